@@ -1,0 +1,28 @@
+"""The base of every typed value that crosses a process boundary."""
+
+import json
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Record(BaseModel):
+    """An immutable value with a JSON form that any file name survives.
+
+    Names that are not UTF-8 hold lone surrogates, which pydantic's own JSON refuses.
+    """
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+        use_attribute_docstrings=True,
+    )
+
+    def to_json(self) -> str:
+        return json.dumps(self.model_dump(), default=str)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        return cls.model_validate(json.loads(text))

@@ -1,0 +1,48 @@
+"""What a search gives back."""
+
+from typing import Literal
+
+from edgel.record import Record
+from edgel.search.query import MethodName
+
+Strength = Literal["copy", "strong", "fair", "weak"]
+
+
+class File(Record):
+    """A picture file of the library."""
+
+    id: str
+    """The SHA-256 of the file's bytes."""
+    path: str
+    """The absolute path."""
+    size: int
+    """The file's size in bytes."""
+    width: int
+    """The upright picture's width in pixels."""
+    height: int
+    """The upright picture's height in pixels."""
+    date: str
+    """When the photo was taken, or else when the file last changed, in ISO 8601."""
+
+
+class Result(File):
+    score: float
+    """Higher is better; the picture itself scores 1."""
+    strength: Strength
+    shares: dict[str, float]
+    """Each descriptor's share of the match; they add up to 1."""
+
+
+class Answer(Record):
+    query: str
+    """The query picture's path, name or id."""
+    method: MethodName
+    """The method that really ranked the results."""
+    cached: bool = False
+    good_match: bool
+    """False when nothing in the library is like the query."""
+    more: bool
+    """Whether another page follows."""
+    notes: list[str] = []
+    """What the user should know about this answer, in plain words."""
+    results: list[Result]

@@ -1,0 +1,28 @@
+"""Settings of the core, read from `EDGEL_*` environment variables."""
+
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class EnvironmentSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="EDGEL_", env_ignore_empty=True)
+
+
+class Settings(EnvironmentSettings):
+    store: Path = Field(default_factory=lambda: user_data_path("edgel") / "store")
+    cache_dir: Path = Field(default_factory=lambda: user_cache_path("edgel"))
+    model_dir: Path | None = None
+    processes: PositiveInt | None = None
+    max_megapixels: PositiveFloat = 500
+    max_file_megabytes: PositiveFloat = 2000
+    max_seconds_per_file: PositiveFloat = 60
+    watch_seconds: PositiveFloat = 2
+
+
+@cache
+def settings() -> Settings:
+    return Settings()
