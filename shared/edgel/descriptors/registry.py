@@ -1,0 +1,10 @@
+"""Every descriptor that indexing computes."""
+
+from edgel.descriptors.aeh import AEH
+from edgel.descriptors.color import COLOR
+from edgel.descriptors.edges import EDGES
+from edgel.descriptors.embedding import EMBEDDING
+from edgel.descriptors.orientation import ORIENTATION
+
+MODEL_FREE = (ORIENTATION, AEH, COLOR, EDGES)
+ALL = (*MODEL_FREE, EMBEDDING)

@@ -1,0 +1,76 @@
+"""Which files are pictures, by name and by first bytes. Imports nothing heavy."""
+
+import re
+
+from edgel.errors import UnreadablePicture
+
+SIGNATURES = {
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG\r\n\x1a\n",
+    "GIF": rb"GIF8[79]a",
+    "WEBP": rb"RIFF....WEBP",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "BMP": rb"BM.{12}[\x0c\x10\x28\x34\x38\x40\x6c\x7c]\0",
+    "AVIF": rb"....ftyp(?:avi[fs]|m[is]f1(?:....){1,8}?avi[fs])",
+    "HEIF": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
+    "JXL": rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n",
+    "JPEG2000": rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
+    "PPM": rb"P[1-6]\s+[#\d]",
+    "QOI": rb"qoif",
+}
+"""The only formats that are ever opened, by Pillow's names. None of them starts a program."""
+
+_SIGNATURE = re.compile(
+    b"|".join(b"(?P<%b>%b)" % (name.encode(), start) for name, start in SIGNATURES.items()),
+    re.DOTALL,
+)
+_READ = (
+    "jpg jpeg jpe jfif jif mpo png apng gif webp tif tiff bmp avif avifs heic heics heif heifs "
+    "hif jxl jp2 j2k jpf jpx pbm pgm ppm pnm qoi"
+)
+_UNREAD = {
+    "Camera RAW": "3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf rw2 "
+    "rwl sr2 srf srw x3f",
+    "Photoshop": "psd psb",
+    "GIMP": "xcf",
+    "Krita": "kra",
+    "SVG": "svg svgz",
+    "PostScript": "eps",
+    "OpenEXR": "exr",
+    "Radiance HDR": "hdr",
+    "JPEG XR": "jxr wdp",
+    "Targa": "tga",
+    "PCX": "pcx",
+}
+_UNREAD_BY_SUFFIX = {
+    suffix.encode(): name for name, suffixes in _UNREAD.items() for suffix in suffixes.split()
+}
+_SUFFIXES = frozenset(_READ.encode().split()) | _UNREAD_BY_SUFFIX.keys()
+
+
+def _suffix(name: bytes) -> bytes:
+    _, dot, suffix = name.rpartition(b".")
+    return suffix.lower() if dot else b""
+
+
+def is_picture_name(name: bytes) -> bool:
+    """Whether the suffix is a picture's, in a format that is read or not."""
+    return _suffix(name) in _SUFFIXES
+
+
+def refuse_unread(name: bytes) -> None:
+    """Raise if the suffix names a picture format that is not read."""
+    if unread := _UNREAD_BY_SUFFIX.get(suffix := _suffix(name)):
+        raise UnreadablePicture(
+            f"{unread} files (.{suffix.decode()}) are not read; export the picture as JPEG or PNG"
+        )
+
+
+def format_of(head: bytes) -> str | None:
+    """The key in `SIGNATURES` that a file's first bytes match; 32 bytes are enough."""
+    match = _SIGNATURE.match(head)
+    return match.lastgroup if match else None
+
+
+def starts_like_a_picture(head: bytes) -> bool:
+    return format_of(head) is not None
