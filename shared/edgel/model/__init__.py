@@ -1,0 +1,1 @@
+"""The DINOv2 network: fetching its weights, turning them into an ONNX graph, and running it."""

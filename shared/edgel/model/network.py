@@ -1,0 +1,85 @@
+"""The cached network: prepared once for a machine, loaded once for a process."""
+
+import os
+import shutil
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from edgel.errors import ModelUnavailable
+from edgel.model import weights
+from edgel.model.shape import GRID, PATCH, VERSION
+from edgel.settings import settings
+
+_loading = threading.Lock()
+
+
+def prepare() -> Path:
+    """The cached graph, made now if need be. Raises `ModelUnavailable`."""
+    path = settings().cache_dir / f"dinov2-small-{VERSION}.onnx"
+    try:
+        if not path.exists():
+            _convert(path)
+    except OSError as error:
+        raise ModelUnavailable(
+            f"Cannot keep the model in {path.parent}: {error.strerror}. "
+            "Set EDGEL_CACHE_DIR to a folder that can be written."
+        ) from error
+    return path
+
+
+def run(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """The network's output for one RGB picture, squeezed to a square.
+
+    Never a batch: activations are rounded over all of one, so its pictures would affect each other.
+    """
+    square = cv2.resize(pixels, (GRID * PATCH, GRID * PATCH), interpolation=cv2.INTER_AREA)
+    patches = square.reshape(GRID, PATCH, GRID, PATCH * 3).swapaxes(1, 2)
+    with _loading:
+        session = _session(settings().cache_dir)
+    return session.run(None, {"patches": patches.reshape(1, GRID * GRID, -1)})[0].ravel()
+
+
+def _convert(path: Path) -> None:
+    from filelock import FileLock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        if path.exists():
+            return
+        scratch = path.with_suffix(".partial")
+        scratch.mkdir(exist_ok=True)
+        try:
+            source = weights.fetch(scratch)
+            from edgel.model.graph import build
+
+            with (scratch / path.name).open("wb") as file:
+                file.write(build(source))
+                file.flush()
+                os.fsync(file.fileno())
+            (scratch / path.name).replace(path)
+        finally:
+            shutil.rmtree(scratch)
+
+
+@cache
+def _session(cache_dir: Path) -> Any:
+    path = prepare()
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    # The graph is fused already, and looking for more only slows the start.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no base class.
+        raise ModelUnavailable(
+            f"The model in {cache_dir} is damaged. Delete {path.name}, and it is made again."
+        ) from error
