@@ -9,6 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from edgel.descriptors.color import histograms
+
 Scores = NDArray[np.float32]
 
 DEGREES_PER_BIN = 10
@@ -107,10 +109,5 @@ def aeh_scores(distances: Scores) -> Scores:
 
 
 def color_stage_scores(query: NDArray[np.uint8], colors: NDArray[np.uint8]) -> Scores:
-    """The last stage of AEH, for the nearest rows: how far their color histograms overlap.
-
-    The `color` descriptor holds the square roots of the bins' shares, so the cosine is the
-    Bhattacharyya coefficient.
-    """
-    wanted = query.astype(np.float32)
-    return colors.astype(np.float32) @ wanted / np.sqrt(squared_lengths(colors) * (wanted @ wanted))
+    """The last stage of AEH: the intersection of the plain color histograms, from 0 to 1."""
+    return np.minimum(histograms(colors), histograms(query)).sum(axis=1)
