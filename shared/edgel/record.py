@@ -3,7 +3,7 @@
 import json
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 
 class Record(BaseModel):
@@ -20,9 +20,18 @@ class Record(BaseModel):
         use_attribute_docstrings=True,
     )
 
+    def but(self, **changes: object) -> Self:
+        """A copy with some fields changed."""
+        return self.model_copy(update=changes)
+
     def to_json(self) -> str:
         return json.dumps(self.model_dump(), default=str)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         return cls.model_validate(json.loads(text))
+
+
+def in_plain_words(error: ValidationError) -> str:
+    faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
+    return f"{'; '.join(faults)}."

@@ -1,5 +1,7 @@
 """Settings of the core, read from `EDGEL_*` environment variables."""
 
+import os
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +23,12 @@ class Settings(EnvironmentSettings):
     max_file_megabytes: PositiveFloat = 2000
     max_seconds_per_file: PositiveFloat = 60
     watch_seconds: PositiveFloat = 2
+
+    @property
+    def process_count(self) -> int:
+        # The affinity is what a container or `taskset` leaves of the machine; macOS has none.
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        return self.processes or cores or 1
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Indexing: walk the folders, plan the changes, describe batches, settle what is gone."""

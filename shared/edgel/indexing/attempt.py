@@ -1,0 +1,90 @@
+"""A journal of one try at a batch, from which the next try learns which file killed it."""
+
+import faulthandler
+import os
+import re
+import uuid
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from edgel.errors import JobFailed
+from edgel.settings import settings
+
+# A process can be killed from outside while it is at any file, so one death proves nothing.
+DEATHS_TO_BLAME_A_FILE = 3
+DEATHS_TO_GIVE_UP = 10
+
+Stage = Literal["read", "decode", "other"]
+
+
+class Verdict(NamedTuple):
+    stage: Stage
+    reason: str
+
+
+class Attempt:
+    def __init__(self, journal: int, verdicts: dict[int, Verdict]) -> None:
+        self._journal = journal
+        self.verdicts = verdicts
+        """The files that must be set aside, by their position in the batch."""
+
+    @contextmanager
+    def at(self, stage: Stage, position: int) -> Iterator[None]:
+        """Note the file in hand, and end this process if it overruns its time.
+
+        Python cannot interrupt a decoder that hangs in C, but faulthandler's watchdog can.
+        """
+        os.write(self._journal, f"@{stage} {position}\n".encode())
+        limit = settings().max_seconds_per_file
+        faulthandler.dump_traceback_later(limit, file=self._journal, exit=True)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+            os.write(self._journal, b"@other 0\n")
+
+
+@contextmanager
+def attempt_at(folder: Path, batch: int) -> Iterator[Attempt]:
+    """Only a try that dies leaves its journal behind."""
+    verdicts = _verdicts([_text_of(path) for path in folder.glob(f"batch-{batch}.*")])
+    path = folder / f"batch-{batch}.{uuid.uuid4().hex}"
+    try:
+        with path.open("ab", buffering=0) as journal:
+            journal.write(b"@other 0\n")
+            yield Attempt(journal.fileno(), verdicts)
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _text_of(journal: Path) -> str:
+    try:
+        return journal.read_text(errors="replace")
+    except FileNotFoundError:
+        return ""
+
+
+def _verdicts(journals: list[str]) -> dict[int, Verdict]:
+    verdicts = {}
+    deaths: Counter[int | None] = Counter()
+    for text in journals:
+        if not (marks := re.findall(r"^@(\w+) (\d+)$", text, re.MULTILINE)):
+            continue
+        stage, position = marks[-1][0], int(marks[-1][1])
+        if stage == "other":
+            deaths[None] += 1
+        elif "Timeout (" in text:
+            limit = f"{settings().max_seconds_per_file:g} seconds (EDGEL_MAX_SECONDS_PER_FILE)"
+            verdicts[position] = Verdict(stage, f"It took over {limit} to {stage}.")
+        else:
+            deaths[position] += 1
+            if deaths[position] >= DEATHS_TO_BLAME_A_FILE:
+                verdicts[position] = Verdict(
+                    stage, f"It crashes the process that tries to {stage} it."
+                )
+    if deaths[None] >= DEATHS_TO_GIVE_UP:
+        raise JobFailed("The indexing process keeps dying. It may be short of memory.")
+    return verdicts

@@ -1,0 +1,129 @@
+"""One batch of a plan: read, describe, and commit the results together with the progress."""
+
+import datetime
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from edgel.descriptors.embedding import prepare
+from edgel.descriptors.registry import ALL, MODEL_FREE
+from edgel.errors import EdgelError, JobFailed, ModelUnavailable, UnreadablePicture
+from edgel.indexing.attempt import Attempt, attempt_at
+from edgel.indexing.describe import Describer, Unfinished
+from edgel.indexing.jobs import advance, folder_of
+from edgel.indexing.plan import without_model_note
+from edgel.indexing.plan_file import Item, StoredPlan
+from edgel.indexing.read import Content, read, refusal
+from edgel.indexing.walk import holds_anything
+from edgel.store.catalogue import seconds
+from edgel.store.disk import writing_to
+from edgel.store.rows import (
+    NO_ID,
+    NOT_TAKEN,
+    FileRow,
+    Status,
+    write_files,
+    write_pictures,
+    write_thumbnails,
+)
+from edgel.store.state import Commit, Job, State
+from edgel.store.store import Store
+
+# How long a watched file that lacks its end is taken to be still arriving.
+ARRIVING_SECONDS = 30
+
+
+def index_batch(store: Store, job: Job, number: int) -> None:
+    items = StoredPlan(store, job).batch(number)
+    notes = []
+    if any(item.root.model for item in items):
+        try:
+            prepare()
+        except ModelUnavailable as error:
+            notes.append(without_model_note(error))
+            items = [item._replace(root=item.root.but(model=False)) for item in items]
+    with writing_to(store.path), attempt_at(folder_of(store, job.id), number) as attempt:
+        contents = [_read(attempt, position, item) for position, item in enumerate(items)]
+        _require_roots(items, contents)
+        describer = Describer(store.snapshot(), (c.id for c in contents if isinstance(c, Content)))
+        rows = [
+            _describe(attempt, position, items[position], content, describer, job.watched)
+            if isinstance(content, Content)
+            else content
+            for position, content in enumerate(contents)
+        ]
+        added = [
+            *write_pictures(store.path, describer.pictures),
+            *write_thumbnails(store.path, describer.thumbnails),
+            *write_files(store.path, [row for row in rows if row], job.id),
+        ]
+    counts = Counter(_condition(item, row) for item, row in zip(items, rows, strict=True) if row)
+
+    def decide(now: Job, _: State) -> Commit | None:
+        progressed = (
+            now.with_done(number)
+            .with_notes(*notes)
+            .but(
+                files_done=now.files_done + len(items),
+                counts=now.counts.plus(**counts, described=describer.decoded),
+                postponed=now.postponed + rows.count(None),
+            )
+        )
+        return None if now.has_done(number) else Commit(jobs=(progressed,))
+
+    advance(store, job.id, decide, added)
+
+
+def _read(attempt: Attempt, position: int, item: Item) -> Content | FileRow | None:
+    verdict = attempt.verdicts.get(position)
+    if verdict and verdict.stage == "read":
+        # The disk is at fault, so the next scan tries again.
+        return FileRow(item.path, Status.UNREAD, reason=verdict.reason)
+    with attempt.at("read", position):
+        return read(item.path)
+
+
+def _require_roots(items: Sequence[Item], contents: Sequence[object]) -> None:
+    """Files that cannot be read because their whole root cannot are not at fault."""
+    pairs = zip(items, contents, strict=True)
+    for root in {item.root.path for item, content in pairs if not isinstance(content, Content)}:
+        if not holds_anything(root):
+            raise JobFailed(f"The folder {root} is missing, empty or unreadable.")
+
+
+def _describe(
+    attempt: Attempt,
+    position: int,
+    item: Item,
+    content: Content,
+    describer: Describer,
+    watched: bool,
+) -> FileRow | None:
+    """The file's row, or None to leave the file to a later job."""
+    if verdict := attempt.verdicts.get(position):
+        return FileRow(item.path, Status.BROKEN, content.stamp, reason=verdict.reason)
+    arriving = watched and abs(time.time() - content.stamp.ctime / 1e9) < ARRIVING_SECONDS
+    descriptors = ALL if item.root.model else MODEL_FREE
+    try:
+        with attempt.at("decode", position):
+            picture = describer.describe(content.id, content.data, descriptors, arriving)
+    except Unfinished:
+        return None
+    except UnreadablePicture as error:
+        return None if arriving else refusal(item.path, content.stamp, error)
+    except (EdgelError, OSError):
+        raise  # The fault of this worker or of the store, and not of the file.
+    except Exception as error:
+        return refusal(item.path, content.stamp, error)
+    changed = seconds(datetime.datetime.fromtimestamp(content.stamp.mtime // 10**9))
+    date = changed if picture.taken == NOT_TAKEN else picture.taken
+    size = picture.width, picture.height
+    return FileRow(item.path, Status.INDEXED, content.stamp, content.id, *size, date)
+
+
+def _condition(item: Item, row: FileRow) -> str:
+    if row.status != Status.INDEXED:
+        return "failed"
+    if item.id_before == NO_ID:
+        return "added"
+    return "unchanged" if item.id_before == row.id else "changed"

@@ -1,0 +1,91 @@
+"""The end of a job: files that are gone leave the catalogue, and moves are told from removals.
+
+This comes last so that a moved picture is never out of the library.
+"""
+
+import os
+from collections import Counter
+
+import numpy as np
+
+from edgel.indexing.jobs import advance
+from edgel.indexing.plan_file import StoredPlan
+from edgel.paths import is_within
+from edgel.store.catalogue import Catalogue
+from edgel.store.columns import Rows
+from edgel.store.keys import hex_ids, path_keys
+from edgel.store.rows import FileRow, Status, write_files
+from edgel.store.state import Commit, Job, State
+from edgel.store.store import Store
+from edgel.store.table import ABSENT
+
+
+def finish(store: Store, job: Job) -> None:
+    state, snapshot = store.state_and_snapshot()
+    catalogue, plan = snapshot.catalogue, StoredPlan(store, job)
+    new = _rows_of(catalogue, plan.new_paths())
+    new = new[catalogue.indexed[new] & (catalogue.take("generation", new) == job.id)]
+    renamed = _renamed_to(catalogue, new)
+    left_roots = _roots_left_by(catalogue, renamed, state)
+    gone = np.union1d(_rows_of(catalogue, plan.gone_paths()), renamed)
+    pictures_gone = gone[catalogue.indexed[gone]]
+    moved = _count_common(catalogue, pictures_gone, new)
+    if left_roots:
+        gone = np.union1d(gone, np.flatnonzero(catalogue.under(left_roots)))
+    tombstones = [FileRow(path, Status.REMOVED) for path in catalogue.take_bytes("path", gone)]
+
+    def decide(now: Job, state: State) -> Commit:
+        counts = now.counts.plus(added=-moved, moved=moved, removed=len(pictures_gone) - moved)
+        overtaken = [_overtaken(other) for other in state.active_jobs if _covers(now, other)]
+        return Commit(jobs=(*overtaken, now.but(counts=counts).ended("done")), forgotten=left_roots)
+
+    advance(store, job.id, decide, write_files(store.path, tombstones, job.id))
+
+
+def _rows_of(catalogue: Catalogue, paths: list[bytes]) -> Rows:
+    rows = catalogue.find(path_keys(paths))
+    return rows[rows != ABSENT]
+
+
+def _count_common(catalogue: Catalogue, gone: Rows, new: Rows) -> int:
+    if not len(gone):
+        return 0
+    gone_ids, new_ids = (Counter(hex_ids(catalogue.take("id", rows))) for rows in (gone, new))
+    return (gone_ids & new_ids).total()
+
+
+def _renamed_to(catalogue: Catalogue, new: Rows) -> Rows:
+    """Files anywhere in the library that have become one of the new files.
+
+    The inode tells a rename from a backup of a drive that is offline, whose files must stay.
+    """
+    if not len(new):
+        return new
+    twins = np.setdiff1d(catalogue.rows_showing(catalogue.take("id", new)), new)
+    twins = twins[np.isin(catalogue.take("inode", twins), catalogue.take("inode", new))]
+    return twins[[not os.path.lexists(path) for path in catalogue.take_bytes("path", twins)]]
+
+
+def _roots_left_by(catalogue: Catalogue, renamed: Rows, state: State) -> tuple[str, ...]:
+    """The roots that have moved away whole."""
+
+    def has_left(root: str) -> bool:
+        pictures = catalogue.under([root]) & catalogue.indexed
+        return 0 < pictures[renamed].sum() == pictures.sum()
+
+    missing = [root for root in state.roots if len(renamed) and not os.path.lexists(root)]
+    return tuple(filter(has_left, missing))
+
+
+def _covers(job: Job, other: Job) -> bool:
+    """Whether `job` has done all that an older job set out to do."""
+    whole = job.id > other.id and not job.postponed and job.retry_failed >= other.retry_failed
+    return whole and all(
+        is_within(root.path, [mine.path for mine in job.roots if mine.model >= root.model])
+        for root in other.roots
+    )
+
+
+def _overtaken(job: Job) -> Job:
+    counts = job.counts.plus(unchanged=job.files - job.files_done)
+    return job.but(counts=counts, files_done=job.files).ended("done")

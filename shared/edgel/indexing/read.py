@@ -1,0 +1,70 @@
+"""Reading one file's bytes, once."""
+
+import errno
+import hashlib
+import os
+import stat
+import time
+from typing import NamedTuple
+
+from edgel.errors import MissingDecoder, UnreadablePicture
+from edgel.images.formats import refuse_unread
+from edgel.images.load import check_size
+from edgel.indexing.walk import stamp_of
+from edgel.store.rows import FileRow, Stamp, Status
+
+PASSING_ERRORS = {errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY, errno.ETIMEDOUT}
+PAUSES_SECONDS = (0.05, 0.5)
+
+
+class Content(NamedTuple):
+    id: str
+    data: bytes
+    stamp: Stamp
+
+
+def read(path: bytes) -> Content | FileRow | None:
+    """The file's content, or the row that says why not. None if it vanished or is being written."""
+    try:
+        return _read_patiently(path)
+    except FileNotFoundError:
+        if not os.path.islink(path):
+            return None
+        return FileRow(path, Status.BROKEN, reason="It is a link to a file that does not exist.")
+    except OSError as error:
+        return FileRow(path, Status.UNREAD, reason=f"It cannot be read: {error.strerror}.")
+
+
+def refusal(path: bytes, stamp: Stamp, error: Exception) -> FileRow:
+    passing = isinstance(error, MissingDecoder | MemoryError)
+    known = isinstance(error, UnreadablePicture)
+    reason = str(error) if known else f"It cannot be described: {error!r}."
+    return FileRow(path, Status.UNREAD if passing else Status.BROKEN, stamp, reason=reason)
+
+
+def _read_patiently(path: bytes) -> Content | FileRow | None:
+    for pause in PAUSES_SECONDS:
+        try:
+            return _read_once(path)
+        except OSError as error:
+            if error.errno not in PASSING_ERRORS:
+                raise
+            time.sleep(pause)
+    return _read_once(path)
+
+
+def _read_once(path: bytes) -> Content | FileRow | None:
+    before = os.stat(path)
+    stamp = Stamp(*stamp_of(before))
+    try:
+        if not stat.S_ISREG(before.st_mode):
+            raise UnreadablePicture("It is a pipe or a device, not a file.")
+        refuse_unread(os.path.basename(path))
+        check_size(stamp.size)
+    except UnreadablePicture as error:
+        return refusal(path, stamp, error)
+    with open(path, "rb", buffering=0) as file:
+        data = file.readall()
+        if stamp_of(os.fstat(file.fileno())) != stamp:
+            return None
+    return Content(hashlib.sha256(data).hexdigest(), data, stamp)

@@ -1,0 +1,230 @@
+"""The Python API, through which the command and the web app also work."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from edgel import questions
+from edgel.errors import BadInput, EdgelError, JobFailed, NotFound, Unavailable
+from edgel.indexing import jobs
+from edgel.indexing.forget import forget
+from edgel.paths import PathLike, absolute, spelled_as_in
+from edgel.questions import Question, Reply, Request
+from edgel.record import in_plain_words
+from edgel.runners.local import LocalRunner
+from edgel.runners.protocol import Crew, Runner
+from edgel.search.answer import Answer, File
+from edgel.search.findings import Duplicates, Explanation, Groups
+from edgel.settings import settings
+from edgel.sources import Source, identify, is_id, label_of
+from edgel.status import Status, status_of
+from edgel.store.browsing import Page, browse
+from edgel.store.state import Commit, Counts, Job, Root
+from edgel.store.store import Store
+from edgel.store.uploads import keep_upload, uploads_folder
+from edgel.store.verify import Verdict, problems_of, set_damage_aside
+
+Progress = Callable[[Job], None]
+PROGRESS_SECONDS = 0.1
+
+
+class Library:
+    """Pictures that can be searched. Threads may share one, and processes its store."""
+
+    def __init__(self, store: PathLike | None = None, runner: Runner | None = None) -> None:
+        self.store = Store(store or settings().store)
+        self.runner = runner or LocalRunner()
+
+    def index(self, *folders: PathLike, progress: Progress | None = None, **options: Any) -> Counts:
+        """Bring the library up to date with folders. The options are those of `start_index`."""
+        return self.wait(self.start_index(*folders, **options).id, progress).counts
+
+    def start_index(
+        self,
+        *folders: PathLike,
+        model: bool = True,
+        exclude: Sequence[str] | None = None,
+        retry_failed: bool = False,
+        links_within: Sequence[str] | None = None,
+    ) -> Job:
+        """Begin to index folders, and return at once.
+
+        `exclude` gives patterns of names, or of paths inside the folder, and is remembered.
+        With `links_within`, links are followed only inside the folder and those folders.
+        """
+        if not folders:
+            raise BadInput("Name a folder to index.")
+        state = self.store.state()
+        patterns = [exclude] if isinstance(exclude, str) else exclude
+        roots = [jobs.root_for(state, absolute(f), model, patterns, links_within) for f in folders]
+        return self._start(roots, retry_failed)
+
+    def start_rescan(self, *folders: PathLike, retry_failed: bool = False) -> Job:
+        """Begin to index some of the library's folders, or all, each with its last options."""
+        known = self.store.state().roots
+        paths = [absolute(folder) for folder in folders] or list(known)
+        if not paths:
+            raise BadInput("The library has no folders yet. Name one to index.")
+        if unknown := [path for path in paths if path not in known]:
+            raise NotFound(f"{unknown[0]} is not one of the library's folders.")
+        return self._start([known[path] for path in paths], retry_failed)
+
+    def add(self, files: Iterable[tuple[str, bytes]]) -> Job:
+        """Keep files, given by name and bytes, in the store's `uploads`, and begin to index them."""
+        self.runner.require(self.store, "index")
+        if not [keep_upload(self.store, name, data) for name, data in files]:
+            raise BadInput("Give at least one picture to add.")
+        model = all(root.model for root in self.store.state().roots.values())
+        return self.start_index(uploads_folder(self.store), model=model)
+
+    def job(self, job: int) -> Job:
+        if found := self.store.state().jobs.get(job):
+            return found
+        raise NotFound(f"There is no job {job}. Only the last few finished jobs are remembered.")
+
+    def wait(self, job: int, progress: Progress | None = None) -> Job:
+        """The job once it is done. Ctrl-C cancels it, and the work done so far is kept."""
+        try:
+            ended = False
+            while not ended:
+                ended = self.runner.wait(self.store, job, PROGRESS_SECONDS)
+                now = self.job(job)
+                if progress:
+                    progress(now)
+        except KeyboardInterrupt:
+            jobs.cancel(self.store, job)
+            raise
+        if now.state != "done":
+            raise JobFailed(now.error or "The job was cancelled. What it had indexed is kept.")
+        return now
+
+    def cancel(self, job: int) -> Job:
+        jobs.cancel(self.store, self.job(job).id)
+        return self.job(job)
+
+    def watch(
+        self,
+        *folders: PathLike,
+        stop: threading.Event | None = None,
+        report: Callable[[Job | EdgelError], None] | None = None,
+    ) -> None:
+        """Keep some of the library's folders current, or all, until `stop` is set.
+
+        Interrupted jobs are resumed. `report` is given each finished rescan, and each error.
+        """
+        from edgel.indexing.watch import keep_current
+
+        paths = [absolute(folder) for folder in folders]
+        keep_current(self.store, self.runner, paths, stop or threading.Event(), report)
+
+    def forget(self, folder: PathLike) -> int:
+        """Take a folder out of the library, and return its picture count. No file is touched."""
+        return forget(self.store, spelled_as_in(self.store.state().roots, folder))
+
+    def search(self, image: Source, **options: Any) -> Answer:
+        """The pictures most like `image`. The options are `Options`, with `like` and `unlike`."""
+        answer = self._ask_about(questions.SEARCH, image, options)
+        return answer.but(query=label_of(image, answer.query))
+
+    def search_many(self, images: Iterable[Source], **options: Any) -> Iterator[Answer]:
+        """An answer for each image, in order, computed on all cores."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(settings().process_count) as pool:
+            yield from pool.map(lambda image: self.search(image, **options), images)
+
+    def explain(self, image: Source, result: File | str, **options: Any) -> Explanation:
+        """What the descriptors see in a query and in one of its results."""
+        result_id = result.id if isinstance(result, File) else result
+        return self._ask_about(questions.EXPLAIN, image, options | {"result": result_id})
+
+    def duplicates(self, **filters: Any) -> Duplicates:
+        """Groups of identical files, and of edited copies."""
+        return self._ask(questions.DUPLICATES, filters, {})
+
+    def dismiss(self, pictures: Iterable[Source]) -> None:
+        """Remember that these pictures are not duplicates of each other, wherever they move."""
+        ids = sorted({identify(picture, {}) for picture in pictures})
+        if sum(len(self.files(picture_id)) for picture_id in ids) < 2:
+            raise BadInput("Name at least two pictures that are not duplicates of each other.")
+        marked = tuple(ids)
+        self.store.commit(
+            lambda now: None if marked in now.dismissed else Commit(dismissed=(marked,))
+        )
+
+    def groups(self, **options: Any) -> Groups:
+        """The library in classes. The options are `method`, `count` and the filters."""
+        return self._ask(questions.GROUPS, options, {})
+
+    def browse(self, folder: PathLike | None = None, offset: int = 0, limit: int = 200) -> Page:
+        """The pictures in a folder and under it; with no folder, all of them."""
+        if offset < 0 or limit < 0:
+            raise BadInput("The offset and the limit cannot be negative.")
+        state, snapshot = self.store.state_and_snapshot()
+        path = None if folder is None else spelled_as_in(state.roots, folder)
+        return browse(snapshot, state.roots, path, offset, limit)
+
+    def files(self, picture_id: str) -> list[File]:
+        """The files that have this content."""
+        if is_id(picture_id) and (files := self.store.snapshot().files([picture_id])[picture_id]):
+            return files
+        raise NotFound(f"The library has no picture with the id {picture_id}.")
+
+    def thumbnail(self, picture_id: str) -> bytes:
+        """A small JPEG, which is there even when the file's folder is offline."""
+        self.files(picture_id)
+        if jpeg := self.store.snapshot().jpegs([picture_id])[0]:
+            return jpeg
+        raise NotFound("That picture has no thumbnail. Run `edgel verify --repair`.")
+
+    def status(self, most_failed: int | None = None) -> Status:
+        try:
+            return status_of(self.store, self.runner.crew(self.store), most_failed)
+        except Unavailable as error:
+            nobody = Crew(runner="celery", workers=())
+            return status_of(self.store, nobody, most_failed).but(problem=str(error))
+
+    def verify(self, repair: bool = False, progress: Progress | None = None) -> Verdict:
+        """Check checksums and references. A repair recomputes what was damaged, from the files."""
+        problems = problems_of(self.store)
+        if not (problems and repair):
+            return Verdict(ok=not problems, problems=problems)
+        set_damage_aside(self.store)
+        if self.store.state().roots:
+            self.wait(self.start_rescan().id, progress)
+        left = problems_of(self.store)
+        return Verdict(ok=not left, problems=left, repaired=[p for p in problems if p not in left])
+
+    def _start(self, roots: Sequence[Root], retry_failed: bool) -> Job:
+        self.runner.require(self.store, "index")
+        job = jobs.begin(self.store, roots, retry_failed, watched=False)
+        self.runner.start(self.store, job.id)
+        return job
+
+    def _ask_about(
+        self, question: Question[Request, Reply], image: Source, options: dict[str, Any]
+    ) -> Reply:
+        uploads: dict[str, bytes] = {}
+        fields = options | {"picture": identify(image, uploads)}
+        for name in ("like", "unlike"):
+            fields[name] = [identify(source, uploads) for source in _listed(options.get(name))]
+        return self._ask(question, fields, uploads)
+
+    def _ask(
+        self, question: Question[Request, Reply], fields: dict[str, Any], uploads: dict[str, bytes]
+    ) -> Reply:
+        roots = self.store.state().roots
+        folders = [spelled_as_in(roots, folder) for folder in _listed(fields.get("folders"))]
+        try:
+            request = question.request.model_validate(fields | {"folders": folders})
+        except ValidationError as error:
+            raise BadInput(in_plain_words(error)) from None
+        return self.runner.ask(self.store, question, request, uploads)
+
+
+def _listed(value: Any) -> Sequence[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list | tuple) else [value]

@@ -1,0 +1,74 @@
+"""The jobs that only read the store. Runners send them by name and cache their replies."""
+
+import hashlib
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from typing import Any, Generic, TypeVar
+
+from edgel.indexing.jobs import descriptor_versions
+from edgel.record import Record
+from edgel.search import findings
+from edgel.search.answer import Answer
+from edgel.search.query import Query
+from edgel.store.store import Store
+
+Request = TypeVar("Request", bound=Record)
+Reply = TypeVar("Reply", bound=Record)
+Uploads = Mapping[str, bytes]
+"""The bytes of a request's pictures, by content hash."""
+
+
+@dataclass(frozen=True)
+class Question(Generic[Request, Reply]):
+    function: str
+    """Named and not imported, so that only the process that answers loads what it needs."""
+    request: type[Request]
+    reply: type[Reply]
+    about_whole_library: bool = False
+    """Such a question takes no uploads, and may take long."""
+
+    def key(self, store: Store, request: Request) -> str:
+        """Names the reply that the store's newest commit gives."""
+        state = store.state()
+        return self._key(store, state.version, len(state.dismissed), request)
+
+    def answer(self, store: Store, request: Request, uploads: Uploads) -> tuple[Reply, str | None]:
+        """The reply, and the key to cache it under, if it will hold for as long as that key."""
+        from edgel.descriptors.embedding import EMBEDDING
+
+        snapshot = store.snapshot()
+        function = pkgutil.resolve_name(self.function)
+        reply = function(snapshot, request, *([] if self.about_whole_library else [uploads]))
+        fell_back = getattr(reply, "method", None) != getattr(request, "method", None)
+        if fell_back and snapshot.pictures.having(EMBEDDING.key).any():
+            return reply, None  # This machine lacks the model, and may soon have it.
+        return reply, self._key(store, snapshot.version, len(snapshot.dismissed), request)
+
+    def _key(self, store: Store, commit: int, dismissals: int, request: Request) -> str:
+        parts = (self.function, _release(), store.identity, commit, dismissals, request.to_json())
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def from_cache(reply: Reply) -> Reply:
+    return reply.but(cached=True) if isinstance(reply, Answer) else reply
+
+
+@cache
+def _release() -> tuple[object, ...]:
+    from edgel.search.run import VERSION
+
+    return version("edgel"), VERSION, descriptor_versions()
+
+
+SEARCH = Question("edgel.search.run:search", Query, Answer)
+EXPLAIN = Question("edgel.search.explain:explain", findings.ExplainRequest, findings.Explanation)
+DUPLICATES = Question(
+    "edgel.search.duplicates:duplicates", findings.DuplicatesRequest, findings.Duplicates, True
+)
+GROUPS = Question("edgel.search.groups:groups", findings.GroupsRequest, findings.Groups, True)
+BY_FUNCTION: dict[str, Question[Any, Any]] = {
+    question.function: question for question in (SEARCH, EXPLAIN, DUPLICATES, GROUPS)
+}

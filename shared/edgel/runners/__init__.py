@@ -1,0 +1,1 @@
+"""Where jobs run: the protocol, and its implementation for one machine."""

@@ -1,0 +1,90 @@
+"""The table of files: for each path, what the job with the highest generation found there."""
+
+import datetime
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+import numpy as np
+
+from edgel.paths import is_within
+from edgel.search.answer import File
+from edgel.store.columns import Array, Mask, Rows, unragged
+from edgel.store.keys import KeyIndex, hex_ids
+from edgel.store.rows import Status
+from edgel.store.segment import Segment
+from edgel.store.table import Table
+
+EPOCH = datetime.datetime(1970, 1, 1)
+
+
+class Catalogue(Table):
+    def _supersedes(self, later: Segment, rows: Rows, earlier: Segment, its_rows: Rows) -> Mask:
+        return later["generation"][rows] >= earlier["generation"][its_rows]
+
+    def where(self, test: Callable[[Segment], Mask]) -> Mask:
+        """The current rows that pass a test, which sees one segment at a time."""
+        return np.concatenate([np.empty(0, bool), *map(test, self.segments)]) & self.current
+
+    @cached_property
+    def indexed(self) -> Mask:
+        """The files that searches can find."""
+        return self.where(lambda segment: segment["status"] == Status.INDEXED.value)
+
+    @cached_property
+    def listed(self) -> Mask:
+        """The indexed files and the failed ones."""
+        return self.where(lambda segment: segment["status"] != Status.REMOVED.value)
+
+    def in_folders(self, accept: Callable[[str], bool]) -> Mask:
+        """The listed files whose own folder is accepted."""
+
+        def test(segment: Segment) -> Mask:
+            folders, folder_of_row = folders_of(segment)
+            return np.fromiter(map(accept, folders), bool, len(folders))[folder_of_row]
+
+        return self.where(test) & self.listed
+
+    def under(self, folders: Iterable[str]) -> Mask:
+        folders = tuple(folders)
+        return self.in_folders(lambda folder: is_within(folder, folders))
+
+    def rows_showing(self, ids: Array) -> Rows:
+        """The indexed files that have one of these picture ids, given as keys."""
+        wanted = KeyIndex.of(ids)
+        found = [wanted.join(segment.id_index)[1] + span.start for segment, span in self.spans()]
+        rows = np.unique(np.concatenate([np.empty(0, np.intp), *found]))
+        return rows[self.indexed[rows]]
+
+    def paths(self, rows: Rows) -> list[str]:
+        return [os.fsdecode(path) for path in self.take_bytes("path", rows)]
+
+    def files(self, rows: Rows) -> list[File]:
+        numbers = (self.take(name, rows).tolist() for name in ("size", "width", "height", "date"))
+        values = zip(hex_ids(self.take("id", rows)), self.paths(rows), *numbers, strict=True)
+        return [
+            File(id=picture_id, path=path, size=size, width=width, height=height, date=_iso(date))
+            for picture_id, path, size, width, height, date in values
+        ]
+
+
+def folders_of(segment: Segment) -> tuple[list[str], Array]:
+    """A segment's distinct folders, and for each row its folder's position among them."""
+
+    def compute() -> tuple[list[str], Array]:
+        keys, folder_of_row = np.unique(segment["folder_key"], return_inverse=True)
+        examples = np.empty(len(keys), np.intp)
+        examples[folder_of_row] = np.arange(len(segment))
+        paths = unragged(segment.columns, "path", examples)
+        return [os.fsdecode(os.path.dirname(p)) for p in paths], folder_of_row.astype(np.int32)
+
+    return segment.memo("folders", compute)
+
+
+def seconds(moment: datetime.datetime) -> int:
+    """A local time as the store keeps it."""
+    return (moment - EPOCH) // datetime.timedelta(seconds=1)
+
+
+def _iso(date: int) -> str:
+    return (EPOCH + datetime.timedelta(seconds=date)).isoformat()

@@ -1,0 +1,69 @@
+"""Which files of the catalogue pass a search's filters."""
+
+import datetime
+import os
+import re
+import unicodedata
+
+import numpy as np
+
+from edgel.search.query import Filters
+from edgel.store.catalogue import Catalogue, seconds
+from edgel.store.columns import Array, Mask, unragged
+from edgel.store.segment import Segment
+
+
+def passing(catalogue: Catalogue, filters: Filters) -> Mask:
+    def test(segment: Segment) -> Mask:
+        passes = np.ones(len(segment), bool)
+        if filters.min_bytes is not None:
+            passes &= segment["size"] >= filters.min_bytes
+        if filters.max_bytes is not None:
+            passes &= segment["size"] <= filters.max_bytes
+        if filters.min_pixels is not None:
+            passes &= np.minimum(segment["width"], segment["height"]) >= filters.min_pixels
+        if filters.after:
+            passes &= segment["date"] >= _at(filters.after, datetime.time.min)
+        if filters.before:
+            passes &= segment["date"] <= _at(filters.before, datetime.time.max)
+        if filters.name:
+            passes &= _named(segment, filters.name)
+        return passes
+
+    passes = catalogue.where(test) & catalogue.indexed
+    return passes & catalogue.under(filters.folders) if filters.folders else passes
+
+
+def _at(day: datetime.date, time: datetime.time) -> int:
+    return seconds(datetime.datetime.combine(day, time))
+
+
+def _named(segment: Segment, pattern: str) -> Mask:
+    names, starts = segment.memo("names", lambda: _joined_names(segment))
+    found = [match.start() for match in _expression(pattern).finditer(names)]
+    named = np.zeros(len(segment), bool)
+    named[np.searchsorted(starts, np.array(found, np.intp), "right") - 1] = True
+    return named
+
+
+def _joined_names(segment: Segment) -> tuple[str, Array]:
+    """All file names in one text, each after a slash, so that one pass searches them."""
+    paths = unragged(segment.columns, "path", np.arange(len(segment)))
+    names = _folded(os.fsdecode(b"/".join([path.rpartition(b"/")[2] for path in paths])))
+    lengths = np.fromiter(map(len, names.split("/")), np.intp, len(paths)) + 1
+    return f"/{names}/", np.cumsum(lengths) - lengths
+
+
+def _expression(pattern: str) -> re.Pattern[str]:
+    if "/" in pattern:
+        return re.compile("(?!)")
+    parts = [re.escape(part).replace(r"\?", "[^/]") for part in _folded(pattern).split("*")]
+    if "*" not in pattern:
+        return re.compile(parts[0])
+    # Atomic groups keep a pattern with many stars from backtracking for ever.
+    middle = "".join(f"(?>[^/]*?{part})" for part in parts[1:-1])
+    return re.compile(f"/{parts[0]}{middle}[^/]*{parts[-1]}(?=/)")
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()

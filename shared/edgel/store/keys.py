@@ -1,0 +1,70 @@
+"""Hashes as keys, and sorted indexes over them."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from edgel.store.columns import Array, Rows
+
+ID_BYTES = 32
+PATH_KEY_BYTES = 16
+
+
+def id_keys(ids: Iterable[str]) -> Array:
+    """Picture ids as `uint8[n, 32]`."""
+    return np.frombuffer(bytes.fromhex("".join(ids)), np.uint8).reshape(-1, ID_BYTES)
+
+
+def hex_ids(keys: Array) -> list[str]:
+    digits, step = keys.tobytes().hex(), 2 * ID_BYTES
+    return [digits[start : start + step] for start in range(0, len(digits), step)]
+
+
+def path_keys(paths: Iterable[bytes]) -> Array:
+    """The hashes of absolute paths, as `uint8[n, 16]`."""
+    digests = b"".join([hashlib.blake2s(path).digest()[:PATH_KEY_BYTES] for path in paths])
+    return np.frombuffer(digests, np.uint8).reshape(-1, PATH_KEY_BYTES)
+
+
+def prefixes(keys: Array) -> Array:
+    """Each key's first eight bytes as a number, which is much quicker to search by."""
+    return np.ascontiguousarray(keys[:, :8]).view(">u8").ravel().astype(np.uint64)
+
+
+@dataclass(frozen=True)
+class KeyIndex:
+    keys: Array
+    sorted_prefixes: Array
+    order: Rows | None = None
+    """The row of each sorted prefix; None when the rows themselves are sorted."""
+
+    @classmethod
+    def of(cls, keys: Array) -> "KeyIndex":
+        numbers = prefixes(keys)
+        order = np.argsort(numbers, kind="stable")
+        return cls(keys, numbers[order], order)
+
+    def join(self, other: "KeyIndex") -> tuple[Rows, Rows]:
+        """Every pair of rows with equal keys, at a cost set by the smaller side."""
+        if len(other.keys) < len(self.keys):
+            theirs, mine = other.join(self)
+            return mine, theirs
+        first = np.searchsorted(other.sorted_prefixes, self.sorted_prefixes)
+        found = np.flatnonzero(
+            other.sorted_prefixes.take(first, mode="clip") == self.sorted_prefixes
+        )
+        first = first[found]
+        runs = np.searchsorted(other.sorted_prefixes, self.sorted_prefixes[found], "right") - first
+        mine = self._rows(np.repeat(found, runs))
+        theirs = other._rows(np.repeat(first - np.cumsum(runs) + runs, runs) + np.arange(len(mine)))
+        equal = _as_words(self.keys).take(mine, 0) == _as_words(other.keys).take(theirs, 0)
+        return (mine, theirs) if equal.all() else (mine[equal.all(1)], theirs[equal.all(1)])
+
+    def _rows(self, positions: Rows) -> Rows:
+        return positions if self.order is None else self.order[positions]
+
+
+def _as_words(keys: Array) -> Array:
+    return np.ascontiguousarray(keys).view(np.uint64)

@@ -1,0 +1,111 @@
+"""The library as it stood at one commit. It never changes, and threads may share it."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from edgel.search.answer import File
+from edgel.search.query import Filters
+from edgel.store.catalogue import Catalogue
+from edgel.store.columns import Mask, Rows
+from edgel.store.filtering import passing
+from edgel.store.keys import id_keys
+from edgel.store.pictures import Pictures
+from edgel.store.segment import Segment
+from edgel.store.state import State
+from edgel.store.table import ABSENT, Table
+
+T = TypeVar("T")
+NO_FILTERS = Filters()
+
+
+class Snapshot:
+    def __init__(self, state: State, segments: Sequence[Segment]) -> None:
+        self.version = state.version
+        self.dismissed = state.dismissed
+        self.segments = segments
+        self.catalogue = Catalogue(s for s in segments if s.entry.table == "files")
+        self.pictures = Pictures(s for s in segments if s.entry.table == "pictures")
+        self.thumbnails = Table(s for s in segments if s.entry.table == "thumbnails")
+        self._memos: dict[Hashable, Any] = {}
+        self._last_filtered: tuple[Filters, Mask, Mask] | None = None
+
+    @cached_property
+    def live(self) -> Mask:
+        """The rows of `pictures` that searches can find: one for each content that a file has."""
+        return self.shown_by(self.catalogue.indexed, self.pictures)
+
+    def allowed(self, filters: Filters) -> Mask:
+        """The live rows of `pictures` with a file that passes the filters."""
+        return self._filtered(filters)[1]
+
+    def files(self, ids: Iterable[str], filters: Filters = NO_FILTERS) -> dict[str, list[File]]:
+        """For each picture id, its files that pass the filters, in the order of their paths."""
+        found: dict[str, list[File]] = {picture_id: [] for picture_id in ids}
+        rows = self.catalogue.rows_showing(id_keys(found))
+        if _filters_alone(filters) != NO_FILTERS:
+            rows = rows[self._filtered(filters)[0][rows]]
+        for file in sorted(self.catalogue.files(rows), key=lambda file: file.path):
+            found[file.id].append(file)
+        return found
+
+    @cached_property
+    def file_counts(self) -> Rows:
+        """For each row of `pictures`, how many indexed files have its content."""
+        counts = np.zeros(len(self.pictures), np.intp)
+        for span, rows in self._links(self.catalogue.indexed, self.pictures):
+            np.add.at(counts[span], rows, 1)
+        return counts * self.pictures.current
+
+    def jpegs(self, ids: Iterable[str]) -> list[bytes | None]:
+        """The thumbnail of each picture id, if it has one."""
+        rows = self.thumbnails.find(id_keys(ids))
+        jpegs = iter(self.thumbnails.take_bytes("jpeg", rows[rows != ABSENT]))
+        return [None if row == ABSENT else next(jpegs) for row in rows]
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A value that this process computes once from this snapshot."""
+        if key not in self._memos:
+            self._memos[key] = compute()
+        return self._memos[key]
+
+    def shown_by(self, files: Mask, table: Table) -> Mask:
+        """The current rows of `pictures` or `thumbnails` whose content one of `files` has."""
+        shown = np.zeros(len(table), bool)
+        for span, rows in self._links(files, table):
+            shown[span][rows] = True
+        return shown & table.current
+
+    def held_in(self, table: Table, rows: Mask) -> Mask:
+        """The rows of the catalogue whose content is among `rows` of another table."""
+        held = np.zeros(len(self.catalogue), bool)
+        for files, files_span in self.catalogue.spans():
+            for segment, span in table.spans():
+                file_rows, its_rows = files.join(segment)
+                held[files_span][file_rows[rows[span][its_rows]]] = True
+        return held
+
+    def _links(self, files: Mask, table: Table) -> Iterable[tuple[slice, Rows]]:
+        for files_segment, files_span in self.catalogue.spans():
+            chosen = files[files_span]
+            whole = chosen.all()
+            for segment, span in table.spans():
+                file_rows, rows = files_segment.join(segment)
+                if len(rows):
+                    yield span, rows if whole else rows[chosen[file_rows]]
+
+    def _filtered(self, filters: Filters) -> tuple[Mask, Mask]:
+        filters = _filters_alone(filters)
+        if filters == NO_FILTERS:
+            return self.catalogue.indexed, self.live
+        last = self._last_filtered
+        if last is None or last[0] != filters:
+            files = passing(self.catalogue, filters)
+            last = self._last_filtered = filters, files, self.shown_by(files, self.pictures)
+        return last[1:]
+
+
+def _filters_alone(options: Filters) -> Filters:
+    return NO_FILTERS.but(**{name: getattr(options, name) for name in Filters.model_fields})

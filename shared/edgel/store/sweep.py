@@ -1,0 +1,53 @@
+"""Deleting the files that the log no longer needs."""
+
+import shutil
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import get_args
+
+from edgel.store.state import Commit, SegmentEntry, TableName
+from edgel.store.store import Store
+
+# Time for readers on other nodes to finish: NFS does not keep a deleted file for them.
+GRACE_SECONDS = 60
+# No live writer takes this long between writing a file and committing it.
+ABANDONED_SECONDS = 24 * 3600
+
+
+def sweep_retired(store: Store, grace: float = GRACE_SECONDS) -> None:
+    due = tuple(name for name, at in store.state().retired.items() if at <= time.time() - grace)
+    for name in due:
+        (store.path / name).unlink(missing_ok=True)
+        for derived in store.path.glob(f"derived/{Path(name).stem}.*"):
+            derived.unlink(missing_ok=True)
+    if due:
+        store.commit(lambda _: Commit(swept=due))
+
+
+def sweep_leftovers(store: Store) -> None:
+    """Delete the plans of finished jobs, and what killed writers never committed."""
+    job_folders = list(store.path.glob("jobs/*"))
+    files = [
+        p
+        for name in ("drafts", "derived", *get_args(TableName))
+        for p in store.path.glob(f"{name}/*")
+    ]
+    state = store.state()
+    active = {str(job.id) for job in state.active_jobs}
+    for folder in job_folders:
+        if folder.name not in active:
+            shutil.rmtree(folder, ignore_errors=True)
+    needed = {Path(name).stem for name in (*state.retired, *(e.name for e in state.segments))}
+    for path in files:
+        with suppress(FileNotFoundError):
+            abandoned = path.stat().st_ctime < time.time() - ABANDONED_SECONDS
+            if abandoned and path.name.partition(".")[0] not in needed:
+                path.unlink()
+
+
+def discard(store: Store, entries: Iterable[SegmentEntry]) -> None:
+    """Delete segments that the caller wrote and knows that it did not commit."""
+    for entry in entries:
+        (store.path / entry.name).unlink(missing_ok=True)

@@ -1,0 +1,81 @@
+"""The segments of one table, read as one run of numbered rows."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from edgel.store.columns import Array, Mask, Rows, unragged
+from edgel.store.keys import KeyIndex
+from edgel.store.segment import Segment
+
+ABSENT = -1
+
+
+class Table:
+    """A key may stand in several segments; its row in the last of them is the current one."""
+
+    def __init__(self, segments: Iterable[Segment]) -> None:
+        self.segments = list(segments)
+        self.bounds = np.cumsum([0, *map(len, self.segments)])
+
+    def __len__(self) -> int:
+        """The number of rows, current or not."""
+        return int(self.bounds[-1])
+
+    def spans(self) -> Iterator[tuple[Segment, slice]]:
+        """Each segment, with the numbers that its rows have in the table."""
+        bounds = self.bounds.tolist()
+        return zip(self.segments, map(slice, bounds, bounds[1:]), strict=True)
+
+    @cached_property
+    def current(self) -> Mask:
+        """The rows that no other row supersedes."""
+        current = np.ones(len(self), bool)
+        for (earlier, earlier_span), (later, later_span) in combinations(self.spans(), 2):
+            later_rows, earlier_rows = later.join(earlier)
+            if len(later_rows):
+                wins = self._supersedes(later, later_rows, earlier, earlier_rows)
+                current[earlier_span][earlier_rows[wins]] = False
+                current[later_span][later_rows[~wins]] = False
+        return current
+
+    def _supersedes(self, later: Segment, rows: Rows, earlier: Segment, its_rows: Rows) -> Mask:
+        return np.ones(len(rows), bool)
+
+    def find(self, keys: Array) -> Rows:
+        """The current row of each key, or ABSENT. The cost does not grow with the table."""
+        wanted = KeyIndex.of(keys)
+        found = np.full(len(keys), ABSENT, np.intp)
+        for segment, span in self.spans():
+            positions, rows = wanted.join(segment.index)
+            wins = np.ones(len(rows), bool)
+            rivals = np.flatnonzero(found[positions] != ABSENT)
+            for earlier, at, its_rows in self.locate(found[positions[rivals]]):
+                wins[rivals[at]] = self._supersedes(segment, rows[rivals[at]], earlier, its_rows)
+            found[positions[wins]] = rows[wins] + span.start
+        return found
+
+    def locate(self, rows: Rows) -> Iterator[tuple[Segment, Rows, Rows]]:
+        """Each segment that holds some of `rows`: their positions in `rows`, and in it."""
+        owners = np.searchsorted(self.bounds, rows, "right") - 1
+        for number in np.flatnonzero(np.bincount(owners)):
+            positions = np.flatnonzero(owners == number)
+            yield self.segments[number], positions, rows[positions] - self.bounds[number]
+
+    def take(self, column: str, rows: Rows) -> Array:
+        """A column's values at `rows`."""
+        sample = next((s[column] for s in self.segments if column in s), np.empty(0, np.int64))
+        values = np.empty((len(rows), *sample.shape[1:]), sample.dtype)
+        for segment, positions, own_rows in self.locate(rows):
+            values[positions] = segment[column].take(own_rows, axis=0)
+        return values
+
+    def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
+        values = [b""] * len(rows)
+        for segment, positions, own_rows in self.locate(rows):
+            own_values = unragged(segment.columns, column, own_rows)
+            for position, value in zip(positions.tolist(), own_values, strict=True):
+                values[position] = value
+        return values

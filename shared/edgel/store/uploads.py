@@ -1,0 +1,33 @@
+"""Pictures that users hand over by upload. They are kept in the store, in a root of their own."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from edgel.images.formats import is_picture_name
+from edgel.store.disk import draft_in, publish
+from edgel.store.store import Store
+
+LONGEST_NAME_BYTES = 200
+
+
+def uploads_folder(store: Store) -> Path:
+    return store.path / "uploads"
+
+
+def keep_upload(store: Store, name: str, data: bytes) -> Path:
+    """Save a file under its own name, or beside another file that has that name."""
+    name = name.replace("\\", "/").rpartition("/")[2].replace("\0", "").lstrip(".") or "picture"
+    name = os.fsdecode(os.fsencode(name)[-LONGEST_NAME_BYTES:])
+    if not is_picture_name(os.fsencode(name)):
+        name += (
+            ".jpg"  # So that it is read, and then indexed or reported; content decides its format.
+        )
+    store.create()
+    path = uploads_folder(store) / name
+    with draft_in(store.path) as draft:
+        draft.write_bytes(data)
+        if not publish(draft, path) and path.read_bytes() != data:
+            path = path.with_stem(f"{path.stem}-{hashlib.sha256(data).hexdigest()[:12]}")
+            publish(draft, path)
+    return path
