@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from edgel.descriptors.base import Descriptor
-from edgel.descriptors.square import SIDE, square_gray, square_pixels
-from edgel.images.picture import Picture
+from edgel.images.picture import Picture, resized, working_pixels
 
+SIDE = 128
 HUES, BRIGHTNESSES = 8, 4
 SATURATIONS = (0.05, 0.3, 0.75)
 CONTRASTS = 3
@@ -55,8 +55,10 @@ _TO_TONES = np.kron(_TO_CONTRASTS, _shares(_NARROW_STEPS, _middles(BRIGHTNESSES)
 
 
 def describe(picture: Picture) -> NDArray[np.uint8]:
-    hsv = cv2.cvtColor(picture.view(square_pixels), cv2.COLOR_RGB2HSV_FULL)
-    spread = cv2.morphologyEx(picture.view(square_gray), cv2.MORPH_GRADIENT, np.ones((3, 3)))
+    square = resized(picture.view(working_pixels), (SIDE, SIDE))
+    gray = cv2.cvtColor(square, cv2.COLOR_RGB2GRAY)
+    hsv = cv2.cvtColor(square, cv2.COLOR_RGB2HSV_FULL)
+    spread = cv2.morphologyEx(gray, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     contrast = cv2.LUT(spread, _NARROW_CONTRAST)
     levels = _TO_CONTRASTS.shape[1]
     parts = []

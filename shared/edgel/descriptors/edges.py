@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgel.descriptors.base import Descriptor
-from edgel.descriptors.square import square_gray
-from edgel.images.picture import Picture, resized
+from edgel.images.picture import Picture, resized, working_gray
 
 SIDE = 96
 CELLS, DIRECTIONS = 8, 8
@@ -48,7 +47,7 @@ _FIRST_BIN = (_LINE[:, None] * _NARROW_CELLS + _LINE) * _NARROW_DIRECTIONS
 
 
 def describe(picture: Picture) -> NDArray[np.uint8]:
-    along_x, along_y = cv2.spatialGradient(resized(picture.view(square_gray), (SIDE, SIDE)))
+    along_x, along_y = cv2.spatialGradient(resized(picture.view(working_gray), (SIDE, SIDE)))
     strength, angle = cv2.cartToPolar(along_x.astype(np.float32), along_y.astype(np.float32))
     direction = (angle * (_NARROW_DIRECTIONS / np.pi) + 0.5).astype(np.uint8) % _NARROW_DIRECTIONS
     narrow = np.bincount(
