@@ -1,0 +1,78 @@
+"""From the bands of a picture, in any mode, to one small array."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from edgel.images.picture import resized
+from edgel.images.source import Band
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
+
+
+class Samples(NamedTuple):
+    """`values` has shape `(H, W, channels)`: uint8, or float32 for a deeper picture.
+
+    The channels are gray, RGB or CMYK. Two channels, and four that are not CMYK, end in alpha,
+    by which the colors are already multiplied; a deep picture's alpha runs from 0 to 1.
+    """
+
+    values: NDArray[Any]
+    cmyk: bool = False
+
+    @property
+    def has_alpha(self) -> bool:
+        return self.values.shape[2] in (2, 4) and not self.cmyk
+
+
+def shrink(bands: Iterable[Band], width: int, box: Box, size: tuple[int, int]) -> Samples:
+    """The part `box` of a picture `width` pixels wide, at no more than `size`."""
+    left, top, right, bottom = box
+    parts, cmyk = [], False
+    for band in bands:
+        first, last = max(top, band.top), min(bottom, band.bottom)
+        start, stop = (round((row - top) * size[1] / (bottom - top)) for row in (first, last))
+        if stop <= start:
+            continue
+        cmyk = isinstance(band.pixels, Image.Image) and band.pixels.mode == "CMYK"
+        values = _values(band.pixels)
+        rows = _span(first - band.top, last - band.top, len(values) / (band.bottom - band.top))
+        values = values[rows, _span(left, right, values.shape[1] / width)]
+        part = min(size[0], values.shape[1]), min(stop - start, len(values))
+        parts.append(np.atleast_3d(resized(values, part)))
+    return Samples(parts[0] if len(parts) == 1 else np.concatenate(parts), cmyk)
+
+
+def _span(start: int, stop: int, scale: float) -> slice:
+    return slice(int(start * scale), max(int(start * scale) + 1, round(stop * scale)))
+
+
+def _values(pixels: Image.Image | NDArray[Any]) -> NDArray[Any]:
+    if isinstance(pixels, np.ndarray):
+        return pixels if pixels.dtype == np.uint8 and pixels.shape[2] == 3 else as_floats(pixels)
+    if pixels.mode.startswith(("I", "F")):
+        return as_floats(np.asarray(pixels))
+    if pixels.has_transparency_data:
+        straight = pixels if pixels.mode == "RGBA" else pixels.convert("RGBA")
+        return np.asarray(straight.convert("RGBa"))
+    if pixels.mode in ("L", "RGB", "CMYK"):
+        return np.asarray(pixels)
+    return np.asarray(pixels.convert("L" if pixels.mode == "1" else "RGB"))
+
+
+def as_floats(samples: NDArray[Any]) -> NDArray[np.float32]:
+    """Gray or RGB samples of any type, perhaps with alpha, as `Samples` holds deep values."""
+    with np.errstate(over="ignore"):
+        values = np.atleast_3d(samples.astype(np.float32))
+    if samples.dtype.kind == "f":
+        # Scientific files mark missing samples with NaN, or with the type's extremes.
+        values[~(np.abs(values) < 1e30)] = 0
+    if values.shape[2] in (2, 4):
+        opaque = np.iinfo(samples.dtype).max if samples.dtype.kind == "u" else 1
+        values[..., -1] = np.clip(values[..., -1] / opaque, 0, 1)
+        values[..., :-1] *= values[..., -1:]
+    return values
