@@ -1,0 +1,1 @@
+"""Laying one picture over another, to find out whether it was made from it."""

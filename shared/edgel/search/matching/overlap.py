@@ -1,0 +1,110 @@
+"""Two aligned pictures, compared where they overlap."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from edgel.images.picture import Pixels
+from edgel.search.matching.alignment import Affine, alignments
+from edgel.search.matching.landmarks import Floats, Landmarks
+
+Mask = NDArray[np.bool_]
+
+MARGIN = 3  # pixels; the rim of an overlap is mixed with what lies outside it
+SMALLEST_OVERLAP = 0.25
+LEAST_LIKENESS = 0.5
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """`moved` laid over `base`, the picture that shows their common part with fewer pixels."""
+
+    base: Landmarks
+    moved: Landmarks
+    to_moved: Affine
+
+    @classmethod
+    def of(cls, one: Landmarks, other: Landmarks, affine: Affine) -> "Overlap":
+        if _zoom(affine) >= 1:
+            return cls(one, other, affine)
+        return cls(other, one, np.asarray(cv2.invertAffineTransform(affine), float))
+
+    @cached_property
+    def inside(self) -> Mask:
+        """The pixels of `base` that `moved` covers."""
+        covered = self.laid_over(np.ones_like(self.moved.gray), cv2.BORDER_CONSTANT)
+        rim = np.ones((2 * MARGIN + 1,) * 2, np.uint8)
+        return cv2.erode(covered, rim, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)) > 0
+
+    @cached_property
+    def shares(self) -> tuple[float, float]:
+        """How much of `base`, and how much of `moved`, the overlap is."""
+        corners = frame(self.base.size) @ self.to_moved[:, :2].T + self.to_moved[:, 2]
+        area = cv2.intersectConvexConvex(corners.astype(np.float32), frame(self.moved.size))[0]
+        return area / _zoom(self.to_moved) ** 2 / self.base.gray.size, area / self.moved.gray.size
+
+    @cached_property
+    def grays(self) -> tuple[Floats, Floats]:
+        """Both pictures in the frame of `base`."""
+        aliasing = (_zoom(self.to_moved) ** 2 - 1) ** 0.5 / 2 if _zoom(self.to_moved) > 1.1 else 0
+        moved = self.laid_over(blurred(self.moved.gray.astype(np.float32), aliasing))
+        return self.base.gray.astype(np.float32), moved
+
+    @cached_property
+    def likeness(self) -> float:
+        """From 0 to 1: the mean local correlation of the detail in the overlap.
+
+        Every place with detail counts alike, so a bold caption weighs no more than its area.
+        """
+        base, moved = (_detail(np.asarray(cv2.pyrDown(gray))) for gray in self.grays)
+        inside = self.inside[::2, ::2]
+        base, moved = base * inside, moved * inside
+        energy, its_energy = nearby(base * base, 7), nearby(moved * moved, 7)
+        correlation = nearby(base * moved, 7) / np.sqrt(energy * its_energy + 1e-3)
+        weights = inside * (1 - 4 / (4 + np.maximum(energy, its_energy))) ** 2
+        return max(0.0, float(np.vdot(correlation, weights) / (weights.sum() + 10)))
+
+    def laid_over(self, pixels: Pixels | Floats, border: int = cv2.BORDER_REPLICATE) -> Floats:
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return np.asarray(
+            cv2.warpAffine(pixels, self.to_moved, self.base.size, None, flags, border)
+        )
+
+
+def best_overlap(one: Landmarks, other: Landmarks, enough: float = 0.9) -> Overlap | None:
+    """The alignment that the pixels confirm best, or the first whose likeness is `enough`."""
+    best = None
+    for affine in alignments(one, other):
+        overlap = Overlap.of(one, other, affine)
+        if max(overlap.shares) < SMALLEST_OVERLAP:
+            continue
+        if overlap.likeness > (best.likeness if best else LEAST_LIKENESS):
+            best = overlap
+            if best.likeness >= enough:
+                break
+    return best
+
+
+def frame(size: tuple[int, int]) -> Floats:
+    """A picture's corners. Whole numbers are the middles of pixels."""
+    return (np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size - 0.5).astype(np.float32)
+
+
+def blurred(values: Floats, sigma: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(values, (0, 0), sigma)) if sigma else values
+
+
+def nearby(values: Floats, side: int) -> Floats:
+    """The mean in a square round each pixel."""
+    return np.asarray(cv2.blur(values, (side, side)))
+
+
+def _detail(gray: Floats) -> Floats:
+    return gray - nearby(gray, 5)
+
+
+def _zoom(affine: Affine) -> float:
+    return float(abs(affine[0, 0] * affine[1, 1] - affine[0, 1] * affine[1, 0]) ** 0.5)
