@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from pydantic import ValidationError
@@ -72,12 +73,18 @@ class Library:
         return self._start([known[path] for path in paths], retry_failed)
 
     def add(self, files: Iterable[tuple[str, bytes]]) -> Job:
-        """Keep files, given by name and bytes, in the store's `uploads`, and begin to index them."""
+        """Keep files, given by name and bytes, in the store, and begin to index them."""
         self.runner.require(self.store, "index")
         if not [keep_upload(self.store, name, data) for name, data in files]:
             raise BadInput("Give at least one picture to add.")
         model = all(root.model for root in self.store.state().roots.values())
         return self.start_index(uploads_folder(self.store), model=model)
+
+    def add_samples(self) -> Job:
+        """Begin to index a few dozen drawn pictures, for a first search with none at hand."""
+        from edgel.samples import write_samples
+
+        return self.start_index(write_samples(self.store))
 
     def job(self, job: int) -> Job:
         if found := self.store.state().jobs.get(job):
@@ -128,12 +135,23 @@ class Library:
         answer = self._ask_about(questions.SEARCH, image, options)
         return answer.but(query=label_of(image, answer.query))
 
-    def search_many(self, images: Iterable[Source], **options: Any) -> Iterator[Answer]:
-        """An answer for each image, in order, computed on all cores."""
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(settings().process_count) as pool:
-            yield from pool.map(lambda image: self.search(image, **options), images)
+    def search_many(
+        self,
+        images: Iterable[Source],
+        on_error: Callable[[Source, EdgelError], None] | None = None,
+        **options: Any,
+    ) -> Iterator[Answer]:
+        """An answer for each image, in order. With `on_error`, a bad image does not stop the rest."""
+        pool = ThreadPoolExecutor(settings().process_count)
+        try:
+            for image, answer in [(i, pool.submit(self.search, i, **options)) for i in images]:
+                error = answer.exception()
+                if on_error and isinstance(error, BadInput | NotFound):
+                    on_error(image, error)
+                else:
+                    yield answer.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def explain(self, image: Source, result: File | str, **options: Any) -> Explanation:
         """What the descriptors see in a query and in one of its results."""

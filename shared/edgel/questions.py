@@ -47,7 +47,7 @@ class Question(Generic[Request, Reply]):
             return reply, None  # This machine lacks the model, and may soon have it.
         return reply, self._key(store, snapshot.version, len(snapshot.dismissed), request)
 
-    def _key(self, store: Store, commit: int, dismissals: int, request: Request) -> str:
+    def _key(self, store: Store, commit: str, dismissals: int, request: Request) -> str:
         parts = (self.function, _release(), store.identity, commit, dismissals, request.to_json())
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 

@@ -1,0 +1,1 @@
+"""Edgel on a cluster: Celery carries the tasks, and Redis caches ranked results."""

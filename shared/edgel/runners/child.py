@@ -31,7 +31,8 @@ class Child:
     def run(self, step: Step) -> None:
         """Try a step once. If the process dies, the step stays due."""
         process = self._process or self._start()
-        assert process.stdin and process.stdout
+        assert process.stdin
+        assert process.stdout
         with suppress(BrokenPipeError):
             process.stdin.write(step.to_json().encode() + b"\n")
         if not (reply := process.stdout.readline()):
@@ -55,7 +56,7 @@ class Child:
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=child_environment(),
             process_group=0,  # Ctrl-C is for the parent.
         )
         assert process.stdout
@@ -63,6 +64,11 @@ class Child:
         if self._failed_starts >= FAILED_STARTS_TO_GIVE_UP:
             raise JobFailed("The indexing process dies as it starts. It may be short of memory.")
         return process
+
+
+def child_environment() -> dict[str, str]:
+    """For a process that imports what this one does, and computes on one thread."""
+    return os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
 
 
 def reason_for(error: Exception) -> str:

@@ -43,7 +43,7 @@ class FolderIndex:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "FolderIndex":
-        return snapshot.memo(cls, lambda: cls(snapshot.catalogue))
+        return snapshot.memo("folder index", lambda: cls(snapshot.catalogue))
 
     def under(self, folder: str | None) -> dict[str, int]:
         """The picture count of each folder at or under `folder`."""

@@ -91,7 +91,7 @@ def _table_of(snapshot: Snapshot, name: str) -> Table:
 
 
 def _replace(
-    store: Store, retired: Sequence[str], merged: Sequence[SegmentEntry], idle_at: int | None = None
+    store: Store, retired: Sequence[str], merged: Sequence[SegmentEntry], idle_at: str | None = None
 ) -> None:
     def decide(state: State) -> Commit | None:
         commit = Commit(added=tuple(merged), retired=tuple(retired), rearranges=True)

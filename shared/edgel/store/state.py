@@ -119,8 +119,9 @@ class Commit(Record):
 
 class State(Record):
     commit: int = 0
-    version: int = 0
-    """The last commit that changed what a search can find."""
+    version: str = ""
+    """The last commit that changed what a search can find: its number, and its time, because a
+    store that is restored from a backup gives the same numbers to other commits."""
     segments: tuple[SegmentEntry, ...] = ()
     retired: dict[str, float] = {}
     """Segments that await deletion, with the time of their retirement."""
@@ -144,7 +145,7 @@ class State(Record):
         roots = {path: root for path, root in self.roots.items() if path not in commit.forgotten}
         return self.but(
             commit=number,
-            version=number if changes_content else self.version,
+            version=f"{number}@{commit.time}" if changes_content else self.version,
             segments=kept + commit.added,
             retired=waiting | dict.fromkeys(commit.retired, commit.time),
             jobs=_without_old(self.jobs | {job.id: job for job in commit.jobs}),

@@ -1,0 +1,118 @@
+"""The commands about a collection as a whole."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from edgel_cli import options as shared
+from edgel_cli.output import check_report_paths, counted, say, show_table, write_report
+from edgel_cli.progress import job_progress
+
+
+def duplicates(
+    folders: shared.In = None,
+    html: shared.Html = None,
+    csv: shared.Csv = None,
+    as_json: shared.Json = False,
+    store: shared.Store = None,
+    redis: shared.Redis = None,
+) -> None:
+    """List identical files and edited copies, with the best one to keep. Nothing is deleted."""
+    from edgel.reports.sheets import duplicates_html
+    from edgel.reports.tables import duplicates_csv
+
+    check_report_paths(html, csv)
+    library = shared.open_library(store, redis)
+    found = library.duplicates(folders=folders)
+    for number, group in enumerate(found.groups, 1):
+        if as_json:
+            print(group.to_json())
+            continue
+        rows = [
+            ("keep" if file.path == group.keep else "", f"{file.width}x{file.height}", file.path)
+            for file in group.files
+        ]
+        title = f"{number}. {'Identical files' if group.kind == 'identical' else 'Edited copies'}"
+        show_table(["", "Pixels", "Path"], rows, title, piped_label=f"{number} {group.kind}")
+    say(*found.notes, f"Found {counted(len(found.groups), 'group')} of duplicates.")
+    if html:
+        write_report(html, duplicates_html(found, library.thumbnail))
+    if csv:
+        write_report(csv, duplicates_csv(found))
+
+
+def dismiss(
+    images: Annotated[list[str], Argument(metavar="IMAGE...", help="Library files, or their ids.")],
+    store: shared.Store = None,
+) -> None:
+    """Mark pictures as not duplicates of each other, wherever they move."""
+    shared.open_library(store).dismiss(images)
+    say("They will no longer be listed together.")
+
+
+def groups(
+    method: shared.MethodOption = shared.Method.look,
+    count: Annotated[int | None, Option(help="How many; by default Edgel chooses.")] = None,
+    folders: shared.In = None,
+    html: shared.Html = None,
+    csv: shared.Csv = None,
+    as_json: shared.Json = False,
+    store: shared.Store = None,
+    redis: shared.Redis = None,
+) -> None:
+    """Partition the library into classes of similar pictures."""
+    from edgel.reports.sheets import groups_html
+    from edgel.reports.tables import groups_csv
+
+    check_report_paths(html, csv)
+    library = shared.open_library(store, redis)
+    found = library.groups(method=method.value, count=count, folders=folders)
+    for number, group in enumerate(found.groups, 1):
+        if as_json:
+            print(group.to_json())
+            continue
+        title = f"{number}. {counted(len(group.paths), 'picture')}"
+        show_table(["Path"], [[path] for path in group.paths], title, piped_label=str(number))
+    say(*found.notes, f"Made {counted(len(found.groups), 'group')} by {found.method}.")
+    if html:
+        write_report(html, groups_html(found, library.thumbnail))
+    if csv:
+        write_report(csv, groups_csv(found))
+
+
+def evaluate(
+    folder: Annotated[Path, Argument(readable=False, help="Its subfolders are the classes.")],
+    methods: Annotated[
+        list[shared.Method] | None, Option("--method", "-m", help="Only these methods.")
+    ] = None,
+    top: Annotated[int, Option(min=1, help="The cut for precision and recall.")] = 30,
+    no_model: shared.NoModel = False,
+    html: shared.Html = None,
+    as_json: shared.Json = False,
+    store: shared.Store = None,
+    redis: shared.Redis = None,
+) -> None:
+    """Measure which method suits your own pictures."""
+    from edgel.reports.evaluation import evaluation_html
+    from edgel.search.evaluate import evaluate
+
+    from edgel.paths import absolute, is_within
+
+    check_report_paths(html)
+    library = shared.open_library(store, redis)
+    with ExitStack() as stack:
+        # A trial adds nothing to the library, but workers can only use their own store.
+        if not redis and not is_within(absolute(folder), library.store.state().roots):
+            library = shared.open_library(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        if not is_within(absolute(folder), library.store.state().roots):
+            with job_progress() as progress:
+                library.index(folder, model=not no_model, progress=progress)
+        names = [method.value for method in methods] if methods else None
+        evaluation = evaluate(library, folder, names, top)
+    if as_json:
+        print(evaluation.to_json())
+    if html:
+        write_report(html, evaluation_html(evaluation))

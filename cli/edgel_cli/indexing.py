@@ -1,0 +1,95 @@
+"""The commands that change what the library holds."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from edgel.errors import EdgelError
+from edgel_cli.options import Json, NoModel, Redis, Store, open_library
+from edgel_cli.output import counted, say
+from edgel_cli.progress import job_progress
+
+if TYPE_CHECKING:
+    from edgel.store.state import Counts, Job
+
+
+def index(
+    folders: Annotated[
+        list[Path] | None,
+        Argument(metavar="FOLDER...", readable=False, help="With none, rescan all that it has."),
+    ] = None,
+    no_model: NoModel = False,
+    watch: Annotated[bool, Option("--watch", help="Then keep the folders current.")] = False,
+    exclude: Annotated[
+        list[str] | None,
+        Option(metavar="PATTERN", help="Pass over names like this. Remembered; '' clears it."),
+    ] = None,
+    retry_failed: Annotated[
+        bool, Option("--retry-failed", help="Read broken files again.")
+    ] = False,
+    as_json: Json = False,
+    store: Store = None,
+    redis: Redis = None,
+) -> None:
+    """Add folders to the library, or bring it up to date with them."""
+    library = open_library(store, redis)
+    paths = folders or list(library.store.state().roots)
+    with job_progress() as progress:
+        counts = library.index(
+            *paths,
+            model=not no_model,
+            exclude=exclude or None,
+            retry_failed=retry_failed,
+            progress=progress,
+        )
+    _show_counts(counts, as_json)
+    if no_model:
+        say("Indexed without the model. Pictures that lack it are ranked by edges and color.")
+    if not watch:
+        return
+
+    def report(outcome: "Job | EdgelError") -> None:
+        if isinstance(outcome, EdgelError):
+            say(outcome)
+        elif outcome.error:
+            say(outcome.error)
+        elif outcome.files > outcome.postponed or outcome.counts.removed:
+            _show_counts(outcome.counts, as_json)
+
+    say("Watching for changes. Ctrl-C stops.")
+    library.watch(*paths, report=report)
+
+
+def _show_counts(counts: "Counts", as_json: bool) -> None:
+    conditions = counts.model_dump(exclude={"described"})
+    words = ", ".join(f"{count:,} {condition}" for condition, count in conditions.items() if count)
+    print(counts.to_json() if as_json else words or "No pictures found.", flush=True)
+    if counts.failed:
+        say(f"{counted(counts.failed, 'file')} could not be read. `edgel status` says why.")
+
+
+def forget(
+    folder: Annotated[Path, Argument(readable=False, help="A library folder, or one inside it.")],
+    as_json: Json = False,
+    store: Store = None,
+    redis: Annotated[str | None, Option(hidden=True)] = None,
+) -> None:
+    """Take a folder out of the library. Its files are not touched."""
+    removed = open_library(store).forget(folder)
+    print(json.dumps({"removed": removed}) if as_json else f"Forgot {counted(removed, 'picture')}.")
+
+
+def cancel(
+    job: Annotated[int | None, Argument(help="A job's number. With none, every job.")] = None,
+    as_json: Json = False,
+    store: Store = None,
+) -> None:
+    """Stop an indexing job. What it has indexed is kept."""
+    library = open_library(store)
+    numbers = [each.id for each in library.store.state().active_jobs] if job is None else [job]
+    for ended in map(library.cancel, numbers):
+        print(ended.to_json() if as_json else f"Job {ended.id} is {ended.state}.")
+    if not numbers:
+        say("No job is running.")

@@ -1,0 +1,91 @@
+"""The commands that report on the store."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from edgel.text import printable
+from edgel_cli.options import Json, Redis, Store, open_library
+from edgel_cli.output import counted, say, show_table
+from edgel_cli.progress import job_progress
+
+if TYPE_CHECKING:
+    from edgel.status import Folder, Status
+    from edgel.store.state import Job
+
+FAILURES_SHOWN = 50
+JOBS_SHOWN = 3
+
+
+def status(as_json: Json = False, store: Store = None, redis: Redis = None) -> None:
+    """Show the library's folders, failed files, jobs and workers."""
+    found = open_library(store, redis).status(None if as_json else FAILURES_SHOWN)
+    if as_json:
+        print(found.to_json())
+    else:
+        _show(found)
+    if found.problem:
+        say(found.problem)
+        raise Exit(1)
+
+
+def _show(status: "Status") -> None:
+    print(printable(f"{counted(status.images, 'picture')} in {status.store}"))
+    jobs = [job for place, job in enumerate(status.jobs) if job.active or place < JOBS_SHOWN]
+    workers = status.workers if status.runner == "celery" else ()
+    tables: dict[tuple[str, ...], list[tuple[object, ...]]] = {
+        ("Folder", "Pictures", ""): [(f.path, f.images, _remarks(f)) for f in status.folders],
+        ("Failed file", "Reason"): [(failure.path, failure.reason) for failure in status.failed],
+        ("Job", "State", "Files read", "Folders"): [_job_row(job, status) for job in jobs],
+        ("Worker", "Queues", "Processes"): [
+            (w.name, ", ".join(w.queues), w.processes) for w in workers
+        ],
+    }
+    for headings, rows in tables.items():
+        if rows:
+            show_table(headings, rows, piped_label=headings[0].lower())
+    if not status.folders:
+        say("The library is empty. Add pictures with `edgel index FOLDER`.")
+    if status.failed_count > len(status.failed):
+        say(f"{status.failed_count:,} files failed in all. --json lists every one.")
+    if status.without_model:
+        say(f"{counted(status.without_model, 'picture')} without the model: run `edgel index`.")
+    if status.runner == "celery" and not (workers or status.problem):
+        say("No worker is alive. Start one with `edgel worker`.")
+    elif status.interrupted:
+        say("A job was interrupted. `edgel index` or `edgel serve` takes it up.")
+
+
+def _remarks(folder: "Folder") -> str:
+    offline = ["offline" if path == folder.path else f"{path} offline" for path in folder.offline]
+    return ", ".join(offline + [f"without {pattern}" for pattern in folder.exclude])
+
+
+def _job_row(job: "Job", status: "Status") -> tuple[object, ...]:
+    state = "interrupted" if job.id in status.interrupted else job.state
+    folders = ", ".join(root.path for root in job.roots)
+    return (
+        job.id,
+        f"{state}: {job.error}" if job.error else state,
+        f"{job.files_done} of {job.files}",
+        folders,
+    )
+
+
+def verify(
+    repair: Annotated[bool, Option("--repair", help="Recompute what is damaged.")] = False,
+    as_json: Json = False,
+    store: Store = None,
+    redis: Redis = None,
+) -> None:
+    """Check the store's checksums and references. Exits with 1 if it is damaged."""
+    with job_progress() as progress:
+        verdict = open_library(store, redis).verify(repair, progress)
+    if as_json:
+        print(verdict.to_json())
+    else:
+        lines = [f"Repaired: {problem}" for problem in verdict.repaired] + verdict.problems
+        print(*map(printable, lines + ["The store is sound."] * verdict.ok), sep="\n")
+    if not verdict.ok:
+        say("Bring offline folders back, and repair again." if repair else "--repair mends this.")
+        raise Exit(1)

@@ -1,0 +1,46 @@
+"""The command's entry point, and the one place where errors become messages."""
+
+import os
+import sys
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from edgel.errors import EdgelError
+from edgel_cli import collection, indexing, inspecting, searching, serving
+from edgel_cli.output import say
+
+app = Typer(name="edgel", no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (
+    *(serving.serve, indexing.index, searching.search, inspecting.status),
+    *(collection.duplicates, collection.dismiss, collection.groups, collection.evaluate),
+    *(indexing.forget, indexing.cancel, inspecting.verify, serving.worker),
+):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"edgel {version('edgel')}")
+        raise Exit
+
+
+@app.callback()
+def edgel(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find pictures by example, by sketch or by a part of a picture."""
+
+
+def main() -> None:
+    # Edgel spreads its work over processes and queries; idle BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except (EdgelError, OSError) as error:
+        say(error)
+        sys.exit(1)

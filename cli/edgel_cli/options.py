@@ -1,0 +1,64 @@
+"""The options that several commands share."""
+
+import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from edgel import Library
+
+
+class Method(StrEnum):
+    look = "look"
+    pose = "pose"
+    sketch = "sketch"
+    copy = "copy"
+    classic = "classic"
+    color = "color"
+    orientation = "orientation"
+    aeh = "aeh"
+
+
+def _filter(*names: str, help: str, **more: Any) -> Any:
+    return Option(*names, help=help, rich_help_panel="Filters", **more)
+
+
+Store = Annotated[
+    Path | None,
+    Option(envvar="EDGEL_STORE", metavar="DIR", help="The store; by default in your data folder."),
+]
+Redis = Annotated[
+    str | None,
+    Option(envvar="EDGEL_REDIS_URL", metavar="URL", help="Use the workers behind this Redis."),
+]
+Json = Annotated[bool, Option("--json", help="Write JSON Lines.")]
+NoModel = Annotated[bool, Option("--no-model", help="Index without the embedding model.")]
+Html = Annotated[Path | None, Option(metavar="FILE", help="Write a page that shows the results.")]
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Write a table for a spreadsheet.")]
+MethodOption = Annotated[Method, Option("--method", "-m", help="How to compare pictures.")]
+
+In = Annotated[list[Path] | None, _filter("--in", metavar="FOLDER", help="Only under this folder.")]
+Name = Annotated[str | None, _filter(help="Only names with this part, or like 'IMG_*.jpg'.")]
+MinBytes = Annotated[int | None, _filter(help="Only files of at least this size.")]
+MaxBytes = Annotated[int | None, _filter(help="Only files of at most this size.")]
+MinPixels = Annotated[int | None, _filter(help="Only pictures whose shorter side has this many.")]
+After = Annotated[datetime.datetime | None, _filter(formats=["%Y-%m-%d"], help="From this day on.")]
+Before = Annotated[datetime.datetime | None, _filter(formats=["%Y-%m-%d"], help="Up to this day.")]
+
+
+def given(**options: object) -> dict[str, Any]:
+    """The options that were set. The core has the defaults for the others."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def open_library(store: Path | None, redis: str | None = None) -> "Library":
+    from edgel import Library
+
+    if not redis:
+        return Library(store)
+    from edgel_workers.runner import CeleryRunner
+
+    return Library(store, runner=CeleryRunner(redis))

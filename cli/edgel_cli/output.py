@@ -1,0 +1,58 @@
+"""Results on stdout, and messages on stderr. Names are always written as plain text."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from edgel.errors import BadInput
+from edgel.text import printable
+
+
+def say(*messages: object) -> None:
+    for message in messages:
+        print(printable(str(message)), file=sys.stderr)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def show_table(
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    title: str = "",
+    piped_label: str | None = None,
+) -> None:
+    """Aligned in a terminal. Through a pipe, tab-separated rows alone, each after the label."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    if not sys.stdout.isatty():
+        label = [] if piped_label is None else [printable(piped_label)]
+        sys.stdout.writelines("\t".join(label + row) + "\n" for row in cells)
+        return
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    console = Console(markup=False, emoji=False, highlight=False)
+    table = Table(*(Column(h, overflow="fold") for h in headings), box=None, header_style="dim")
+    for row in cells:
+        table.add_row(*row)
+    if title:
+        console.print(printable(title), style="bold")
+    console.print(table, "")
+
+
+def check_report_paths(*paths: Path | None) -> None:
+    """Refuse before the work is done. A slip in the arguments must not overwrite a picture."""
+    from edgel.images.formats import is_picture_name
+
+    for path in filter(None, paths):
+        if is_picture_name(os.fsencode(path.resolve().name)):
+            raise BadInput(f"{path} is a picture's name. Name the report like results.html.")
+        if path.is_dir() or not path.absolute().parent.is_dir():
+            raise BadInput(f"Cannot write {path}: give a file's name, in a folder that exists.")
+
+
+def write_report(path: Path, report: bytes) -> None:
+    path.write_bytes(report)
+    say(f"Wrote {path}.")

@@ -1,0 +1,140 @@
+"""The `search` command."""
+
+import json
+import os
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, BadParameter, Exit, Option
+
+from edgel.errors import EdgelError
+from edgel_cli import options as shared
+from edgel_cli.output import check_report_paths, say, show_table, write_report
+
+if TYPE_CHECKING:
+    from edgel.search.answer import Answer
+
+
+class Coefficient(StrEnum):
+    cosine = "cosine"
+    dice = "dice"
+    jaccard = "jaccard"
+
+
+def _paper(help: str) -> Any:
+    return Option(help=help, rich_help_panel="The papers' constants")
+
+
+def search(
+    images: Annotated[
+        list[str], Argument(metavar="IMAGE...", help="Picture files, or ids of library pictures.")
+    ],
+    method: shared.MethodOption = shared.Method.look,
+    top: Annotated[int, Option("--top", "-n", help="How many results.")] = 30,
+    offset: Annotated[int, Option(help="How many results to pass over first.")] = 0,
+    region: Annotated[
+        str | None, Option(metavar="X,Y,W,H", help="Search by this part, in the query's pixels.")
+    ] = None,
+    like: Annotated[list[str] | None, Option(metavar="IMAGE", help="More like this.")] = None,
+    unlike: Annotated[list[str] | None, Option(metavar="IMAGE", help="Less like this.")] = None,
+    any_rotation: Annotated[
+        bool, Option("--any-rotation", help="Also try the query turned and mirrored.")
+    ] = False,
+    folders: shared.In = None,
+    name: shared.Name = None,
+    min_bytes: shared.MinBytes = None,
+    max_bytes: shared.MaxBytes = None,
+    min_pixels: shared.MinPixels = None,
+    after: shared.After = None,
+    before: shared.Before = None,
+    coefficient: Annotated[Coefficient | None, _paper("orientation: cosine by default.")] = None,
+    main_angle: Annotated[float | None, _paper("orientation: the 20° rule; 90 is off.")] = None,
+    similar_from: Annotated[float | None, _paper("orientation: strong from 0.8.")] = None,
+    unlike_below: Annotated[float | None, _paper("orientation: weak below 0.6.")] = None,
+    triangle_distance: Annotated[float | None, _paper("aeh: triangles match within 11.")] = None,
+    min_triangles: Annotated[int | None, _paper("aeh: 11 of 32 must match.")] = None,
+    color_stage: Annotated[bool, _paper("aeh: reorder by color.")] = True,
+    html: shared.Html = None,
+    csv: shared.Csv = None,
+    as_json: shared.Json = False,
+    store: shared.Store = None,
+    redis: shared.Redis = None,
+) -> None:
+    """Find the pictures most like each IMAGE."""
+    check_report_paths(html, csv)
+    options = shared.given(
+        method=method.value,
+        top=top,
+        offset=offset,
+        region=_region(region),
+        like=like,
+        unlike=unlike,
+        any_rotation=any_rotation,
+        folders=folders,
+        name=name,
+        min_bytes=min_bytes,
+        max_bytes=max_bytes,
+        min_pixels=min_pixels,
+        after=after,
+        before=before,
+        coefficient=coefficient and coefficient.value,
+        main_angle=main_angle,
+        similar_from=similar_from,
+        unlike_below=unlike_below,
+        triangle_distance=triangle_distance,
+        min_triangles=min_triangles,
+        color_stage=color_stage,
+    )
+    library, several = shared.open_library(store, redis), len(images) > 1
+    answers: list[Answer] = []
+    failures: list[object] = []
+    said: set[str] = set()
+
+    def report_failure(image: object, error: EdgelError) -> None:
+        failures.append(image)
+        say(error if str(image) in str(error) else f"{image}: {error}")
+        if as_json and several:  # Keeps a line for each query.
+            line = {"query": os.path.abspath(str(image)), "method": method, "cached": False}
+            print(json.dumps(line | {"results": [], "error": str(error)}))
+
+    for answer in library.search_many(images, report_failure, **options):
+        say(*(note for note in answer.notes if note not in said))
+        said.update(answer.notes)
+        if as_json:
+            print(answer.to_json())
+        else:
+            _show(answer, offset, several)
+        if html or csv:
+            answers.append(answer)
+    if html and answers:
+        from edgel.reports.sheets import answers_html
+
+        write_report(html, answers_html(answers, library.thumbnail))
+    if csv and answers:
+        from edgel.reports.tables import answers_csv
+
+        write_report(csv, answers_csv(answers))
+    if failures:
+        raise Exit(1)
+
+
+def _region(text: str | None) -> tuple[int, ...] | None:
+    if text is None:
+        return None
+    try:
+        x, y, width, height = map(int, text.split(","))
+    except ValueError:
+        hint = "Give four whole numbers, like 40,10,200,150."
+        raise BadParameter(hint, param_hint="--region") from None
+    return x, y, width, height
+
+
+def _show(answer: "Answer", offset: int, several: bool) -> None:
+    rows = [
+        (rank, f"{result.score:.3f}", result.strength, result.path)
+        for rank, result in enumerate(answer.results, offset + 1)
+    ]
+    title = f"{answer.query}, by {answer.method}"
+    show_table(
+        ["", "Score", "Match", "Path"], rows, title, piped_label=answer.query if several else None
+    )

@@ -1,0 +1,65 @@
+"""The commands that run until they are stopped."""
+
+import logging
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from edgel.errors import BadInput
+from edgel_cli.options import NoModel, Redis, Store, open_library
+
+
+class Queue(StrEnum):
+    indexing = "index"
+    query = "query"
+
+
+def serve(
+    folders: Annotated[
+        list[Path] | None,
+        Argument(metavar="[FOLDER...]", readable=False, help="Folders to index behind the page."),
+    ] = None,
+    host: Annotated[
+        str, Option(envvar="EDGEL_HOST", help="Any address but loopback needs an access token.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(envvar="EDGEL_PORT", min=0, max=65535, help="The port.")] = 8000,
+    allow: Annotated[
+        list[Path] | None, Option(metavar="FOLDER", help="Let web users index under this too.")
+    ] = None,
+    no_model: NoModel = False,
+    store: Store = None,
+    redis: Redis = None,
+) -> None:
+    """Serve the page and the REST API, and keep the library's folders current."""
+    from edgel_web.server import serve
+
+    paths, allowed = ([str(path) for path in given or []] for given in (folders, allow))
+    serve(open_library(store, redis), paths, host, port, model=not no_model, allowed=allowed)
+
+
+def worker(
+    queue: Annotated[Queue | None, Option(help="Serve only this queue.")] = None,
+    concurrency: Annotated[
+        int | None, Option(min=1, help="Processes for each queue; by default one a core.")
+    ] = None,
+    check: Annotated[
+        bool, Option("--check", help="Only exit with 0 if a worker is alive on this host.")
+    ] = False,
+    store: Store = None,
+    redis: Redis = None,
+) -> None:
+    """Run indexing and query jobs for a cluster."""
+    from edgel.settings import settings
+    from edgel_workers.node import require_worker_here, run_worker
+
+    if not redis:
+        raise BadInput("A worker needs --redis URL (EDGEL_REDIS_URL). One machine needs no worker.")
+    if check:
+        require_worker_here(redis, open_library(store).store)
+        return
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("edgel").setLevel(logging.INFO)
+    queues = [each.value for each in Queue if queue in (None, each)]
+    run_worker(redis, open_library(store).store, queues, concurrency or settings().process_count)

@@ -1,0 +1,66 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from edgel import Library
+from tests.processes import Cluster, RedisServer
+
+settings.register_profile("edgel", derandomize=True, deadline=None, database=None)
+settings.load_profile("edgel")
+
+# The tests must never reach the store or the cluster of whoever runs them.
+for name in [name for name in os.environ if name.startswith("EDGEL_")]:
+    if name not in ("EDGEL_CACHE_DIR", "EDGEL_MODEL_DIR"):
+        del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def _default_store(tmp_path, monkeypatch):
+    monkeypatch.setenv("EDGEL_STORE", str(tmp_path / "default-store"))
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "store"
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    """One Redis for the whole run. Stores keep apart in it."""
+    server = RedisServer(tmp_path_factory.mktemp("redis"))
+    yield server.url
+    server.stop()
+
+
+@pytest.fixture
+def own_redis(tmp_path_factory):
+    """A Redis that the test may stop or wipe."""
+    server = RedisServer(tmp_path_factory.mktemp("redis"))
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def cluster(store, request):
+    """No worker runs until the test calls `add_worker`."""
+    own = "own_redis" in request.fixturenames
+    url = request.getfixturevalue("own_redis").url if own else request.getfixturevalue("redis_url")
+    cluster = Cluster(store, url)
+    yield cluster
+    cluster.stop()
+
+
+@pytest.fixture
+def local(store):
+    return Library(store)
+
+
+@pytest.fixture(params=["local", "celery"])
+def library(request):
+    """An empty library, once on each runner."""
+    if request.param == "local":
+        return request.getfixturevalue("local")
+    cluster = request.getfixturevalue("cluster")
+    cluster.add_worker()
+    return cluster.library

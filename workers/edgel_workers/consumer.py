@@ -1,0 +1,63 @@
+"""A Celery worker on one queue. `edgel worker` starts one of these for each queue it serves."""
+
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+
+from celery.platforms import set_pdeathsig
+from celery.signals import worker_process_init
+
+from edgel.errors import EdgelError
+from edgel.runners.child import INDEXING_NICENESS
+from edgel.runners.protocol import Worker
+from edgel.store.store import Store
+from edgel_workers.exchange import ANSWER_TASK, STEP_TASK, Broker, Exchange
+from edgel_workers.tasks import do_answer, do_step
+
+
+def consume(url: str, store: str, worker: Worker) -> None:
+    set_pdeathsig("SIGKILL")
+    [queue] = worker.queues
+    broker = Broker(url)
+    app = broker.celery
+
+    @cache
+    def exchange() -> Exchange:
+        """Made in each child, after the fork."""
+        return Exchange(broker, Store(store))
+
+    def step(message: str) -> None:
+        do_step(exchange(), worker.name, message)
+
+    def answer(function: str, ticket: str) -> None:
+        do_answer(exchange(), function, ticket)
+
+    def warm_up(**_: object) -> None:
+        # OpenCV and ONNX Runtime hang in a child that is forked after their use.
+        import_module("edgel.indexing.batch" if queue == "index" else "edgel.search.run")
+        if queue == "index":
+            os.nice(INDEXING_NICENESS)
+        with suppress(EdgelError):
+            exchange().store.snapshot()
+
+    app.task(name=STEP_TASK)(step)
+    app.task(name=ANSWER_TASK)(answer)
+    worker_process_init.connect(warm_up, weak=False)
+    app.set_current()
+    app.Worker(
+        hostname=f"{queue}@{worker.name}",
+        queues=[Exchange(broker, Store(store)).queue_name(queue)],
+        concurrency=worker.processes,
+        loglevel="WARNING",
+        quiet=True,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    ).start()
+
+
+if __name__ == "__main__":
+    # The URL comes through the environment, where other users cannot read its password.
+    consume(os.environ["EDGEL_REDIS_URL"], sys.argv[1], Worker.from_json(sys.argv[2]))

@@ -1,0 +1,59 @@
+"""Sending the steps that the log says are due, a bounded number at a time.
+
+Any process may do this at any moment, so no job depends on one process staying alive.
+"""
+
+from itertools import islice
+
+from edgel.indexing.jobs import fail
+from edgel.indexing.steps import Step, due_steps
+from edgel.runners.driver import is_driven
+from edgel.text import printable
+from edgel_workers.exchange import STEP_TASK, Exchange
+from edgel_workers.leases import claim_to_send
+from edgel_workers.presence import live_workers
+
+STEPS_IN_FLIGHT_PER_PROCESS = 2
+REFUSAL_SECONDS = 24 * 3600
+
+
+def lease_name(step: Step) -> str:
+    return f"{step.job}-{step.kind}-{step.batch}"
+
+
+def dispatch(exchange: Exchange) -> None:
+    store = exchange.store
+    jobs = [job for job in store.state().active_jobs if not is_driven(store, job.id)]
+    if not jobs:
+        return
+    processes = sum(worker.processes for worker in live_workers(exchange, "index"))
+    window = STEPS_IN_FLIGHT_PER_PROCESS * processes
+    room = window * len(jobs) - exchange.waiting("index")
+    for job in jobs:
+        if reason := refusal_by_all(exchange, job.id):
+            fail(store, job.id, reason)
+            continue
+        for step in islice(due_steps(job), window):
+            if room > 0 and claim_to_send(exchange, lease_name(step)):
+                exchange.send("index", STEP_TASK, step.to_json())
+                room -= 1
+
+
+def decline(exchange: Exchange, job: int, worker: str, reason: str) -> None:
+    """Leave a job to the other workers. This is not in the store, which may be the very fault."""
+    key = exchange.key("declined", job)
+    with exchange.redis.pipeline() as pipeline:
+        pipeline.hset(key, worker, printable(reason)).expire(key, REFUSAL_SECONDS).execute()
+
+
+def has_declined(exchange: Exchange, job: int, worker: str) -> bool:
+    return exchange.redis.hexists(exchange.key("declined", job), worker)
+
+
+def refusal_by_all(exchange: Exchange, job: int) -> str | None:
+    """Why the job cannot go on, if every live worker has declined it."""
+    reasons = exchange.redis.hgetall(exchange.key("declined", job))
+    names = [worker.name for worker in live_workers(exchange, "index")] if reasons else []
+    if not names or any(name.encode() not in reasons for name in names):
+        return None
+    return f"No worker can do this job. On {names[0]}: {reasons[names[0].encode()].decode()}"

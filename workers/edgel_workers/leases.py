@@ -1,0 +1,47 @@
+"""Marks in Redis that say that a task is on its way or being run.
+
+A task with no mark is lost, whether its worker died or Redis was wiped, and is simply sent again.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from redis import RedisError
+
+from edgel_workers.exchange import Exchange
+
+SENT_SECONDS = 20
+RUNNING_SECONDS = 5
+
+
+def claim_to_send(exchange: Exchange, task: str) -> bool:
+    """Whether the caller should send the task now."""
+    if exchange.redis.exists(exchange.key("running", task)):
+        return False
+    return bool(exchange.redis.set(exchange.key("sent", task), 1, nx=True, ex=SENT_SECONDS))
+
+
+@contextmanager
+def running(exchange: Exchange, task: str) -> Iterator[bool]:
+    """Hold the task's lease. Yields False if another process holds it."""
+    key, done = exchange.key("running", task), threading.Event()
+    with exchange.redis.pipeline() as pipeline:
+        pipeline.set(key, 1, nx=True, ex=RUNNING_SECONDS).delete(exchange.key("sent", task))
+        mine, _ = pipeline.execute()
+    if not mine:
+        yield False
+        return
+
+    def renew() -> None:
+        while not done.wait(RUNNING_SECONDS / 4):
+            with suppress(RedisError):
+                exchange.redis.set(key, 1, ex=RUNNING_SECONDS)
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield True
+    finally:
+        done.set()
+        with suppress(RedisError):
+            exchange.redis.delete(key)

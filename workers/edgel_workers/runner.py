@@ -1,0 +1,113 @@
+"""The runner that only enqueues: workers compute."""
+
+import time
+import uuid
+from contextlib import suppress
+from typing import get_args
+
+from redis import RedisError
+
+from edgel.errors import JobFailed, Unavailable, UnreadablePicture
+from edgel.questions import Question, Reply, Request, Uploads, from_cache
+from edgel.runners.driver import is_driven
+from edgel.runners.protocol import Crew, Queue
+from edgel.store.store import Store
+from edgel_workers.cache import cached_reply
+from edgel_workers.dispatch import dispatch, refusal_by_all
+from edgel_workers.exchange import ANSWER_TASK, Broker, Exchange
+from edgel_workers.leases import claim_to_send
+from edgel_workers.presence import HEARTBEAT_SECONDS, live_workers
+from edgel_workers.tickets import Ticket
+
+TRIES_PER_QUESTION = 3
+SEARCH_SECONDS = 120
+# How long a job's watcher sits through an absence of Redis or of all workers.
+OUTAGE_SECONDS = 60
+
+
+class CeleryRunner:
+    def __init__(self, url: str) -> None:
+        self._broker = Broker(url)
+        self._unattended_since: dict[int, float] = {}
+
+    def ask(
+        self, store: Store, question: Question[Request, Reply], request: Request, uploads: Uploads
+    ) -> Reply:
+        with self._broker.reaching():
+            exchange = Exchange(self._broker, store)
+            if cached := cached_reply(exchange, question.key(store, request)):
+                return from_cache(question.reply.from_json(cached))
+            return question.reply.from_json(self._ask_a_worker(store, question, request, uploads))
+
+    def require(self, store: Store, queue: Queue) -> None:
+        # A Redis that was just restarted hears of its workers at their next heartbeat.
+        deadline = time.monotonic() + 3 * HEARTBEAT_SECONDS
+        with self._broker.reaching():
+            while not live_workers(Exchange(self._broker, store), queue):
+                if time.monotonic() > deadline:
+                    raise Unavailable(
+                        f"No live worker serves the {queue} queue of the store {store.path}. "
+                        "Start one with `edgel worker`, on the same --store and --redis."
+                    )
+                time.sleep(0.1)
+
+    def start(self, store: Store, job: int) -> None:
+        with suppress(RedisError):  # The workers also find the job in the log by themselves.
+            dispatch(Exchange(self._broker, store))
+
+    def wait(self, store: Store, job: int, seconds: float) -> bool:
+        if all(active.id != job for active in store.state().active_jobs):
+            return True
+        try:
+            self.require(store, "index")
+            with self._broker.reaching():
+                if reason := refusal_by_all(Exchange(self._broker, store), job):
+                    raise JobFailed(reason)
+            self._unattended_since.pop(job, None)
+        except Unavailable as error:
+            since = self._unattended_since.setdefault(job, time.monotonic())
+            if time.monotonic() - since > OUTAGE_SECONDS:
+                self._unattended_since.pop(job, None)
+                raise Unavailable(f"{error} Job {job} will then go on by itself.") from None
+        time.sleep(seconds)
+        return False
+
+    def crew(self, store: Store) -> Crew:
+        exchange = Exchange(self._broker, store)
+        with self._broker.reaching():
+            workers = tuple(live_workers(exchange))
+            waiting = {queue: exchange.waiting(queue) for queue in get_args(Queue)}
+        attended = any("index" in worker.queues for worker in workers)
+        jobs = [] if attended else [job.id for job in store.state().active_jobs]
+        interrupted = tuple(job for job in jobs if not is_driven(store, job))
+        return Crew(runner="celery", workers=workers, waiting=waiting, interrupted=interrupted)
+
+    def close(self) -> None:
+        self._broker.close()
+
+    def _ask_a_worker(
+        self, store: Store, question: Question[Request, Reply], request: Request, uploads: Uploads
+    ) -> str:
+        queue: Queue = "index" if question.about_whole_library else "query"
+        self.require(store, queue)
+        exchange, name = Exchange(self._broker, store), uuid.uuid4().hex
+        ticket, deadline, tries = Ticket(exchange, name), time.monotonic() + SEARCH_SECONDS, 0
+        try:
+            while question.about_whole_library or time.monotonic() < deadline:
+                if claim_to_send(exchange, name) and not (tries and ticket.is_answered()):
+                    if tries < TRIES_PER_QUESTION:
+                        ticket.open(request.to_json(), uploads)
+                        exchange.send(queue, ANSWER_TASK, question.function, name)
+                        tries += 1
+                    elif not exchange.waiting(queue):  # Or else it may only be waiting its turn.
+                        raise UnreadablePicture("This request crashes every worker that takes it.")
+                if reply := ticket.await_reply(1):
+                    return reply
+                self.require(store, queue)
+            raise Unavailable(
+                "The workers are too busy to answer. Try again, or add query workers."
+            )
+        except BaseException:
+            with suppress(RedisError):
+                ticket.abandon()
+            raise
