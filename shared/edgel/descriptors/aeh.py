@@ -8,20 +8,18 @@ it touches.
 Quadrants are numbered in reading order. Their triangles go clockwise from three o'clock.
 """
 
-from functools import cache, lru_cache
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from edgel.descriptors.base import Descriptor
-from edgel.descriptors.edge_map import edge_map
+from edgel.descriptors.edge_map import edge_map, edge_pixels
 from edgel.images.picture import Picture
 
 TRIANGLES = 32
 KINDS = ("sin", "cos", "tan", "inner")
 _BASE, _PERPENDICULAR, _HYPOTENUSE = 1, 2, 4
+_SEAM = 0.501  # pixels either side of a line, and a little for rounding
 _KIND_BY_SIDES = np.full(8, KINDS.index("inner"))
 _KIND_BY_SIDES[_PERPENDICULAR | _HYPOTENUSE] = KINDS.index("sin")
 _KIND_BY_SIDES[_BASE | _HYPOTENUSE] = KINDS.index("cos")
@@ -30,7 +28,6 @@ _KIND_BY_SIDES[_BASE | _PERPENDICULAR] = KINDS.index("tan")
 _KIND_BY_SIDES[_BASE | _PERPENDICULAR | _HYPOTENUSE] = KINDS.index("sin")
 
 
-@cache
 def triangles() -> NDArray[np.float32]:
     """Corners of shape `(32, 3, 2)`, as x and y in fractions of the picture's width and height.
 
@@ -43,54 +40,52 @@ def triangles() -> NDArray[np.float32]:
     return ((centres[:, None, None] + fan) / 4).reshape(TRIANGLES, 3, 2).astype(np.float32)
 
 
-class _Layout(NamedTuple):
-    """Per pixel, flattened."""
+def _triangle_by_place() -> NDArray[np.uint8]:
+    """By the row and column of a 4 × 4 grid, and whether the base is a top or bottom border."""
+    centre, right_angle, _ = triangles().transpose(1, 0, 2)
+    column, row = (triangles().mean(axis=1) * 4).astype(int).T
+    return np.argsort(row * 8 + column * 2 + (right_angle[:, 0] == centre[:, 0])).astype(np.uint8)
 
-    triangle: NDArray[np.uint8]
-    sides: NDArray[np.uint8]
-    inside: NDArray[np.bool_]
+
+_TRIANGLE_BY_PLACE = _triangle_by_place()
 
 
-@lru_cache(maxsize=256)
-def _layout(height: int, width: int) -> _Layout:
-    """Each pixel's triangle and the sides that it touches.
-
-    A seam one pixel wide is left out between triangles, so that one labelling pass over the
-    whole picture treats each triangle as a picture of its own.
-    """
-    x = (np.arange(width, dtype=np.float32) + 0.5) * 4 / width
-    y = (np.arange(height, dtype=np.float32)[:, None] + 0.5) * 4 / height
-    across, down = x % 2 - 1, y % 2 - 1
-    angle = np.arctan2(down, across) % (2 * np.pi)
-    octant = np.minimum(angle * (4 / np.pi), 7).astype(np.uint8)
-    triangle = (octant + 8 * (x >= 2) + 16 * (y >= 2)).astype(np.uint8)
-    inside = cv2.erode(triangle, np.ones((3, 3), np.uint8)) == triangle
-
-    step_x, step_y = 4 / width, 4 / height
-    across, down = np.abs(across), np.abs(down)
-    flat = across > down
-    distances = {
-        _BASE: np.where(flat, (1 - across) / step_x, (1 - down) / step_y),
-        _PERPENDICULAR: np.where(flat, down / step_y, across / step_x),
-        _HYPOTENUSE: np.abs(across - down) / (step_x + step_y),
-    }
-    sides = sum(side * (distance <= 2) for side, distance in distances.items())
-    return _Layout(triangle.ravel(), np.asarray(sides, np.uint8).ravel(), inside.ravel())
+def _axis(length: int) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+    """Each pixel's distance from its quadrant's centre, from 0 to 1, and its quarter."""
+    place = (np.arange(length, dtype=np.float32) + 0.5) * (4 / length)
+    return np.abs(place % 2 - 1), place.astype(np.uint8)
 
 
 def count_edges(edges: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Counts of shape `(32, 4)`: an edge map's sin, cos, tan and inner edges in each triangle."""
-    layout = _layout(*edges.shape)
-    kept = (edges.ravel() > 0) & layout.inside
-    count, labels = cv2.connectedComponents(kept.view(np.uint8).reshape(edges.shape))
-    where = np.flatnonzero(kept)
-    edge = labels.ravel()[where]
-    triangle = np.zeros(count, np.intp)
-    triangle[edge] = layout.triangle[where]
-    seen = np.zeros((count, 8), np.uint8)
-    seen[edge, layout.sides[where]] = layout.sides[where]
-    kind = _KIND_BY_SIDES[np.bitwise_or.reduce(seen, axis=1)]
-    counts = np.bincount((triangle * len(KINDS) + kind)[1:], minlength=TRIANGLES * len(KINDS))
+    """Counts of shape `(32, 4)`: an edge map's sin, cos, tan and inner edges in each triangle.
+
+    Pixels on the triangles' sides are left out, so that one labelling pass over the whole picture
+    treats each triangle as a picture of its own. The pixels next to them touch the side.
+    """
+    height, width = edges.shape
+    where, x, y = edge_pixels(edges)
+    (across, columns), (down, rows) = _axis(width), _axis(height)
+    across, down = across.take(x), down.take(y)
+    steep = down > across
+    seam, sides = np.zeros(len(where), bool), np.zeros(len(where), np.uint8)
+    for side, distance in (
+        (_BASE, np.minimum((1 - across) * (width / 4), (1 - down) * (height / 4))),
+        (_PERPENDICULAR, np.minimum(across * (width / 4), down * (height / 4))),
+        (_HYPOTENUSE, np.abs(across - down) / (4 / width + 4 / height)),
+    ):
+        seam |= distance < _SEAM
+        sides |= (distance < _SEAM + 1) * np.uint8(side)
+
+    inside = edges.copy()
+    inside.ravel()[where[seam]] = 0
+    count, labels = cv2.connectedComponents(inside, ltype=cv2.CV_16U)
+    edge = labels.take(where).astype(np.intp)
+    triangle, touched = np.zeros(count, np.uint8), np.zeros(count, np.uint8)
+    triangle[edge] = _TRIANGLE_BY_PLACE.take(rows.take(y) * 8 + columns.take(x) * 2 + steep)
+    touching = np.flatnonzero(sides)
+    np.bitwise_or.at(touched, edge[touching], sides[touching])
+    bins = triangle * len(KINDS) + _KIND_BY_SIDES[touched]
+    counts = np.bincount(bins[1:], minlength=TRIANGLES * len(KINDS))  # label 0 is no edge
     return np.minimum(counts, 255).astype(np.uint8).reshape(TRIANGLES, len(KINDS))
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from edgel.images.picture import Picture, working_gray
 
 SMOOTHING = 1.0
-CANNY_THRESHOLDS = (50, 120)
+CANNY_THRESHOLDS = (50, 60)
 
 
 def gradient(picture: Picture) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
@@ -21,3 +21,12 @@ def gradient(picture: Picture) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
 def edge_map(picture: Picture) -> NDArray[np.uint8]:
     """Canny edges at the working size: 255 on an edge and 0 elsewhere."""
     return np.asarray(cv2.Canny(*picture.view(gradient), *CANNY_THRESHOLDS, L2gradient=True))
+
+
+def edge_pixels(
+    edges: NDArray[np.uint8],
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+    """The flat index, the x and the y of every edge pixel."""
+    where = np.flatnonzero(edges > 0)
+    y = where // edges.shape[1]
+    return where, where - y * edges.shape[1], y

@@ -1,26 +1,39 @@
-"""The orientation vector of Di Sciascio and Celentano (1996)."""
+"""The orientation vector of Di Sciascio and Celentano (1996).
 
-import cv2
+The picture's edges are broken into straight segments, whose lengths are added up by slope in 18
+bins of 10° and scaled to a sum of 1. A slope is the segment's own direction, not the Hough
+transform's normal: 0° is level, and 45° rises to the right.
+"""
+
 import numpy as np
 from numpy.typing import NDArray
 
 from edgel.descriptors.base import Descriptor
-from edgel.descriptors.edge_map import edge_map
+from edgel.descriptors.edge_map import edge_map, gradient
+from edgel.descriptors.hough import find_segments
 from edgel.images.picture import Picture
 
-BINS = 18
+DEGREES_PER_BIN = 10
+BINS = 180 // DEGREES_PER_BIN
 
 
-def segments(edges: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """Straight segments of an edge map, as rows of x1, y1, x2, y2."""
-    found = cv2.HoughLinesP(edges, 1, np.pi / 90, 15, minLineLength=10, maxLineGap=2)
-    return np.zeros((0, 4), np.float32) if found is None else found.astype(np.float32)
+def segments(picture: Picture) -> NDArray[np.float32]:
+    """Rows of x1, y1, x2, y2, in the pixels of the picture's `edge_map`."""
+    return find_segments(picture.view(edge_map), *picture.view(gradient))
+
+
+def slope_bins(lines: NDArray[np.float32]) -> NDArray[np.intp]:
+    """Each segment's bin. Slopes are whole degrees, as in the paper: 0° to 9°, 10° to 19°, ..."""
+    x1, y1, x2, y2 = lines.T
+    degrees = np.rint(np.degrees(np.arctan2(y1 - y2, x2 - x1))).astype(np.intp)
+    return degrees % 180 // DEGREES_PER_BIN
 
 
 def describe(picture: Picture) -> NDArray[np.float32]:
-    x1, y1, x2, y2 = segments(picture.view(edge_map)).reshape(-1, 4).T
-    slopes = np.rint(np.degrees(np.arctan2(y1 - y2, x2 - x1))).astype(int) % 180
-    lengths = np.bincount(slopes // 10, np.hypot(x2 - x1, y2 - y1), BINS)
+    """All zeros for a picture without a line."""
+    lines = segments(picture)
+    x1, y1, x2, y2 = lines.T
+    lengths = np.bincount(slope_bins(lines), np.hypot(x2 - x1, y2 - y1), BINS)
     return (lengths / (lengths.sum() or 1)).astype(np.float32)
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgel.descriptors.color import histograms
+from edgel.descriptors.orientation import DEGREES_PER_BIN
 
 Scores = NDArray[np.float32]
 
-DEGREES_PER_BIN = 10
 _BLOCK_ROWS = 512  # a block of counts stays in the processor's cache once it is float32
 
 
