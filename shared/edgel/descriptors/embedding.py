@@ -1,15 +1,11 @@
-"""What a picture shows, as DINOv2 sees it."""
-
-from typing import TYPE_CHECKING
+"""What a picture shows: DINOv2's class token."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edgel.descriptors.base import Descriptor
+from edgel.images.picture import Picture
 from edgel.model import network, shape
-
-if TYPE_CHECKING:
-    from edgel.images.picture import Picture
 
 
 def prepare() -> None:
@@ -17,10 +13,8 @@ def prepare() -> None:
     network.prepare()
 
 
-def describe(picture: "Picture") -> NDArray[np.int8]:
-    """The class token, scaled to fill a byte an entry: only its direction matters."""
-    token = network.run(picture.pixels)
-    return np.round(token * (127 / np.abs(token).max())).astype(np.int8)
+def describe(picture: Picture) -> NDArray[np.int8]:
+    return network.as_bytes(picture.view(network.tokens).whole)
 
 
 EMBEDDING = Descriptor("embedding", shape.VERSION, shape.WIDTH, np.int8, describe)

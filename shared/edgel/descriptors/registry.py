@@ -4,7 +4,8 @@ from edgel.descriptors.aeh import AEH
 from edgel.descriptors.color import COLOR
 from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
+from edgel.descriptors.layout import LAYOUT
 from edgel.descriptors.orientation import ORIENTATION
 
 MODEL_FREE = (ORIENTATION, AEH, COLOR, EDGES)
-ALL = (*MODEL_FREE, EMBEDDING)
+ALL = (*MODEL_FREE, EMBEDDING, LAYOUT)

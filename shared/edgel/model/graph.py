@@ -19,6 +19,7 @@ from edgel.model.shape import GRID, PATCH, WIDTH
 Array = NDArray[Any]
 
 _BLOCKS = 12
+_LAYOUT_BLOCKS = 9
 _HEADS = 6
 _TRAINED_GRID = 37
 _EPSILON = 1e-6
@@ -30,13 +31,18 @@ _LARGEST_WEIGHT = 64
 
 
 def build(weights: Path) -> bytes:
-    """A model from `patches` (1, GRID², PATCH² × 3) of RGB bytes to the class token."""
+    """A model from `patches` (1, GRID², PATCH² × 3) of RGB bytes to two outputs.
+
+    They are the class token, and all tokens as they stand after `_LAYOUT_BLOCKS` blocks.
+    """
     with safe_open(weights, "np") as file:
         network = _Network(file.get_tensor)
         tokens = network.embed("patches")
         for number in range(_BLOCKS):
+            if number == _LAYOUT_BLOCKS:
+                midway = tokens
             tokens = network.block(tokens, number)
-        return network.finish(tokens)
+        return network.finish(tokens, midway)
 
 
 class _Network:
@@ -74,7 +80,7 @@ class _Network:
         hidden = self._node("Gelu", hidden, domain=_FUSED)
         return self._add(tokens, hidden, f"{name}.mlp.fc2", f"{name}.layer_scale2")
 
-    def finish(self, tokens: str) -> bytes:
+    def finish(self, tokens: str, midway: str) -> bytes:
         output = self._node(
             "LayerNormalization", tokens, *self._layer("layernorm"), epsilon=_EPSILON
         )
@@ -83,7 +89,7 @@ class _Network:
             self._nodes,
             "dinov2-small",
             [helper.make_tensor_value_info("patches", TensorProto.UINT8, shape)],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, 1, WIDTH])],
+            [helper.make_tensor_value_info(n, TensorProto.FLOAT, None) for n in (output, midway)],
             self._constants,
         )
         operators = [helper.make_opsetid("", 23), helper.make_opsetid(_FUSED, 1)]

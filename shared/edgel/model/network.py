@@ -5,18 +5,25 @@ import shutil
 import threading
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from edgel.errors import ModelUnavailable
+from edgel.images.picture import Picture, resized
 from edgel.model import weights
 from edgel.model.shape import GRID, PATCH, VERSION
 from edgel.settings import settings
 
 _loading = threading.Lock()
+
+
+class Tokens(NamedTuple):
+    whole: NDArray[np.float32]
+    """The class token, of shape `(WIDTH,)`."""
+    patches: NDArray[np.float32]
+    """The patch tokens of a middle block, row by row, of shape `(GRID², WIDTH)`."""
 
 
 def prepare() -> Path:
@@ -33,16 +40,22 @@ def prepare() -> Path:
     return path
 
 
-def run(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """The network's output for one RGB picture, squeezed to a square.
+def tokens(picture: Picture) -> Tokens:
+    """The network's output for one picture, squeezed to a square.
 
     Never a batch: activations are rounded over all of one, so its pictures would affect each other.
     """
-    square = cv2.resize(pixels, (GRID * PATCH, GRID * PATCH), interpolation=cv2.INTER_AREA)
+    square = resized(picture.pixels, (GRID * PATCH, GRID * PATCH))
     patches = square.reshape(GRID, PATCH, GRID, PATCH * 3).swapaxes(1, 2)
     with _loading:
         session = _session(settings().cache_dir)
-    return session.run(None, {"patches": patches.reshape(1, GRID * GRID, -1)})[0].ravel()
+    whole, midway = session.run(None, {"patches": patches.reshape(1, GRID * GRID, -1)})
+    return Tokens(whole.ravel(), midway[0, 1:])
+
+
+def as_bytes(vector: NDArray[np.float32]) -> NDArray[np.int8]:
+    """A vector of which only the direction matters, scaled to fill one byte an entry."""
+    return np.rint(vector.ravel() * (127 / np.abs(vector).max())).astype(np.int8)
 
 
 def _convert(path: Path) -> None:

@@ -1,0 +1,23 @@
+"""The public picture sets: folders of classes, under one data folder."""
+
+import re
+from pathlib import Path
+
+PHOTO_SETS = ("corel", "caltech", "holidays", "sketchy/photos")
+
+
+def pictures(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*/*") if path.suffix in (".jpg", ".png"))
+
+
+def split(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The pictures of every other class, which constants are fitted on; and those held out."""
+    paths = pictures(folder)
+    fitted = set(sorted({path.parent for path in paths})[::2])
+    return [p for p in paths if p.parent in fitted], [p for p in paths if p.parent not in fitted]
+
+
+def photo_of(sketch: Path) -> Path:
+    """`sketches/cat/x-1.png` draws `photos/cat/x.jpg`."""
+    folder = sketch.parents[2] / "photos" / sketch.parent.name
+    return next(folder.glob(re.sub(r"-\d+$", "", sketch.stem) + ".*"))

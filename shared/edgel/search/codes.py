@@ -1,0 +1,107 @@
+"""Short binary codes, by which a large library is narrowed to the rows worth scoring exactly.
+
+A bit tells on which side of a fixed plane a vector lies, so the share of bits in which two codes
+differ follows the angle between their vectors (Charikar, "Similarity Estimation Techniques from
+Rounding Algorithms", 2002). A code depends on its own picture alone.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgel.descriptors.base import Descriptor
+from edgel.descriptors.color import COLOR
+from edgel.descriptors.edges import EDGES
+from edgel.descriptors.embedding import EMBEDDING
+from edgel.descriptors.layout import LAYOUT
+from edgel.search import fitted
+from edgel.search.space import Floats, unit
+from edgel.store.columns import Array, Mask, Rows
+from edgel.store.segment import Segment
+from edgel.store.snapshot import Snapshot
+
+Words = NDArray[np.uint64]
+Distances = NDArray[np.uint16]
+
+EXACT_UP_TO = 8192
+"""So many pictures are scored exactly, with no codes."""
+_VERSION = 1
+BITS = {EMBEDDING: 384, LAYOUT: 512, EDGES: 512, COLOR: 384}
+_SCANNED_BITS = 768
+_CODING_ROWS = 2048
+_SCANNING_ROWS = 32768
+_BIT_WEIGHTS = 32
+_FAR = np.iinfo(np.uint16).max
+
+
+def build(snapshot: Snapshot) -> None:
+    if np.count_nonzero(snapshot.live) > EXACT_UP_TO:
+        for segment in snapshot.pictures.segments:
+            for descriptor in BITS:
+                if descriptor.key in segment:
+                    of_segment(segment, descriptor)
+
+
+def of_segment(segment: Segment, descriptor: Descriptor) -> Words:
+    """The codes of a segment's rows, of shape `(words, rows)`: each word is scanned in one run."""
+
+    def compute() -> Words:
+        stored, prior = segment[descriptor.key], fitted.centre("photo", descriptor)
+        codes = np.empty((BITS[descriptor] // 64, len(stored)), np.uint64)
+        for start in range(0, len(stored), _CODING_ROWS):
+            rows = slice(start, start + _CODING_ROWS)
+            codes[:, rows] = _packed((unit(stored[rows]) - prior) @ _planes(descriptor) > 0).T
+        return codes
+
+    return segment.derived(f"{descriptor.key}.codes{_VERSION}", compute)
+
+
+def nearest(
+    snapshot: Snapshot,
+    weights: Mapping[Descriptor, float],
+    wanted: Mapping[Descriptor, Floats],
+    allowed: Mask,
+    count: int,
+) -> Rows:
+    """The `count` allowed rows, and any tied with them, whose codes are nearest to `wanted`."""
+    distances = np.zeros(len(allowed), np.uint16)
+    for descriptor, (words, weight) in _budget(weights).items():
+        code = _packed(wanted[descriptor] @ _planes(descriptor) > 0)[:words]
+        for segment, span in snapshot.pictures.spans():
+            if allowed[span].any():
+                _add_distances(distances[span], of_segment(segment, descriptor), code, weight)
+    distances |= ~allowed * np.uint16(_FAR)
+    return np.flatnonzero(distances <= min(np.partition(distances, count)[count], _FAR - 1))
+
+
+def _budget(weights: Mapping[Descriptor, float]) -> dict[Descriptor, tuple[int, int]]:
+    """How many words of each descriptor's code to read, and what one bit of them counts."""
+    coded = {d: weight for d, weight in weights.items() if d in BITS}
+    budget = {}
+    for descriptor, weight in coded.items():
+        share = weight / sum(coded.values())
+        words = min(BITS[descriptor] // 64, int(np.ceil(share * _SCANNED_BITS / 64)))
+        budget[descriptor] = words, round(_BIT_WEIGHTS * share * _SCANNED_BITS / (64 * words))
+    return budget
+
+
+def _add_distances(distances: Distances, codes: Words, code: Words, weight: int) -> None:
+    for start in range(0, len(distances), _SCANNING_ROWS):
+        rows = slice(start, start + _SCANNING_ROWS)
+        differing = np.zeros(len(distances[rows]), np.uint16)
+        for column, word in zip(codes[: len(code), rows], code, strict=True):
+            differing += np.bitwise_count(column ^ word)
+        distances[rows] += differing * np.uint16(weight)
+
+
+def _packed(bits: Array) -> Words:
+    return np.packbits(bits, axis=-1).view("<u8")
+
+
+@cache
+def _planes(descriptor: Descriptor) -> Floats:
+    """Random planes at right angles. NumPy promises never to change this generator's numbers."""
+    random = np.random.RandomState(_VERSION).standard_normal((descriptor.size, BITS[descriptor]))
+    return (random @ np.linalg.inv(np.linalg.cholesky(random.T @ random)).T).astype(np.float32)

@@ -1,0 +1,154 @@
+"""A query's pictures as vectors: read from the store where they can be, or else described."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from edgel.descriptors.base import Descriptor
+from edgel.descriptors.color import COLOR
+from edgel.errors import BadInput, NotFound, UnreadablePicture
+from edgel.images.load import load
+from edgel.images.picture import Picture
+from edgel.search import drawing
+from edgel.search.query import Query
+from edgel.search.space import Floats, Vectors, stored_vectors, unit
+from edgel.store.columns import Array, Rows
+from edgel.store.snapshot import Snapshot
+from edgel.store.table import ABSENT
+
+Region = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows of vectors: the query's turns, then the liked pictures, then the unliked ones."""
+
+    vectors: Vectors
+    turns: int
+    liked: int
+    drawn: bool
+
+    @property
+    def wanted(self) -> slice:
+        return slice(self.turns + self.liked)
+
+
+class QueryPictures:
+    """Decodes each of a query's pictures at most once, and only if the store does not suffice."""
+
+    def __init__(self, snapshot: Snapshot, query: Query, uploads: Mapping[str, bytes]) -> None:
+        self._snapshot = snapshot
+        self._query = query
+        self._uploads = uploads
+        self._decoded: dict[tuple[str, Region | None], Picture] = {}
+
+    def main(self) -> Picture:
+        return self._picture(self._query.picture, self._query.region)
+
+    def own_row(self) -> Rows:
+        """The query picture's row, if it is whole and in the library."""
+        return self._row(self._query.picture, self._query.region)
+
+    def examples(self, descriptors: Sequence[Descriptor], drawn: bool) -> Examples:
+        query = self._query
+        renderings = drawing.renderings(self.main()) if drawn else []
+        if renderings:
+            turns = zip(*map(self._turned, renderings), strict=True)
+            rows = [describe_drawing(turn, descriptors) for turn in turns]
+        elif drawn and not len(self.own_row()):
+            raise BadInput("The sketch is blank. Draw the outline in dark, clear strokes.")
+        else:
+            rows = [self._vectors(query.picture, query.region, descriptors)]
+            if query.any_rotation:
+                rows += [describe(turn, descriptors) for turn in self._turned(self.main())[1:]]
+        turn_count = len(rows)
+        rows += [self._vectors(other, None, descriptors) for other in query.like + query.unlike]
+        vectors = {d: np.vstack([row[d] for row in rows]) for d in descriptors}
+        return Examples(vectors, turn_count, len(query.like), bool(renderings))
+
+    def colors(self) -> Array:
+        return self._vectors(self._query.picture, self._query.region, [COLOR])[COLOR].ravel()
+
+    def _turned(self, picture: Picture) -> list[Picture]:
+        if not self._query.any_rotation:
+            return [picture]
+        sides = picture.pixels, picture.pixels[:, ::-1]
+        return [Picture(np.rot90(side, turn)) for side in sides for turn in range(4)]
+
+    def _vectors(
+        self, picture_id: str, region: Region | None, descriptors: Sequence[Descriptor]
+    ) -> Vectors:
+        rows = self._row(picture_id, region)
+        for segment, _, _ in self._snapshot.pictures.locate(rows):
+            if all(descriptor.key in segment for descriptor in descriptors):
+                return stored_vectors(self._snapshot, descriptors, rows)
+        picture = self._picture(picture_id, region)
+        if picture_id == self._query.picture and not len(rows) and list(descriptors) != [COLOR]:
+            _refuse_blank(picture)
+        return describe(picture, descriptors)
+
+    def _row(self, picture_id: str, region: Region | None) -> Rows:
+        rows = self._snapshot.pictures.rows_of([] if region else [picture_id])
+        rows = rows[rows != ABSENT]
+        return rows[self._snapshot.live[rows]]
+
+    def _picture(self, picture_id: str, region: Region | None) -> Picture:
+        if (picture_id, region) not in self._decoded:
+            self._decoded[picture_id, region] = picture_of(
+                self._snapshot, picture_id, self._uploads, region
+            )
+        return self._decoded[picture_id, region]
+
+
+def picture_of(
+    snapshot: Snapshot, picture_id: str, uploads: Mapping[str, bytes], region: Region | None = None
+) -> Picture:
+    """An upload; or a library picture, from its file if that is unchanged, else its thumbnail."""
+    if picture_id in uploads:
+        return load(uploads[picture_id], region)
+    files = snapshot.files([picture_id])[picture_id]
+    for file in files:
+        path = Path(file.path)
+        with suppress(OSError, UnreadablePicture):
+            if path.is_file() and path.stat().st_size == file.size:
+                data = path.read_bytes()
+                if hashlib.sha256(data).hexdigest() == picture_id:
+                    return load(data, region)
+    jpeg = snapshot.jpegs([picture_id])[0] if files else None
+    if not jpeg:
+        raise NotFound(f"The library has no picture with the id {picture_id}.")
+    thumbnail = load(jpeg)
+    return _part(thumbnail, region, files[0].width, files[0].height) if region else thumbnail
+
+
+def describe(picture: Picture, descriptors: Iterable[Descriptor]) -> Vectors:
+    return {descriptor: descriptor.describe(picture) for descriptor in descriptors}
+
+
+def describe_drawing(
+    renderings: Sequence[Picture], descriptors: Iterable[Descriptor]
+) -> dict[Descriptor, Floats]:
+    return {d: unit(unit(np.array([*map(d.describe, renderings)])).sum(0)) for d in descriptors}
+
+
+def _part(thumbnail: Picture, region: Region, width: int, height: int) -> Picture:
+    x, y, w, h = region
+    if x >= width or y >= height:
+        raise BadInput(f"The region lies outside the picture, which is {width} × {height}.")
+    rows, columns = thumbnail.pixels.shape[:2]
+    down = slice(y * rows // height, -(-(y + h) * rows // height))
+    across = slice(x * columns // width, -(-(x + w) * columns // width))
+    return Picture(thumbnail.pixels[down, across])
+
+
+def _refuse_blank(picture: Picture) -> None:
+    first = picture.pixels[0, 0]
+    if all((row == first).all() for row in picture.pixels):
+        raise BadInput(
+            "The query is blank: it is all one color. Choose a picture or a region that shows "
+            "something, or search with the color method."
+        )

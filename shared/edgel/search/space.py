@@ -1,0 +1,99 @@
+"""Where descriptors are fused: each vector has a mean taken off, is normalised and weighted."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgel.descriptors.base import Descriptor
+from edgel.search import fitted
+from edgel.store.columns import Array, Mask, Rows
+from edgel.store.snapshot import Snapshot
+
+Floats = NDArray[np.float32]
+Vectors = Mapping[Descriptor, Array]
+"""For each descriptor, a row for each of some pictures."""
+
+MEAN_SAMPLE = 2048
+# The prior counts as this many pictures. Without it, twins alone in a library are opposites.
+PRIOR_WEIGHT = 10
+_BLOCK_ROWS = 128  # stays in the processor's cache as float32
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Space:
+    weights: Mapping[Descriptor, float]
+    """They add up to 1."""
+    means: Mapping[Descriptor, Floats]
+
+    @classmethod
+    def of_library(cls, snapshot: Snapshot, weights: Mapping[Descriptor, float]) -> "Space":
+        """Ranks best, since it discounts whatever the library's pictures have in common."""
+        return cls(_shares(weights), {d: _library_mean(snapshot, d) for d in weights})
+
+    @classmethod
+    def of_prior(cls, weights: Mapping[Descriptor, float]) -> "Space":
+        """Gives a pair of pictures the same score in every library."""
+        return cls(_shares(weights), {d: fitted.centre("photo", d) for d in weights})
+
+    def centred(self, vectors: Vectors) -> dict[Descriptor, Floats]:
+        return {d: unit(unit(vectors[d]) - mean) for d, mean in self.means.items()}
+
+    def fused(self, vectors: Vectors) -> Floats:
+        """Unit rows whose dot products are the weighted sums of the descriptors' cosines."""
+        parts = self.centred(vectors)
+        return np.hstack([part * self.weights[d] ** 0.5 for d, part in parts.items()])
+
+    def cosines(self, descriptor: Descriptor, wanted: Floats, stored: Array) -> Floats:
+        """`wanted @ centred(stored).T`, without building the centred rows."""
+        mean = self.means[descriptor]
+        factors = np.vstack([wanted, mean])
+        products = np.empty((len(factors), len(stored)), np.float32)
+        lengths = np.empty(len(stored), np.float32)
+        for start in range(0, len(stored), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            block = stored[rows].astype(np.float32)
+            products[:, rows] = np.matvec(block, factors)
+            lengths[rows] = np.vecdot(block, block)
+        products /= np.sqrt(lengths + _TINY)
+        squares = (lengths > 0) - 2 * products[-1] + mean @ mean
+        return (products[:-1] - (wanted @ mean)[:, None]) / np.sqrt(np.maximum(squares, _TINY))
+
+
+def unit(vectors: Array) -> Floats:
+    """Rows of length 1; a row of zeros stays one."""
+    floats = vectors.astype(np.float32)
+    floats /= np.sqrt(np.vecdot(floats, floats) + _TINY)[..., None]
+    return floats
+
+
+def stored_vectors(snapshot: Snapshot, descriptors: Iterable[Descriptor], rows: Rows) -> Vectors:
+    return {d: snapshot.pictures.take(d.key, rows).reshape(-1, d.size) for d in descriptors}
+
+
+def in_id_order(snapshot: Snapshot, rows: Rows) -> Rows:
+    """The one order that does not depend on how the store happens to be laid out."""
+    return rows[np.argsort(snapshot.pictures.take("prefix", rows))]
+
+
+def _shares(weights: Mapping[Descriptor, float]) -> dict[Descriptor, float]:
+    return {descriptor: weight / sum(weights.values()) for descriptor, weight in weights.items()}
+
+
+def _library_mean(snapshot: Snapshot, descriptor: Descriptor) -> Floats:
+    def compute() -> Floats:
+        rows = _lowest_ids(snapshot, snapshot.live & snapshot.pictures.having(descriptor.key))
+        total = unit(stored_vectors(snapshot, [descriptor], rows)[descriptor]).sum(axis=0)
+        prior = fitted.centre("photo", descriptor)
+        return (total + PRIOR_WEIGHT * prior) / (len(rows) + PRIOR_WEIGHT)
+
+    return snapshot.memo(("mean", descriptor.key), compute)
+
+
+def _lowest_ids(snapshot: Snapshot, among: Mask) -> Rows:
+    """Ids are hashes, so this is a fair sample, and it changes slowly as the library grows."""
+    spans = [span for _, span in snapshot.pictures.spans()]
+    firsts = [np.flatnonzero(among[span])[:MEAN_SAMPLE] + span.start for span in spans]
+    return in_id_order(snapshot, np.concatenate(firsts))[:MEAN_SAMPLE]
