@@ -6,7 +6,6 @@ The votes of one cell, taken along its line, fall into unbroken runs. A pixel be
 longest of its runs, and a run that keeps enough pixels is a segment.
 """
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -32,8 +31,8 @@ def find_segments(
     if not len(where):
         return np.zeros((0, 4), np.float32)
     x, y = columns.astype(np.float32), rows.astype(np.float32)
-    normal = cv2.phase(*(part.take(where).astype(np.float32) for part in (along_x, along_y)))
-    pixel, run = _runs(x, y, normal.ravel())
+    normal = np.arctan2(along_y.take(where), along_x.take(where), dtype=np.float32) + np.pi
+    pixel, run = _runs(x, y, normal)
     return _fit(x[pixel], y[pixel], run)
 
 

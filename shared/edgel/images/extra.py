@@ -49,29 +49,31 @@ def heif_source(data: bytes) -> Source:
 
 def jxl_source(data: bytes) -> Source:
     plugin = _decoder("pillow_jxl.JpegXLImagePlugin", "JPEG XL")
-    check_pixels(*_jxl_size(data))  # the plugin decodes as it opens
+    width, height, orientation = _jxl_header(data)
+    check_pixels(width, height)  # the plugin decodes as it opens
     image = plugin.JXLImageFile(io.BytesIO(data))
     source = whole_source(image)
-    if not image.jpeg:  # libjxl turns all but a repacked JPEG upright itself
+    # libjxl applies the header's orientation, of which the EXIF one is then only a copy.
+    if orientation != 1 and not image.jpeg:
         source.orientation = 1
     return source
 
 
 def _jxl_codestream_head(data: bytes) -> bytes:
     if data.startswith(b"\xff\x0a"):
-        return data[:12]
+        return data[:16]
     at = 0
     while True:
         length, kind, long_length = struct.unpack_from(">I4sQ", data, at)
         start, length = (at + 16, long_length) if length == 1 else (at + 8, length)
         if kind in (b"jxlc", b"jxlp"):
             start += 4 * (kind == b"jxlp")
-            return data[start : start + 12]
+            return data[start : start + 16]
         at += max(length, 8)
 
 
-def _jxl_size(data: bytes) -> tuple[int, int]:
-    """Width and height from the codestream's SizeHeader (ISO/IEC 18181-1)."""
+def _jxl_header(data: bytes) -> tuple[int, int, int]:
+    """Width, height and orientation, from the codestream's first bits (ISO/IEC 18181-1)."""
     bits = int.from_bytes(_jxl_codestream_head(data)[2:], "little")
 
     def take(count: int) -> int:
@@ -85,4 +87,6 @@ def _jxl_size(data: bytes) -> tuple[int, int]:
     in_eighths = take(1)
     height = side()
     ratio = _JXL_RATIOS[take(3)]
-    return (height * ratio[0] // ratio[1] if ratio else side()), height
+    width = height * ratio[0] // ratio[1] if ratio else side()
+    all_default, extra_fields = take(1), take(1)
+    return width, height, 1 + take(3) if extra_fields and not all_default else 1

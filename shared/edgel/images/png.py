@@ -83,7 +83,8 @@ def _rows(data: bytes, size: tuple[int, int], pixel_bits: int) -> Iterator[NDArr
         filtered = np.vstack([np.insert(above, 0, 0), block.reshape(count, -1)])
         rows = np.empty((count + 1, row_bytes), np.uint8)
         for lane in range(lanes):
-            stored = zlib.compress(np.hstack([filtered[:, :1], filtered[:, 1 + lane :: lanes]]), 0)
+            part = np.hstack([filtered[:, :1], filtered[:, 1 + lane :: lanes]])
+            stored = zlib.compress(part.data, 0)
             plain = Image.frombytes(
                 mode, (row_bytes // pixel_bytes, count + 1), stored, "zip", mode
             )

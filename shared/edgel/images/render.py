@@ -2,6 +2,7 @@
 
 import io
 from functools import lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -64,11 +65,11 @@ def _layers(
     """The picture over black, from 0 to 1, and how much of a backdrop shows through it."""
     black, white = levels
     values = samples.values.astype(np.float32)
-    alpha = np.ones((1, 1, 1), np.float32)
+    alpha: NDArray[Any] = np.ones(1, np.float32)
     if samples.has_alpha:
         opaque = 255 if samples.values.dtype == np.uint8 else 1
         values, alpha = values[..., :-1], values[..., -1:] / opaque
-    return (values - black * alpha) / (white - black), 1 - alpha
+    return np.divide(values - black * alpha, white - black), 1 - alpha
 
 
 def _backdrop(colors: NDArray[np.float32], clear: NDArray[np.float32]) -> int:

@@ -12,6 +12,7 @@ from PIL import ExifTags, Image
 from edgel.errors import TooLarge
 from edgel.settings import settings
 
+MAX_SIDE = 1_000_000
 BAND_PIXELS = 4_000_000
 WHOLE_PIXELS = 25_000_000
 """PNG and TIFF files with more pixels than this are decoded band by band."""
@@ -55,6 +56,8 @@ def check_pixels(width: int, height: int) -> None:
             f"the picture has {width} × {height} pixels, and the limit is {limit:g} megapixels "
             "(EDGEL_MAX_MEGAPIXELS)"
         )
+    if max(width, height) > MAX_SIDE:
+        raise TooLarge(f"the picture has {width} × {height} pixels; a side may have {MAX_SIDE:,}")
     if width < 1 or height < 1:
         raise ValueError("it has no pixels")
 

@@ -1,4 +1,4 @@
-"""TIFF files. Very large ones and deep color are decoded band by band and at full depth.
+"""TIFF files. Very large and deep ones are decoded band by band and at full depth.
 
 Each band is cut out as a small TIFF file of its own, so libtiff still does all the decoding.
 """
@@ -16,8 +16,12 @@ from PIL import TiffImagePlugin as Tiff
 
 from edgel.images.source import WHOLE_PIXELS, Band, Source, band_rows, check_pixels, whole_source
 
-_RGB, _UNCOMPRESSED, _OLD_JPEG, _SEPARATE_PLANES = 2, 1, 6, 2
+_WHITE_IS_ZERO, _GRAY, _RGB = 0, 1, 2
+_UNCOMPRESSED, _OLD_JPEG = 1, 6
+_SEPARATE_PLANES = 2
+_SPARE_CHANNEL = 0
 _LONG, _BYTES = 4, 7
+_BGRA = [2, 1, 0, 3]
 _FAX_OPTIONS = 292, 293
 _DECODING_TAGS = (
     Tiff.IMAGEWIDTH,
@@ -43,7 +47,9 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 def tiff_source(data: bytes) -> Source:
     file = io.BytesIO(data)
-    tags = Tiff.ImageFileDirectory_v2(data[: 16 if b"+" in data[2:4] else 8])
+    big = b"+" in data[2:4]
+    # Pillow knows a BigTIFF header only in its little-endian form.
+    tags = Tiff.ImageFileDirectory_v2(b"II+\0" + data[4:16] if big else data[:8], data[:2])
     first_page = tags.next
     file.seek(first_page)
     tags.load(file)
@@ -51,25 +57,23 @@ def tiff_source(data: bytes) -> Source:
         raise ValueError("its header is missing")
     width, height = tags[Tiff.IMAGEWIDTH], tags[Tiff.IMAGELENGTH]
     check_pixels(width, height)
-    deep_color = (
-        tags.get(Tiff.PHOTOMETRIC_INTERPRETATION) == _RGB
-        and max(tags.get(Tiff.BITSPERSAMPLE, [1])) > 8
-        and tags.get(Tiff.PLANAR_CONFIGURATION) != _SEPARATE_PLANES
+    photometric = tags.get(Tiff.PHOTOMETRIC_INTERPRETATION)
+    deep = (
+        photometric in (_WHITE_IS_ZERO, _GRAY, _RGB) and tags.get(Tiff.BITSPERSAMPLE, [1])[0] > 15
     )
     large = width * height > WHOLE_PIXELS and tags.get(Tiff.COMPRESSION) != _OLD_JPEG
-    decode = _with_opencv if deep_color else _with_pillow
 
     def bands(_scale: float) -> Iterator[Band]:
-        for top, bottom, piece in _pieces(data, tags):
-            yield Band(top, bottom, decode(piece))
+        for top, bottom, files in _pieces(data, tags, planes_apart=deep):
+            yield Band(top, bottom, _deep(files, tags) if deep else _with_pillow(files[0]))
 
     def exif() -> Image.Exif:
         found = Image.Exif()
-        found.bigtiff, found.endian = b"+" in data[2:4], _byte_order(data)
+        found.bigtiff, found.endian = big, _byte_order(data)
         found.load_from_fp(file, first_page)
         return found
 
-    if not (deep_color or large):
+    if not (deep or large or big):
         # Pillow turns a TIFF upright as it loads.
         source = whole_source(_with_pillow(data))
         source.read_exif(exif)
@@ -88,16 +92,26 @@ def _with_pillow(data: bytes) -> Image.Image:
     return Tiff.TiffImageFile(io.BytesIO(data))
 
 
-def _with_opencv(data: bytes) -> NDArray[Any]:
-    """Pillow keeps only the high byte of deep color, and reads none in floating point."""
-    samples = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-    if samples is None:
-        raise ValueError("its samples cannot be decoded")
-    return samples[..., [2, 1, 0, 3][: samples.shape[2]]]
+def _deep(files: list[bytes], tags: Tiff.ImageFileDirectory_v2) -> NDArray[Any]:
+    """Samples of 16 bits or more. Pillow reads only some kinds, and of color only the high byte."""
+    planes = []
+    for file in files:
+        samples = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_UNCHANGED)
+        if samples is None:
+            raise ValueError("its samples cannot be decoded")
+        planes.append(samples if samples.ndim == 2 else samples[..., _BGRA[: samples.shape[2]]])
+    photometric = tags[Tiff.PHOTOMETRIC_INTERPRETATION]
+    has_alpha = tags.get(Tiff.EXTRASAMPLES, [1])[0] != _SPARE_CHANNEL
+    joined = np.dstack(planes)[..., : (3 if photometric == _RGB else 1) + has_alpha]
+    if photometric == _WHITE_IS_ZERO:
+        return -joined if joined.dtype.kind == "f" else ~joined
+    return joined
 
 
-def _pieces(data: bytes, tags: Tiff.ImageFileDirectory_v2) -> Iterator[tuple[int, int, bytes]]:
-    """The first and last row of each band, and the band as a file."""
+def _pieces(
+    data: bytes, tags: Tiff.ImageFileDirectory_v2, planes_apart: bool
+) -> Iterator[tuple[int, int, list[bytes]]]:
+    """Each band's rows, and the band as one file, or as a gray file for each separate plane."""
     width, height = tags[Tiff.IMAGEWIDTH], tags[Tiff.IMAGELENGTH]
     separate = tags.get(Tiff.PLANAR_CONFIGURATION) == _SEPARATE_PLANES
     planes = tags.get(Tiff.SAMPLESPERPIXEL, 1) if separate else 1
@@ -113,20 +127,34 @@ def _pieces(data: bytes, tags: Tiff.ImageFileDirectory_v2) -> Iterator[tuple[int
         starts = places[..., :1] + np.arange(height)[:, None, None] * row_bytes
         places = np.concatenate([starts, np.full_like(starts, row_bytes)], axis=3)
 
+    fields = {tag: tags[tag] for tag in _DECODING_TAGS if tag in tags}
+    if not tiled:
+        fields[Tiff.ROWSPERSTRIP] = rows
+    file_count = planes if planes_apart else 1
+    if file_count > 1:
+        fields = {tag: value for tag, value in fields.items() if tag != Tiff.EXTRASAMPLES}
+        fields |= {
+            tag: tags[tag][0] for tag in (Tiff.BITSPERSAMPLE, Tiff.SAMPLEFORMAT) if tag in tags
+        }
+        fields |= {Tiff.SAMPLESPERPIXEL: 1, Tiff.PHOTOMETRIC_INTERPRETATION: _GRAY}
+
+    def cut(wanted: NDArray[np.int64], row_count: int) -> bytes:
+        lengths = wanted[:, 1]
+        if wanted.sum(axis=1).max() > len(data) or lengths.sum() > len(data):
+            raise ValueError("the file is cut short")
+        body = b"".join(data[start : start + length] for start, length in wanted)
+        own = {
+            Tiff.IMAGELENGTH: row_count,
+            offsets_tag: 8 + lengths.cumsum() - lengths,
+            counts_tag: lengths,
+        }
+        return _file(_byte_order(data), body, fields | own)
+
     step = max(1, band_rows(width) // rows)
     for first in range(0, places.shape[1], step):
         top, bottom = first * rows, min(height, (first + step) * rows)
-        wanted = places[:, first : first + step].reshape(-1, 2)
-        if wanted.sum(axis=1).max() > len(data) or wanted[:, 1].sum() > len(data):
-            raise ValueError("the file is cut short")
-        fields = {tag: tags[tag] for tag in _DECODING_TAGS if tag in tags}
-        fields[Tiff.IMAGELENGTH] = bottom - top
-        fields[offsets_tag] = 8 + np.cumsum(wanted[:, 1]) - wanted[:, 1]
-        fields[counts_tag] = wanted[:, 1]
-        if not tiled:
-            fields[Tiff.ROWSPERSTRIP] = rows
-        body = b"".join(data[start : start + length] for start, length in wanted)
-        yield top, bottom, _file(_byte_order(data), body, fields)
+        parts = places[:, first : first + step].reshape(file_count, -1, 2)
+        yield top, bottom, [cut(part, bottom - top) for part in parts]
 
 
 def _file(order: str, body: bytes, fields: dict[int, Any]) -> bytes:

@@ -105,7 +105,7 @@ def aeh_nearest(
 
 def aeh_scores(distances: Scores) -> Scores:
     """Distances as scores: 1 for the picture itself, and a half at a distance of 32."""
-    return 32 / (32 + distances)
+    return np.divide(32, 32 + distances)
 
 
 def color_stage_scores(query: NDArray[np.uint8], colors: NDArray[np.uint8]) -> Scores:
