@@ -1,0 +1,122 @@
+"""Questions about the whole library: its duplicates and its groups."""
+
+from collections.abc import Callable
+
+from pydantic import Field
+
+from edgel.errors import NotFound
+from edgel.record import Record
+from edgel.search.answer import File
+from edgel.search.findings import (
+    DuplicateGroup,
+    Duplicates,
+    DuplicatesRequest,
+    Groups,
+    GroupsRequest,
+)
+from edgel.search.query import MethodName, PictureId
+from edgel_web.api.jobs import Accepted, accepted
+from edgel_web.api.paging import Paging
+from edgel_web.routes import api_routes
+from edgel_web.site import site
+from edgel_web.tasks import Task
+
+routes = api_routes("Collection")
+
+COVER_PICTURES = 5
+
+
+class DuplicatesPage(Record):
+    total: int
+    """How many groups there are."""
+    notes: list[str]
+    groups: list[DuplicateGroup]
+
+
+class Dismissal(Record):
+    ids: tuple[PictureId, ...] = Field(min_length=1, max_length=1000)
+    """Pictures that are not duplicates of each other."""
+
+
+class GroupPage(Record):
+    number: int
+    """The group's place in the list, from 0."""
+    total: int
+    """How many files it has."""
+    files: list[File]
+    """Some of them. The most typical comes first."""
+
+
+class GroupsPage(Record):
+    method: MethodName
+    total: int
+    """How many groups there are."""
+    notes: list[str]
+    groups: list[GroupPage]
+
+
+@routes.post("/duplicates")
+@routes.input(DuplicatesRequest, arg_name="asked")
+@routes.output(Task, status_code=202)
+def find_duplicates(asked: DuplicatesRequest) -> Accepted:
+    """Begin to look for identical files and edited copies."""
+    return _start(site().library.duplicates, asked)
+
+
+@routes.get("/duplicates/<ticket>")
+@routes.input(Paging, location="query", arg_name="page")
+@routes.output(DuplicatesPage)
+def duplicates(ticket: str, page: Paging) -> DuplicatesPage:
+    """Get the duplicates that a finished task found."""
+    found = site().tasks.result(ticket, Duplicates)
+    return DuplicatesPage(total=len(found.groups), notes=found.notes, groups=page.of(found.groups))
+
+
+@routes.post("/dismissals")
+@routes.input(Dismissal, arg_name="asked")
+@routes.output(Dismissal)
+def dismiss(asked: Dismissal) -> Dismissal:
+    """Remember that some pictures are not duplicates of each other."""
+    site().library.dismiss(asked.ids)
+    return asked
+
+
+@routes.post("/groups")
+@routes.input(GroupsRequest, arg_name="asked")
+@routes.output(Task, status_code=202)
+def find_groups(asked: GroupsRequest) -> Accepted:
+    """Begin to sort the library into groups of like pictures."""
+    return _start(site().library.groups, asked)
+
+
+@routes.get("/groups/<ticket>")
+@routes.input(Paging, location="query", arg_name="page")
+@routes.output(GroupsPage)
+def groups(ticket: str, page: Paging) -> GroupsPage:
+    """Get the groups that a finished task found, each with its first few files."""
+    found = site().tasks.result(ticket, Groups)
+    covers = [
+        GroupPage(number=number, total=len(group.files), files=group.files[:COVER_PICTURES])
+        for number, group in enumerate(page.of(found.groups), page.offset)
+    ]
+    total = len(found.groups)
+    return GroupsPage(method=found.method, total=total, notes=found.notes, groups=covers)
+
+
+@routes.get("/groups/<ticket>/<int:number>")
+@routes.input(Paging, location="query", arg_name="page")
+@routes.output(GroupPage)
+def group(ticket: str, number: int, page: Paging) -> GroupPage:
+    """Get the files of one group."""
+    found = site().tasks.result(ticket, Groups).groups
+    if number >= len(found):
+        raise NotFound(f"There is no group {number}: there are {len(found)}, counted from 0.")
+    files = found[number].files
+    return GroupPage(number=number, total=len(files), files=page.of(files))
+
+
+def _start(question: Callable[..., Record], asked: Record) -> Accepted:
+    """The same question about an unchanged library gets the same ticket."""
+    state = site().library.store.state()
+    key = question.__name__, asked.to_json(), state.version, len(state.dismissed)
+    return accepted(site().tasks.start(key, lambda: question(**dict(asked))))

@@ -1,0 +1,97 @@
+"""The library's state and its folders."""
+
+from pydantic import Field
+
+from edgel.errors import NotFound
+from edgel.paths import spelled_as_in
+from edgel.record import Record
+from edgel.status import Status
+from edgel.store.state import Job
+from edgel_web.api.jobs import Accepted, accepted
+from edgel_web.folders import DiskFolder
+from edgel_web.routes import api_routes
+from edgel_web.site import site
+from edgel_web.tasks import Task
+
+routes = api_routes("Library")
+
+
+class StatusDetail(Record):
+    most_failed: int = Field(100, ge=0, le=100_000)
+    """How many of the failed files to list."""
+
+
+class DiskPlace(Record):
+    folder: str | None = None
+    """By default, the allowed roots are listed."""
+
+
+class FolderPath(Record):
+    path: str
+    """An absolute path on the server."""
+
+
+class NewFolder(FolderPath):
+    exclude: tuple[str, ...] | None = Field(None, max_length=100)
+    """Patterns of names, or of paths inside the folder, to pass over."""
+
+
+class Rescan(Record):
+    paths: tuple[str, ...] = ()
+    """Folders of the library; by default, all."""
+    retry_failed: bool = False
+    """Also read again the files that failed and have not changed."""
+
+
+class Forgotten(Record):
+    images: int
+
+
+@routes.get("/status")
+@routes.input(StatusDetail, location="query", arg_name="asked")
+@routes.output(Status)
+def status(asked: StatusDetail) -> Status:
+    """Get the library's counts, folders, jobs, failed files and workers."""
+    return site().library.status(asked.most_failed)
+
+
+@routes.get("/disk")
+@routes.input(DiskPlace, location="query", arg_name="asked")
+@routes.output(DiskFolder)
+def disk(asked: DiskPlace) -> DiskFolder:
+    """List the server's folders that may be added."""
+    return site().folders.listing(asked.folder)
+
+
+@routes.post("/folders")
+@routes.input(NewFolder, arg_name="folder")
+@routes.output(Job, status_code=202)
+def add_folder(folder: NewFolder) -> Accepted:
+    """Index a folder under one of the allowed roots."""
+    return accepted(site().folders.start_index(folder.path, folder.exclude))
+
+
+@routes.post("/folders/rescan")
+@routes.input(Rescan, arg_name="asked")
+@routes.output(Job, status_code=202)
+def rescan(asked: Rescan) -> Accepted:
+    """Bring the library up to date with its folders."""
+    paths = [_known(path) for path in asked.paths]
+    return accepted(site().library.start_rescan(*paths, retry_failed=asked.retry_failed))
+
+
+@routes.post("/folders/forget")
+@routes.input(FolderPath, arg_name="folder")
+@routes.output(Task, status_code=202)
+def forget(folder: FolderPath) -> Accepted:
+    """Take one of the library's folders out of it. No file is touched."""
+    library, path = site().library, _known(folder.path)
+    key = "forget", path, library.store.state().commit
+    return accepted(site().tasks.start(key, lambda: Forgotten(images=library.forget(path))))
+
+
+def _known(folder: str) -> str:
+    roots = site().library.store.state().roots
+    if (path := spelled_as_in(roots, folder)) not in roots:
+        raise NotFound(f"{folder} is not one of the library's folders.")
+    return path

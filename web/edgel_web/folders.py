@@ -1,0 +1,77 @@
+"""The part of the server's disk that web users may see and index."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from edgel.errors import BadInput, NotFound
+from edgel.library import Library
+from edgel.paths import absolute, is_within
+from edgel.record import Record
+from edgel.store.state import Job
+from edgel_web.errors import Forbidden
+
+MOST_LISTED = 2000
+
+
+class DiskFolder(Record):
+    path: str | None
+    """Null for the list of allowed roots."""
+    parent: str | None
+    """Null where the parent is not allowed."""
+    folders: list[str]
+    more: bool = False
+    """Whether the list was cut short."""
+
+
+class AllowedFolders:
+    def __init__(self, library: Library, roots: Iterable[str], model: bool) -> None:
+        self._library = library
+        self._model = model
+        self.roots = tuple(dict.fromkeys(map(absolute, roots)))
+
+    def listing(self, folder: str | None) -> DiskFolder:
+        if folder is None:
+            return DiskFolder(path=None, parent=None, folders=[*filter(os.path.isdir, self.roots)])
+        path = self._checked(folder)
+        try:
+            with os.scandir(path) as entries:
+                inside = sorted((e.path for e in entries if self._shows(e)), key=str.casefold)
+        except (FileNotFoundError, NotADirectoryError):
+            raise NotFound(f"There is no folder {path}.") from None
+        except OSError as error:
+            raise BadInput(f"Cannot read the folder {path}: {error.strerror}.") from None
+        parent = os.path.dirname(path)
+        return DiskFolder(
+            path=path,
+            parent=parent if parent != path and is_within(parent, self.roots) else None,
+            folders=inside[:MOST_LISTED],
+            more=len(inside) > MOST_LISTED,
+        )
+
+    def start_index(self, folder: str, exclude: Sequence[str] | None = None) -> Job:
+        """Index a folder. One that the library has already keeps its options."""
+        path = self._checked(folder)
+        known = self._library.store.state().roots.get(path)
+        if known and exclude is None:
+            return self._library.start_rescan(path)
+        model = known.model if known else self._model
+        return self._library.start_index(
+            path, model=model, exclude=exclude, links_within=self.roots
+        )
+
+    def may_serve(self, real_path: str) -> bool:
+        return is_within(real_path, (*self.roots, *self._library.store.state().roots))
+
+    def _checked(self, folder: str) -> str:
+        path = absolute(folder)
+        if not is_within(path, self.roots):
+            raise Forbidden(
+                f"{folder} is outside the folders that this server may read. "
+                "Its operator can allow more with EDGEL_ALLOW."
+            )
+        return path
+
+    def _shows(self, entry: os.DirEntry[str]) -> bool:
+        if entry.name.startswith(".") or not os.path.isdir(entry):
+            return False
+        return not entry.is_symlink() or is_within(os.path.realpath(entry), self.roots)

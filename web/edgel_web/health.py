@@ -1,0 +1,41 @@
+"""What probes and monitors ask."""
+
+from typing import Literal
+
+from apiflask import APIBlueprint, FileSchema
+from flask import Response, current_app
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from edgel.record import Record
+from edgel_web.site import site
+
+routes = APIBlueprint("health", __name__, tag="Health")
+
+
+class Health(Record):
+    status: Literal["ok"] = "ok"
+
+
+@routes.get("/healthz")
+@routes.output(Health)
+def healthz() -> Health:
+    """Check that the web process answers. Needs no token."""
+    return Health()
+
+
+@routes.get("/readyz")
+@routes.output(Health)
+def readyz() -> Health:
+    """Check that the store can be read and a query can be run. Needs no token."""
+    library = site().library
+    library.store.snapshot()
+    library.runner.require(library.store, "query")
+    return Health()
+
+
+@routes.get("/metrics")
+@routes.output(FileSchema(), content_type="text/plain")
+def metrics() -> Response:
+    """Get Prometheus metrics."""
+    text = generate_latest(current_app.extensions["metrics"])
+    return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)

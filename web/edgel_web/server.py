@@ -1,0 +1,158 @@
+"""Serving the app with waitress, with the library's folders kept current behind it."""
+
+import errno
+import logging
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Sequence
+from typing import Any, cast
+
+from flask import Flask
+from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer, create_server
+from waitress.task import ErrorTask
+
+from edgel.errors import BadInput, EdgelError, StoreError, Unavailable
+from edgel.library import Library
+from edgel.store.state import Job
+from edgel.text import printable
+from edgel_web.app import create_app
+from edgel_web.errors import refusal
+from edgel_web.site import Site
+
+RETRY_SECONDS = 2
+# Threads beyond those that searches can hold, so that pictures and probes are always answered.
+SPARE_THREADS = 8
+
+
+def serve(
+    library: Library,
+    folders: Sequence[str],
+    host: str,
+    port: int,
+    model: bool = True,
+    allowed: Sequence[str] = (),
+) -> None:
+    """Serve until Ctrl-C or SIGTERM. Jobs that are cut short go on at the next start."""
+    app = create_app(library, host, [*folders, *allowed], model)
+    site: Site = app.extensions["edgel"]
+    server = listen(app, host, port)
+    stop, messages = threading.Event(), _Messages()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        waiting = _start_indexing(site, folders, messages)
+        _announce(site, host, cast(Any, server).effective_port)
+        behind = (site, waiting, stop, messages)
+        threading.Thread(target=_keep_current, args=behind, daemon=True).start()
+        server.run()
+    except KeyboardInterrupt:
+        pass
+    finally:
+        stop.set()
+        server.close()
+
+
+def listen(app: Flask, host: str, port: int) -> BaseWSGIServer:
+    settings = app.extensions["edgel"].settings
+    proxy: dict[str, Any] = {}
+    if settings.trusted_proxy:
+        headers = "x-forwarded-for x-forwarded-host x-forwarded-proto"
+        proxy = {"trusted_proxy": settings.trusted_proxy, "trusted_proxy_headers": headers}
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = create_server(
+        app,
+        sockets=[_bound(host, port)],
+        ident="Edgel",
+        threads=settings.max_running_queries + settings.max_queued_queries + SPARE_THREADS,
+        connection_limit=500,
+        asyncore_use_poll=True,
+        recv_bytes=1 << 18,
+        url_prefix=settings.url_prefix,
+        # Past this the connection is cut; just past the limit, clients get to read the refusal.
+        max_request_body_size=2 * settings.max_upload_bytes,
+        **proxy,
+    )
+    assert isinstance(server, BaseWSGIServer)
+    server.channel_class = _Channel
+    return server
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise BadInput(
+                f"Port {port} is in use, perhaps by another Edgel. Choose another with --port."
+            ) from None
+        raise BadInput(f"Cannot listen on {host}, port {port}: {error}.") from None
+
+
+class _ProblemTask(ErrorTask):
+    """Gives waitress's own refusals the shape of all others."""
+
+    def execute(self) -> None:
+        error = cast(Any, self.request).error
+        body = refusal(error.code, error.reason, error.body).to_json().encode()
+        self.status = f"{error.code} {error.reason}"
+        self.response_headers = [("Content-Type", "application/json")]
+        self.set_close_on_finish()
+        self.content_length = len(body)
+        self.write(body)
+
+
+class _Channel(HTTPChannel):
+    error_task_class = _ProblemTask
+
+
+class _Messages:
+    """Tells the operator what goes wrong behind the page, each thing once."""
+
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+
+    def __call__(self, outcome: Job | EdgelError) -> None:
+        message = outcome.error if isinstance(outcome, Job) else str(outcome)
+        if message and message not in self._said:
+            self._said.add(message)
+            _say(message)
+
+
+def _start_indexing(site: Site, folders: Sequence[str], messages: _Messages) -> Sequence[str]:
+    """Returns the folders that must wait for Redis or a worker."""
+    for number, folder in enumerate(folders):
+        try:
+            site.folders.start_index(folder)
+        except StoreError as error:
+            messages(error)
+        except Unavailable as error:
+            messages(error)
+            return folders[number:]
+    return ()
+
+
+def _keep_current(
+    site: Site, waiting: Sequence[str], stop: threading.Event, messages: _Messages
+) -> None:
+    while waiting and not stop.wait(RETRY_SECONDS):
+        try:
+            waiting = (*_start_indexing(site, waiting[:1], messages), *waiting[1:])
+        except EdgelError as error:
+            messages(error)
+            waiting = waiting[1:]
+    site.library.watch(stop=stop, report=messages)
+
+
+def _announce(site: Site, host: str, port: int) -> None:
+    name = {"0.0.0.0": "localhost", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    prefix = site.settings.url_prefix.strip("/")
+    _say(f"Edgel is at http://{name}:{port}/{prefix}{'/' if prefix else ''}")
+    if site.token and not site.settings.token:
+        _say(f"Access token: {site.token}")
+
+
+def _say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)

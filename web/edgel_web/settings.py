@@ -1,0 +1,34 @@
+"""Settings of the web process, read from `EDGEL_*` environment variables."""
+
+import os
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic_settings import NoDecode
+
+from edgel.settings import EnvironmentSettings
+
+
+def _parted_by(separator: str) -> BeforeValidator:
+    def split(value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return [part.strip() for part in value.split(separator) if part.strip()]
+
+    return BeforeValidator(split)
+
+
+class WebSettings(EnvironmentSettings):
+    token: str | None = Field(default=None, repr=False)
+    allow: Annotated[tuple[str, ...], NoDecode, _parted_by(os.pathsep)] = ()
+    hosts: Annotated[tuple[str, ...], NoDecode, _parted_by(",")] = ()
+    url_prefix: str = ""
+    trusted_proxy: str | None = None
+    max_upload_megabytes: PositiveFloat = 200
+    max_top: PositiveInt = 2000
+    max_running_queries: PositiveInt = 16
+    max_queued_queries: PositiveInt = 64
+
+    @property
+    def max_upload_bytes(self) -> int:
+        return int(self.max_upload_megabytes * 1e6)

@@ -1,0 +1,71 @@
+// Building elements. Children are nodes or text, never markup, so any file name is safe.
+
+export function h(selector, attributes, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  element.classList.add(...classes);
+  return furnished(element, attributes, children);
+}
+
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return furnished(element, attributes, children);
+}
+
+function furnished(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") setStyle(element, value);
+    else if (name.startsWith("aria-")) element.setAttribute(name, value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value != null && value !== false) element.setAttribute(name, value);
+  }
+  return fill(element, children);
+}
+
+export function setStyle(element, style) {
+  for (const [name, value] of Object.entries(style)) element.style.setProperty(name, value);
+}
+
+// Replaces the children. Falsy ones are left out, so `condition && child` works.
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+export function icon(name) {
+  return svg("svg", { class: "icon", "aria-hidden": true }, svg("use", { href: `#icon-${name}` }));
+}
+
+export function button(label, shape, onclick, kind = "") {
+  return h(`button.button${kind}`, { type: "button", onclick }, shape && icon(shape), label);
+}
+
+export function iconButton(label, shape, onclick, attributes) {
+  const described = { type: "button", title: label, "aria-label": label, onclick };
+  return h("button.icon-button", { ...described, ...attributes }, icon(shape));
+}
+
+export function notice(text, kind = "") {
+  return h(`p.notice${kind}`, null, icon(kind ? "warning" : "info"), h("span", null, text));
+}
+
+export function blank(shape, title, text, ...actions) {
+  return h(
+    ".blank",
+    null,
+    h(".emblem", null, shape ? icon(shape) : h(".spinner")),
+    h("h2", null, title),
+    text && h("p.muted", null, text),
+    actions.length > 0 && h(".actions", null, actions),
+  );
+}
+
+export function heading(title, detail, ...actions) {
+  return h(
+    "header.heading",
+    null,
+    h(".grow", null, h("h1", null, title), detail && h("p.muted", null, detail)),
+    h(".actions", null, actions),
+  );
+}

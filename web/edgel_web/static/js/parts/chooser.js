@@ -1,0 +1,83 @@
+// Choosing a folder: one on the server's disk, or one of the library.
+
+import { get, post } from "../api.js";
+import { button, fill, h, icon, iconButton, notice } from "../dom.js";
+import { folderOf, nameOf } from "../words.js";
+import { library, refresh } from "../status.js";
+import { openSheet } from "./dialog.js";
+
+const diskFolders = (folder) => get("disk", { folder });
+
+export async function libraryFolders(folder) {
+  const { folders } = await get("pictures", { folder, limit: 0 });
+  const isRoot = library.status.folders.some(({ path }) => path === folder);
+  const parent = folder && !isRoot ? folderOf(folder) : null;
+  return { path: folder, parent, folders: folders.map(({ path }) => path) };
+}
+
+// `list(folder)` gives `{ path, parent, folders }`. If `use(path)` fails, the dialog says why.
+export function chooseFolder(title, verb, list, use) {
+  const typed = h("input.grow", { "aria-label": "Folder", placeholder: "Choose below, or type a path" });
+  const [rows, trouble] = [h("ul.folder-list"), h("div")];
+  const up = iconButton("Up", "up", () => open(here.parent));
+  const fail = (error) => fill(trouble, notice(error.message, ".bad"));
+  let here = {};
+  let edited = false;
+
+  async function open(folder, first = false) {
+    try {
+      here = await list(folder);
+    } catch (error) {
+      return fail(error);
+    }
+    if (first && here.folders.length === 1) return open(here.folders[0]);
+    const row = (path) =>
+      h("li", null, [
+        h("button", { type: "button", onclick: () => open(path) }, icon("folder"), [
+          h("span.path.grow", null, here.path ? nameOf(path) : path),
+          icon("right"),
+        ]),
+      ]);
+    const none = here.path ? "No folders inside." : "There is no folder to choose from.";
+    const hadFocus = rows.contains(document.activeElement);
+    fill(rows, here.folders.length ? here.folders.map(row) : h("li.muted", null, none));
+    if (here.more) rows.append(h("li.muted", null, "There are more. Type a path to reach them."));
+    if (hadFocus) (rows.querySelector("button") ?? typed).focus();
+    fill(trouble);
+    up.disabled = !here.path;
+    if (!edited || typed !== document.activeElement) [typed.value, edited] = [here.path ?? "", false];
+  }
+
+  async function submit(event) {
+    event.preventDefault();
+    try {
+      // An input drops line breaks, so an untouched path is taken from the listing.
+      await use(edited ? typed.value : here.path);
+      dialog.close();
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  typed.required = true;
+  typed.oninput = () => (edited = true);
+  const form = h(
+    "form.stack",
+    { onsubmit: submit },
+    h(".inline", null, up, typed),
+    rows,
+    trouble,
+    h("footer.actions", null, button("Cancel", null, () => dialog.close()), [
+      h("button.button.primary", null, verb),
+    ]),
+  );
+  const dialog = openSheet("chooser", title, form);
+  open(null, true);
+}
+
+export function addFolder() {
+  chooseFolder("Add a folder", "Index this folder", diskFolders, async (path) => {
+    await post("folders", { path });
+    await refresh();
+  });
+}

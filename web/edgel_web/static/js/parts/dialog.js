@@ -1,0 +1,32 @@
+// Modal dialogs.
+
+import { button, h, iconButton } from "../dom.js";
+
+export function openDialog(kind, label, ...children) {
+  const dialog = h(`dialog.${kind}`, { "aria-label": label }, children);
+  dialog.onclose = () => dialog.remove();
+  dialog.onmousedown = (event) => event.target === dialog && dialog.close();
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+export const closeButton = () => iconButton("Close", "close", closeAround);
+
+export function closeAround(event) {
+  event.target.closest("dialog").close();
+}
+
+export function openSheet(kind, title, ...children) {
+  const header = h("header", null, h("h2.grow", null, title), closeButton());
+  return openDialog(`sheet.${kind}`, title, h(".sheet-body", null, header, children));
+}
+
+export function confirmThen(title, text, label, work) {
+  const agree = (event) => {
+    closeAround(event);
+    work();
+  };
+  const choices = [button("Cancel", null, closeAround), button(label, null, agree, ".danger")];
+  openSheet("confirm", title, h("p", null, text), h("footer.actions", null, choices));
+}

@@ -1,0 +1,107 @@
+// A grid of any length. Only the rows in sight are in the page, and only their files are fetched.
+
+import { h, setStyle } from "../dom.js";
+import { toast } from "../toast.js";
+import { tile } from "./tile.js";
+import { openViewer } from "./viewer.js";
+
+const PAGE = 200;
+const PAGES_KEPT = 30;
+const GAP = 4;
+const SPARE_ROWS = 2;
+// Browsers cannot lay out much more. A longer grid scrolls faster than the page.
+const TALLEST = 12e6;
+const SETTLE_PAUSE = 60;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+// `fetchPage(offset, limit)` gives `{ total, files }`.
+export function pictureGrid(fetchPage, signal) {
+  const inSight = h(".grid-rows", { onkeydown: moveFocus });
+  const element = h(".grid", null, inSight);
+  const cells = new Map();
+  let pages = new Map();
+  let [total, columns, settling] = [0, 1];
+
+  function pageOf(index) {
+    const number = Math.floor(index / PAGE);
+    if (!pages.has(number)) {
+      const fetching = fetchPage(number * PAGE, PAGE);
+      pages.set(number, fetching);
+      fetching.catch(() => pages.delete(number));
+      if (pages.size > PAGES_KEPT) pages.delete(pages.keys().next().value);
+    }
+    return pages.get(number);
+  }
+
+  const fileAt = async (index) => (await pageOf(index)).files[index % PAGE];
+
+  async function fillCells() {
+    const filling = [...cells].map(async ([index, cell]) => {
+      const file = await fileAt(index);
+      const key = file && file.id + file.path;
+      if (!file || cell.dataset.key === key) return;
+      cell.dataset.key = key;
+      const enlarge = () => openViewer({ total, fileAt, index });
+      cell.replaceChildren(tile(file, enlarge, { lazy: false }));
+    });
+    await Promise.all(filling).catch((error) => signal.aborted || toast(error.message));
+  }
+
+  function layOut() {
+    const width = element.clientWidth;
+    if (!width) return;
+    columns = Math.max(3, Math.round(width / 170));
+    const pitch = (width + GAP) / columns;
+    const rows = Math.ceil(total / columns);
+    const height = Math.min(rows * pitch, TALLEST);
+    element.style.height = `${height}px`;
+    const passed = Math.max(0, -element.getBoundingClientRect().top);
+    const skipped = (rows * pitch - height) * Math.min(1, passed / (TALLEST - innerHeight));
+    const firstRow = Math.max(0, Math.floor((passed + skipped) / pitch) - SPARE_ROWS);
+    const endRow = firstRow + Math.ceil(innerHeight / pitch) + 2 * SPARE_ROWS + 1;
+    setStyle(inSight, { "--columns": columns, top: `${firstRow * pitch - skipped}px` });
+    const keptAny = showCells(firstRow * columns, Math.min(total, endRow * columns));
+    // While the scroll bar is dragged, pictures that fly past are not fetched.
+    clearTimeout(settling);
+    if (keptAny) fillCells();
+    else settling = setTimeout(fillCells, firstRow && SETTLE_PAUSE);
+  }
+
+  function showCells(first, end) {
+    for (const [index, cell] of cells) {
+      if (index >= first && index < end) continue;
+      cell.remove();
+      cells.delete(index);
+    }
+    const keptAny = cells.size > 0;
+    for (let index = end - 1; index >= first; index--) {
+      if (cells.has(index)) continue;
+      cells.set(index, h(".cell", { "data-index": index }));
+      inSight.insertBefore(cells.get(index), cells.get(index + 1) ?? null);
+    }
+    return keptAny;
+  }
+
+  function moveFocus(event) {
+    if (!(event.key in ARROWS) || event.altKey || event.metaKey) return;
+    const [across, down] = ARROWS[event.key];
+    const index = Number(event.target.closest(".cell").dataset.index);
+    const link = cells.get(index + across + down * columns)?.querySelector("a");
+    event.preventDefault();
+    link?.focus({ preventScroll: true });
+    link?.scrollIntoView({ block: "nearest" });
+  }
+
+  // Fetches anew, and gives the first page.
+  async function reload() {
+    pages = new Map();
+    const first = await pageOf(0);
+    total = first.total;
+    layOut();
+    return first;
+  }
+
+  addEventListener("scroll", layOut, { signal, passive: true });
+  addEventListener("resize", layOut, { signal });
+  return { element, reload, layOut };
+}

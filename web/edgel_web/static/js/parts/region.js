@@ -1,0 +1,81 @@
+// The query picture, on which a box can be dragged, moved, or set with the arrow keys.
+// A box is [x, y, width, height], in fractions of the picture.
+
+import { button, h, setStyle } from "../dom.js";
+
+const SMALLEST = 0.04;
+const STEP = 0.05;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+const moved = ([x, y, w, tall], dx, dy) => [clamp(x + dx, 0, 1 - w), clamp(y + dy, 0, 1 - tall), w, tall];
+
+const resized = ([x, y, w, tall], dx, dy) => [
+  x,
+  y,
+  clamp(w + dx, SMALLEST, 1 - x),
+  clamp(tall + dy, SMALLEST, 1 - y),
+];
+
+function between([x1, y1], [x2, y2]) {
+  return [Math.min(x1, x2), Math.min(y1, y2), Math.abs(x2 - x1), Math.abs(y2 - y1)];
+}
+
+// `size` is the upright picture's [width, height]. `choose` gets "x,y,w,h" in pixels, or null.
+export function regionPicker(image, size, choose) {
+  const label = "The part to search by. Arrow keys move it; with Shift they resize it.";
+  const corner = h(".corner");
+  const outline = h(".region", { tabindex: 0, role: "group", "aria-label": label }, corner);
+  const frame = h(".query-frame", { style: { "--shape": size[0] / size[1] } }, image, outline);
+  const toggle = button(h("span"), "crop", () => {
+    commit(box ? null : [0.25, 0.25, 0.5, 0.5]);
+    outline.focus();
+  }, ".quiet");
+  let box = null;
+
+  function draw(next) {
+    box = next;
+    outline.hidden = !box;
+    toggle.lastChild.textContent = box ? "Use the whole picture" : "Drag a box to search by a part";
+    const [left, top, width, height] = (box ?? []).map((part) => `${100 * part}%`);
+    if (box) setStyle(outline, { left, top, width, height });
+  }
+
+  function commit(next) {
+    draw(next);
+    const pixels = box?.map((part, i) => Math.max(i < 2 ? 0 : 1, Math.floor(part * size[i % 2])));
+    choose(pixels?.join(","));
+  }
+
+  function place({ clientX, clientY }) {
+    const { left, top, width, height } = frame.getBoundingClientRect();
+    return [clamp((clientX - left) / width, 0, 1), clamp((clientY - top) / height, 0, 1)];
+  }
+
+  frame.onpointerdown = (down) => {
+    if (down.button) return;
+    const [start, before] = [place(down), box];
+    const adjust = new Map([[outline, moved], [corner, resized]]).get(down.target);
+    frame.setPointerCapture(down.pointerId);
+    frame.onpointermove = (event) => {
+      const now = place(event);
+      draw(adjust ? adjust(before, now[0] - start[0], now[1] - start[1]) : between(start, now));
+    };
+    frame.onlostpointercapture = () => {
+      frame.onpointermove = null;
+      if (box === before) return;
+      if (Math.min(box[2], box[3]) < SMALLEST) draw(before);
+      else commit(box);
+    };
+  };
+
+  outline.onkeydown = (event) => {
+    if (!(event.key in ARROWS)) return;
+    event.preventDefault();
+    const [dx, dy] = ARROWS[event.key].map((sign) => sign * STEP);
+    commit((event.shiftKey ? resized : moved)(box, dx, dy));
+  };
+
+  const show = (region) => draw(region?.split(",").map((part, i) => part / size[i % 2]) ?? null);
+  return { element: h(".query-picture", null, frame, toggle), show };
+}
