@@ -19,11 +19,18 @@ class DuplicateGroup(Record):
     keep: str
     """The path of the file that is best kept."""
     files: list[File]
+    """The best comes first, as in `paths`."""
 
 
 class Duplicates(Record):
     groups: list[DuplicateGroup]
     notes: list[str] = []
+
+    def spare(self) -> dict[str, int]:
+        """The size of each file that some group has a better one for, by path."""
+        return {
+            f.path: f.size for group in self.groups for f in group.files if f.path != group.keep
+        }
 
 
 class GroupsRequest(Filters):
@@ -38,6 +45,7 @@ class Group(Record):
     paths: list[str]
     """The most typical picture comes first."""
     files: list[File]
+    """The same files. In a library of over 100,000, only the first ones of each group."""
 
 
 class Groups(Record):

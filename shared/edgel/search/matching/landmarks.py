@@ -41,14 +41,15 @@ class Landmarks:
     def __init__(self, picture: Picture) -> None:
         self.gray: Pixels = picture.view(working_gray)
         self.size = self.gray.shape[1], self.gray.shape[0]
+        self.full_size = picture.width, picture.height
         self.fineness = min(1, max(picture.pixels.shape[:2]) / WORKING_SIDE)
         """Below 1 for a small picture, which was enlarged to `gray`."""
         self.colors: Pixels = resized(picture.pixels, scaled(self.size, 1 / 4))
 
     @classmethod
-    def of_thumbnail(cls, jpeg: bytes) -> "Landmarks":
+    def of_thumbnail(cls, jpeg: bytes, width: int = 0, height: int = 0) -> "Landmarks":
         pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
-        return cls(Picture(np.asarray(pixels)))
+        return cls(Picture(np.asarray(pixels), width, height))
 
     @cached_property
     def keypoints(self) -> Keypoints:

@@ -28,9 +28,16 @@ class Overlap:
 
     @classmethod
     def of(cls, one: Landmarks, other: Landmarks, affine: Affine) -> "Overlap":
-        if _zoom(affine) >= 1:
-            return cls(one, other, affine)
-        return cls(other, one, np.asarray(cv2.invertAffineTransform(affine), float))
+        overlap = cls(one, other, affine)
+        return overlap if overlap.zoom >= 1 else overlap.reversed()
+
+    def reversed(self) -> "Overlap":
+        """The same overlap in the frame of the other picture."""
+        return Overlap(self.moved, self.base, np.asarray(cv2.invertAffineTransform(self.to_moved)))
+
+    @property
+    def zoom(self) -> float:
+        return float(abs(np.linalg.det(self.to_moved[:, :2])) ** 0.5)
 
     @cached_property
     def inside(self) -> Mask:
@@ -44,12 +51,12 @@ class Overlap:
         """How much of `base`, and how much of `moved`, the overlap is."""
         corners = frame(self.base.size) @ self.to_moved[:, :2].T + self.to_moved[:, 2]
         area = cv2.intersectConvexConvex(corners.astype(np.float32), frame(self.moved.size))[0]
-        return area / _zoom(self.to_moved) ** 2 / self.base.gray.size, area / self.moved.gray.size
+        return area / self.zoom**2 / self.base.gray.size, area / self.moved.gray.size
 
     @cached_property
     def grays(self) -> tuple[Floats, Floats]:
         """Both pictures in the frame of `base`."""
-        aliasing = (_zoom(self.to_moved) ** 2 - 1) ** 0.5 / 2 if _zoom(self.to_moved) > 1.1 else 0
+        aliasing = (self.zoom**2 - 1) ** 0.5 / 2 if self.zoom > 1.1 else 0
         moved = self.laid_over(blurred(self.moved.gray.astype(np.float32), aliasing))
         return self.base.gray.astype(np.float32), moved
 
@@ -104,7 +111,3 @@ def nearby(values: Floats, side: int) -> Floats:
 
 def _detail(gray: Floats) -> Floats:
     return gray - nearby(gray, 5)
-
-
-def _zoom(affine: Affine) -> float:
-    return float(abs(affine[0, 0] * affine[1, 1] - affine[0, 1] * affine[1, 0]) ** 0.5)

@@ -1,0 +1,1 @@
+"""Answers as files to keep: CSV tables and self-contained HTML pages."""

@@ -1,0 +1,65 @@
+"""CSV that a spreadsheet opens as it is meant: UTF-8 with a mark, and no cell a formula."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from edgel.search.answer import Answer, File
+from edgel.search.findings import Duplicates, Groups
+from edgel.text import printable
+
+Row = Sequence[str | int | float]
+_FILE_COLUMNS = "path", "size", "width", "height", "date", "id"
+
+
+def answers_csv(answers: Sequence[Answer]) -> bytes:
+    rows = (
+        (answer.query, answer.method, rank, result.score, result.strength, *_cells(result))
+        for answer in answers
+        for rank, result in enumerate(answer.results, 1)
+    )
+    return _table(("query", "method", "rank", "score", "strength", *_FILE_COLUMNS), rows)
+
+
+def duplicates_csv(duplicates: Duplicates) -> bytes:
+    """With every file marked `no` deleted, one of each picture is left."""
+    spare = duplicates.spare()
+    rows = (
+        (number, group.kind, "no" if file.path in spare else "yes", *_cells(file))
+        for number, group in enumerate(duplicates.groups, 1)
+        for file in group.files
+    )
+    return _table(("group", "kind", "keep", *_FILE_COLUMNS), rows)
+
+
+def groups_csv(groups: Groups) -> bytes:
+    rows = (
+        (number, rank, path)
+        for number, group in enumerate(groups.groups, 1)
+        for rank, path in enumerate(group.paths, 1)
+    )
+    return _table(("group", "rank", "path"), rows)
+
+
+def _cells(file: File) -> Row:
+    return [getattr(file, column) for column in _FILE_COLUMNS]
+
+
+def _table(header: Row, rows: Iterable[Row]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(header)
+    writer.writerows([_inert(c) if isinstance(c, str) else c for c in row] for row in rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _inert(text: str) -> str:
+    """Text on one line that cannot start a formula, even in a cell split at a semicolon."""
+    return ";".join(
+        f"'{part}" if _starts_formula(part) else part for part in printable(text).split(";")
+    )
+
+
+def _starts_formula(text: str) -> bool:
+    return unicodedata.normalize("NFKC", text).lstrip(' "').startswith(("=", "+", "-", "@"))

@@ -1,0 +1,1 @@
+"""Comparing a library's pictures with each other, without comparing all pairs."""

@@ -1,0 +1,113 @@
+"""Which pictures of a library are edited copies of which."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from edgel.descriptors.base import Descriptor
+from edgel.descriptors.color import COLOR
+from edgel.descriptors.edges import EDGES
+from edgel.descriptors.embedding import EMBEDDING
+from edgel.search.collection.neighbours import NOBODY, neighbours
+from edgel.search.matching.landmarks import Landmarks
+from edgel.search.matching.verdict import Loss, Losses, losses
+from edgel.search.space import in_id_order, unit
+from edgel.store.columns import Mask
+from edgel.store.rows import NOT_TAKEN
+from edgel.store.snapshot import Snapshot
+
+CACHED_PICTURES = 1600
+CACHED_PAIRS = 100_000
+MOST_NEIGHBOURS = 10
+
+
+@dataclass(frozen=True)
+class Lead:
+    """One way to find suspects: a picture's neighbours by one descriptor."""
+
+    descriptor: Descriptor
+    least_cosine: float
+    misses: int
+    """After so many neighbours that are no copies, the rest are passed over."""
+
+
+BY_EMBEDDING = Lead(EMBEDDING, 0.55, 3)
+# A turn misleads the embedding, and leaves the colors as they were.
+BY_COLOR = Lead(COLOR, 0.85, 2)
+WITHOUT_MODEL = Lead(COLOR, 0.75, 6), Lead(EDGES, 0.9, 1)
+
+
+class Links:
+    """Pictures are rows of `snapshot.pictures`."""
+
+    def __init__(self, snapshot: Snapshot, among: Mask) -> None:
+        self.copies: defaultdict[int, set[int]] = defaultdict(set)
+        self.loss: defaultdict[int, Loss] = defaultdict(lambda: Loss.NONE)
+        """The most that each picture lost against any of its copies."""
+        self._snapshot = snapshot
+        self._landmarks = lru_cache(CACHED_PICTURES)(self._read)
+        self._losses = lru_cache(CACHED_PAIRS)(self._compare)
+        embedded = snapshot.pictures.having(EMBEDDING.key)[among]
+        leads = BY_EMBEDDING, *([BY_COLOR] if embedded.all() else WITHOUT_MODEL)
+        for lead in leads:
+            self._follow(lead, among & snapshot.pictures.having(lead.descriptor.key))
+
+    def are_copies(self, one: int, other: int) -> bool:
+        return other in self.copies.get(one, ()) or bool(self._losses(*sorted((one, other))))
+
+    def close(self) -> None:
+        """Free the caches now: they refer back to this object, which would keep them for long."""
+        self._landmarks.cache_clear()
+        self._losses.cache_clear()
+
+    def _follow(self, lead: Lead, among: Mask) -> None:
+        rows = in_id_order(self._snapshot, np.flatnonzero(among))
+        found = neighbours(
+            len(rows),
+            lambda places: unit(self._snapshot.pictures.take(lead.descriptor.key, rows[places])),
+            MOST_NEIGHBOURS,
+            lead.least_cosine,
+        )
+        for place in found.tour:
+            row, misses = int(rows[place]), 0
+            for other in rows[found.nearest[place][found.nearest[place] != NOBODY]].tolist():
+                misses += not self._link(row, other)
+                if misses == lead.misses:
+                    break
+
+    def _link(self, one: int, other: int) -> bool:
+        if other in self.copies.get(one, ()):
+            return True
+        pair = sorted((one, other))
+        if found := self._losses(*pair):
+            for row, its_copy, loss in zip(pair, pair[::-1], found, strict=True):
+                self.copies[row].add(its_copy)
+                self.loss[row] = max(self.loss[row], loss)
+        return bool(found)
+
+    def _compare(self, one: int, other: int) -> Losses | None:
+        pictures, pair = self._snapshot.pictures, np.array([one, other])
+        taken = pictures.take("taken", pair)
+        if NOT_TAKEN not in taken and _are_two_moments(*taken.tolist()):
+            return None
+        first, second = self._landmarks(one), self._landmarks(other)
+        if first is None or second is None:
+            return None
+        # The verdict on a close call can depend on the order, so the ids decide it.
+        if np.less(*pictures.take("prefix", pair)):
+            return losses(first, second)
+        found = losses(second, first)
+        return found and found[::-1]
+
+    def _read(self, row: int) -> Landmarks | None:
+        pictures, rows = self._snapshot.pictures, np.array([row])
+        (jpeg,) = self._snapshot.jpegs(pictures.ids(rows))
+        width, height = (pictures.take(side, rows).item() for side in ("width", "height"))
+        return Landmarks.of_thumbnail(jpeg, width, height) if jpeg else None
+
+
+def _are_two_moments(taken: int, other_taken: int) -> bool:
+    """An edit keeps the time of the shot, though it may move it to another time zone."""
+    return (taken - other_taken) % (30 * 60) != 0
