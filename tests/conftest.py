@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -64,3 +65,17 @@ def library(request):
     cluster = request.getfixturevalue("cluster")
     cluster.add_worker()
     return cluster.library
+
+
+@pytest.fixture
+def faults(tmp_path_factory):
+    """Makes the environment in which a process suffers faults; see faults/sitecustomize.py."""
+
+    def environment(**chosen):
+        common = {
+            "PYTHONPATH": str(Path(__file__).with_name("faults")),
+            "FAULT_MARKS": str(tmp_path_factory.mktemp("marks")),
+        }
+        return common | {f"FAULT_{name.upper()}": str(value) for name, value in chosen.items()}
+
+    return environment

@@ -25,8 +25,19 @@ def program(name):
     return path
 
 
-def edgel(*arguments, check=True, env=None, **options):
-    command = [EDGEL, *map(str, arguments)]
+def unprivileged():
+    """A command prefix under which file permissions bind root too."""
+    return (program("unshare"), "--user") if os.geteuid() == 0 else ()
+
+
+def with_mounts(script):
+    """A command prefix that first runs `script`, whose mounts only that command sees."""
+    namespace = program("unshare"), "--map-root-user", "--mount"
+    return *namespace, "sh", "-ec", f'{script}; exec "$@"', "sh"
+
+
+def edgel(*arguments, check=True, env=None, prefix=(), **options):
+    command = [*prefix, EDGEL, *map(str, arguments)]
     done = subprocess.run(
         command, capture_output=True, text=True, env=os.environ | (env or {}), **options
     )

@@ -3,13 +3,16 @@
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from edgel_cli import options as shared
 from edgel_cli.output import check_report_paths, counted, say, show_table, write_report
 from edgel_cli.progress import job_progress
+
+if TYPE_CHECKING:
+    from edgel.search.evaluate import Evaluation, Figures
 
 
 def duplicates(
@@ -96,10 +99,9 @@ def evaluate(
     redis: shared.Redis = None,
 ) -> None:
     """Measure which method suits your own pictures."""
+    from edgel.paths import absolute, is_within
     from edgel.reports.evaluation import evaluation_html
     from edgel.search.evaluate import evaluate
-
-    from edgel.paths import absolute, is_within
 
     check_report_paths(html)
     library = shared.open_library(store, redis)
@@ -114,5 +116,25 @@ def evaluate(
         evaluation = evaluate(library, folder, names, top)
     if as_json:
         print(evaluation.to_json())
+    else:
+        _show_evaluation(evaluation)
+    say(*evaluation.notes)
     if html:
         write_report(html, evaluation_html(evaluation))
+
+
+def _show_evaluation(evaluation: "Evaluation") -> None:
+    def cells(figures: "Figures") -> list[str]:
+        values = figures.precision, figures.recall, figures.mean_average_precision
+        return [f"{value:.3f}" for value in values]
+
+    methods, measures = evaluation.methods, [f"Precision@{evaluation.top}", "Recall", "mAP"]
+    by_class = [
+        [label, each.method, *cells(each.classes[label])]
+        for label in sorted({label for each in methods for label in each.classes})
+        for each in methods
+    ]
+    show_table(["Class", "Method", *measures], by_class)
+    show_table(
+        ["Class", "Method", *measures], [["all", m.method, *cells(m.overall)] for m in methods]
+    )

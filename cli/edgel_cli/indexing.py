@@ -35,7 +35,7 @@ def index(
 ) -> None:
     """Add folders to the library, or bring it up to date with them."""
     library = open_library(store, redis)
-    paths = folders or list(library.store.state().roots)
+    paths = folders or [Path(root) for root in library.store.state().roots]
     with job_progress() as progress:
         counts = library.index(
             *paths,

@@ -56,7 +56,9 @@ def given(**options: object) -> dict[str, Any]:
 
 def open_library(store: Path | None, redis: str | None = None) -> "Library":
     from edgel import Library
+    from edgel.settings import settings
 
+    settings()  # A bad setting is named before any work begins.
     if not redis:
         return Library(store)
     from edgel_workers.runner import CeleryRunner

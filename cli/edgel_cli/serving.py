@@ -51,6 +51,7 @@ def worker(
     redis: Redis = None,
 ) -> None:
     """Run indexing and query jobs for a cluster."""
+    from edgel.runners.protocol import QUEUES
     from edgel.settings import settings
     from edgel_workers.node import require_worker_here, run_worker
 
@@ -61,5 +62,5 @@ def worker(
         return
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("edgel").setLevel(logging.INFO)
-    queues = [each.value for each in Queue if queue in (None, each)]
+    queues = [name for name in QUEUES if queue in (None, name)]
     run_worker(redis, open_library(store).store, queues, concurrency or settings().process_count)

@@ -141,7 +141,7 @@ class Library:
         on_error: Callable[[Source, EdgelError], None] | None = None,
         **options: Any,
     ) -> Iterator[Answer]:
-        """An answer for each image, in order. With `on_error`, a bad image does not stop the rest."""
+        """An answer for each image, in order. With `on_error`, a bad one is passed over."""
         pool = ThreadPoolExecutor(settings().process_count)
         try:
             for image, answer in [(i, pool.submit(self.search, i, **options)) for i in images]:

@@ -17,6 +17,7 @@ class Record(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         defer_build=True,
+        validate_default=True,  # So that a value and its copy from JSON have one spelling.
         use_attribute_docstrings=True,
     )
 

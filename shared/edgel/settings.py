@@ -4,14 +4,24 @@ import os
 import sys
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from edgel.errors import BadInput
 
 
 class EnvironmentSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="EDGEL_", env_ignore_empty=True)
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise BadInput(f"EDGEL_{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None
 
 
 class Settings(EnvironmentSettings):

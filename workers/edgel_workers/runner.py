@@ -3,14 +3,13 @@
 import time
 import uuid
 from contextlib import suppress
-from typing import get_args
 
 from redis import RedisError
 
 from edgel.errors import JobFailed, Unavailable, UnreadablePicture
 from edgel.questions import Question, Reply, Request, Uploads, from_cache
 from edgel.runners.driver import is_driven
-from edgel.runners.protocol import Crew, Queue
+from edgel.runners.protocol import QUEUES, Crew, Queue
 from edgel.store.store import Store
 from edgel_workers.cache import cached_reply
 from edgel_workers.dispatch import dispatch, refusal_by_all
@@ -76,7 +75,7 @@ class CeleryRunner:
         exchange = Exchange(self._broker, store)
         with self._broker.reaching():
             workers = tuple(live_workers(exchange))
-            waiting = {queue: exchange.waiting(queue) for queue in get_args(Queue)}
+            waiting = {queue: exchange.waiting(queue) for queue in QUEUES}
         attended = any("index" in worker.queues for worker in workers)
         jobs = [] if attended else [job.id for job in store.state().active_jobs]
         interrupted = tuple(job for job in jobs if not is_driven(store, job))

@@ -8,7 +8,6 @@ from edgel.questions import Uploads
 from edgel_workers.exchange import Exchange
 
 TICKET_SECONDS = 60
-_REQUEST = b"request"
 
 
 class Ticket:
@@ -18,13 +17,13 @@ class Ticket:
 
     def open(self, request: str, uploads: Uploads) -> None:
         with self._redis.pipeline() as pipeline:
-            pipeline.hset(self._asked, mapping={_REQUEST: request, **uploads})
+            pipeline.hset(self._asked, mapping={"request": request, **uploads})
             pipeline.expire(self._asked, TICKET_SECONDS).execute()
 
     def contents(self) -> tuple[bytes, Uploads] | None:
         """The request and its pictures, unless the asker has stopped waiting."""
         fields = self._redis.hgetall(self._asked)
-        request = fields.pop(_REQUEST, None)
+        request = fields.pop(b"request", None)
         return request and (request, {name.decode(): data for name, data in fields.items()})
 
     def reply(self, outcome: str | errors.EdgelError) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from edgel.errors import JobFailed
 from edgel.questions import Question, Reply, Request, Uploads, from_cache
 from edgel.runners.driver import Driver, is_driven
-from edgel.runners.protocol import Crew, Queue, Worker
+from edgel.runners.protocol import QUEUES, Crew, Queue, Worker
 from edgel.settings import settings
 from edgel.store.store import Store
 
@@ -65,7 +65,7 @@ class LocalRunner:
         return False
 
     def crew(self, store: Store) -> Crew:
-        worker = Worker(name=platform.node(), queues=("index", "query"), processes=self._processes)
+        worker = Worker(name=platform.node(), queues=QUEUES, processes=self._processes)
         mine = {job for (_, job), driver in self._drivers.items() if driver.is_alive()}
         others = [job.id for job in store.state().active_jobs if job.id not in mine]
         interrupted = tuple(job for job in others if not is_driven(store, job))

@@ -7,6 +7,7 @@ from edgel.record import Record
 from edgel.store.store import Store
 
 Queue = Literal["index", "query"]
+QUEUES: tuple[Queue, ...] = ("index", "query")
 
 
 class Worker(Record):

@@ -1,0 +1,49 @@
+PYTHON ?= python3
+PICTURES ?=
+CAMERA ?= $(PICTURES)
+BIN := .venv/bin
+
+# A folder as one shell word. Edgel itself expands the `~` of PICTURES=~/Pictures.
+folder = $(if $(1),'$(subst ','\'',$(1))')
+
+.PHONY: run test lint bench lock
+
+run: .venv/installed
+	$(BIN)/edgel serve $(call folder,$(PICTURES))
+
+test: .venv/installed-dev
+	@sh scripts/need.sh redis-server:redis-server chromium:chromium unshare:util-linux curl:curl
+	@$(MAKE) --no-print-directory lint
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-dev .bench/peers/installed
+	@sh scripts/need.sh redis-server:redis-server
+	$(BIN)/python -m benchmarks.speed $(call folder,$(PICTURES)) --camera $(call folder,$(CAMERA))
+
+lock: .venv/installed-dev
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Edgel needs Python 3.11 or later. Name one with PYTHON=...")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || sh scripts/need.sh :python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[formats]"
+	@touch $@
+
+.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[formats,dev]"
+	@touch $@ .venv/installed
+
+.bench/peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .bench/peers
+	.bench/peers/bin/pip install --quiet --requirement benchmarks/peers.txt
+	@touch $@

@@ -1,0 +1,57 @@
+"""How each operation's time grows with the library."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from benchmarks.measuring import heading, median_ms, row, seconds
+from benchmarks.speed_ranking import some_ids
+from benchmarks.synthetic import ROOT, Source
+from edgel import Library
+from edgel.store import compaction
+from edgel.store.store import Store
+
+BATCH = 128
+
+
+def growth(real: Path, stores: Sequence[Path]) -> None:
+    sizes = [f"{Library(store).status().images:,}" for store in stores]
+    source = Source(real, seed=1)
+    columns = [_measure(store, source) for store in stores]
+    heading("Milliseconds", *sizes)
+    for name in columns[0]:
+        row(name, *(column[name] for column in columns))
+
+
+def _measure(path: Path, source: Source) -> dict[str, float]:
+    def once(work: object) -> float:
+        return 1000 * seconds(work)
+
+    library, writer = Library(path), Store(path)
+    times = {"open the store": once(lambda: Store(path).snapshot())}
+    times["open it and find its live pictures"] = once(lambda: library.store.snapshot().live)
+    ids, first = some_ids(library.store.snapshot(), 60), library.status().images
+    median_ms(library.search, ids[:20])
+    times["search"] = median_ms(library.search, ids[20:40])
+    folders = [f"{ROOT}/2000/album-{number:04}" for number in range(10)]
+    times["search in a folder"] = median_ms(lambda f: library.search(ids[0], folders=f), folders)
+    times["search by name"] = median_ms(
+        lambda n: library.search(ids[0], name=f"{n}.jpg"), range(10, 20)
+    )
+    times["search by size"] = median_ms(
+        lambda n: library.search(ids[0], min_bytes=3_000_000 + n), range(10)
+    )
+    times["`status`"] = median_ms(lambda _: library.status(), range(5))
+    times["browse a page"] = median_ms(lambda n: library.browse(offset=n * first // 10), range(10))
+    times["`verify`"] = once(library.verify)
+    times["`groups`"] = once(library.groups)
+    times["`duplicates`"] = once(library.duplicates)
+    commits, take_ups = [], []
+    for number in range(compaction.FAN_IN):
+        commits.append(once(partial(source.commit, writer, first + number * BATCH, BATCH)))
+        take_ups.append(once(lambda: library.store.snapshot().live))
+    times[f"make and commit {BATCH} rows"] = sorted(commits)[len(commits) // 2]
+    times["take up that commit"] = sorted(take_ups)[len(take_ups) // 2]
+    writer.snapshot()
+    times["compact eight such commits"] = once(partial(compaction.compact, writer))
+    return times

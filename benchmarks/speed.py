@@ -1,0 +1,89 @@
+"""Run Edgel and its peers side by side, and print the tables of docs/benchmarks.md.
+
+    make bench PICTURES=FOLDER [CAMERA=FOLDER]
+
+It needs Linux, about 20 GB of scratch space, and a machine that does nothing else meanwhile.
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As in the `edgel` command; NumPy reads it on import.
+
+import argparse
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from multiprocessing import get_context
+from pathlib import Path
+
+from benchmarks import speed_indexing, speed_service
+from benchmarks.growth import growth
+from benchmarks.measuring import pictures_in
+from benchmarks.speed_ranking import ranking
+from benchmarks.synthetic import write_synthetic
+from edgel import Library
+from tests.processes import RedisServer
+
+PARTS = (
+    "peers",
+    "formats",
+    "workers",
+    "memory",
+    "rescan",
+    "commands",
+    "ranking",
+    "service",
+    "growth",
+)
+SIZES = (10_000, 100_000, 1_000_000)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pictures", type=_folder, help="small JPEGs")
+    parser.add_argument("--camera", type=_folder, required=True, help="full-size JPEGs")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--stores", type=_folder, help="keep the large libraries here, for reuse")
+    arguments = parser.parse_args()
+    small, camera = pictures_in(arguments.pictures), pictures_in(arguments.camera)
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        redis = RedisServer(scratch)
+        stack.callback(redis.stop)
+        stores = arguments.stores or scratch
+        real = stores / "real"
+        Library(real).index(arguments.pictures)
+
+        def synthetic(count: int) -> Path:
+            if not (store := stores / str(count)).exists():
+                write_synthetic(real, store, count)
+                os.sync()
+            return store
+
+        def ranking_in_a_new_process() -> None:
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                pool.submit(ranking, synthetic(SIZES[-1])).result()
+
+        parts = {
+            "peers": lambda: speed_indexing.beside_peers(small, camera, scratch),
+            "formats": lambda: speed_indexing.by_format(camera, scratch),
+            "workers": lambda: speed_indexing.on_workers(small, redis.url, scratch),
+            "memory": lambda: speed_indexing.memory(camera, scratch),
+            "rescan": lambda: speed_indexing.rescan(small, scratch),
+            "commands": lambda: speed_service.commands(real, small, scratch),
+            "ranking": ranking_in_a_new_process,
+            "service": lambda: speed_service.service(
+                synthetic(SIZES[1]), small, camera, redis.url, scratch
+            ),
+            "growth": lambda: growth(real, [synthetic(count) for count in SIZES]),
+        }
+        for name in arguments.only:
+            parts[name]()
+
+
+def _folder(text: str) -> Path:
+    return Path(text).expanduser().resolve()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,166 @@
+"""The web server with Celery workers, and the commands from a cold start."""
+
+import http.client
+import io
+import json
+import statistics
+import subprocess
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
+
+from benchmarks.measuring import each_ms, heading, median_ms, row, run, seconds, write_distinct
+from benchmarks.speed_indexing import peer
+from edgel.descriptors.registry import ALL
+from edgel.images.load import load
+from tests.processes import EDGEL, Cluster, free_port, kill, start, until
+
+REQUESTS = 100
+Body = tuple[str, bytes]
+
+
+class Client:
+    def __init__(self, port: int) -> None:
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+
+    def get(self, path: str) -> bytes:
+        self.connection.request("GET", path)
+        return self._reply()
+
+    def search(self, body: Body) -> bytes:
+        headers = {"Content-Type": f"multipart/form-data; boundary={body[0]}"}
+        self.connection.request("POST", "/api/v1/search", body[1], headers)
+        return self._reply()
+
+    def _reply(self) -> bytes:
+        response = self.connection.getresponse()
+        text = response.read()
+        assert response.status == 200, text
+        return text
+
+
+def _fresh(paths: list[Path], count: int) -> list[bytes]:
+    """Uploads that neither the cache nor the library has seen."""
+    return [paths[n * 7 % len(paths)].read_bytes() + uuid.uuid4().bytes for n in range(count)]
+
+
+def _form(data: bytes) -> Body:
+    return encode_multipart({"image": FileStorage(io.BytesIO(data), "query.jpg")})
+
+
+def _describe(data: bytes) -> None:
+    picture = load(data)
+    for descriptor in ALL:
+        descriptor.describe(picture)
+
+
+def _percentile_95(times: list[float]) -> float:
+    return statistics.quantiles(times, n=20)[-1]
+
+
+def service(
+    store: Path, small: list[Path], camera: list[Path], redis_url: str, scratch: Path
+) -> None:
+    cluster, port = Cluster(store, redis_url), free_port()
+    cluster.add_worker("--concurrency", 2)
+    server = start(EDGEL, "serve", "--port", port, *cluster.options, stderr=subprocess.DEVNULL)
+    try:
+        until(partial(_is_up, port))
+        _measure(cluster, port, small, camera, scratch)
+    finally:
+        kill(server)
+        cluster.stop()
+
+
+def _is_up(port: int) -> bool:
+    with suppress(OSError), closing((client := Client(port)).connection):
+        return bool(client.get("/healthz"))
+    return False
+
+
+def _measure(
+    cluster: Cluster, port: int, small: list[Path], camera: list[Path], scratch: Path
+) -> None:
+    client = Client(port)
+
+    def uploads(paths: list[Path], count: int = REQUESTS) -> list[float]:
+        return each_ms(client.search, [_form(data) for data in _fresh(paths, count)])
+
+    def compare(work: str, ours: float, beside: str, theirs: float) -> None:
+        row(work, ours, beside, theirs, f"{ours / theirs:.2f}×")
+
+    uploads(small)
+    images = cluster.library.status().images
+    heading(f"HTTP through Celery, {images:,} pictures", "ms", "Beside", "Its ms", "Ratio")
+    for name, paths in {"small JPEG": small, "camera JPEG": camera}.items():
+        alone = median_ms(_describe, _fresh(paths, REQUESTS))
+        compare(
+            f"search by upload, {name}",
+            statistics.median(uploads(paths)),
+            "decoding and describing",
+            alone,
+        )
+    health = median_ms(client.get, ["/healthz"] * 500)
+    body = _form(small[0].read_bytes())
+    picture = json.loads(client.search(body))["results"][0]["id"]
+    compare("cached search by upload", median_ms(client.search, [body] * 500), "`/healthz`", health)
+    by_id = encode_multipart({"id": picture})
+    compare("cached search by id", median_ms(client.search, [by_id] * 500), "`/healthz`", health)
+    for path in (
+        "/",
+        "/api/v1/status",
+        "/api/v1/pictures",
+        f"/api/v1/pictures/{picture}/thumbnail",
+        "/metrics",
+    ):
+        compare(
+            f"`{path.replace(picture, 'ID')}`",
+            median_ms(client.get, [path] * 50),
+            "`/healthz`",
+            health,
+        )
+
+    idle = uploads(small, 2 * REQUESTS)
+    bodies = [[_form(data) for data in _fresh(small, 10)] for _ in range(32)]
+    with ThreadPoolExecutor(32) as pool:
+        crowd = seconds(
+            lambda: list(pool.map(lambda own: each_ms(Client(port).search, own), bodies))
+        )
+    compare(
+        "32 clients at once, for each search",
+        1000 * crowd / 320,
+        "one client",
+        statistics.median(idle),
+    )
+
+    write_distinct(small, scratch / "ingest", 5000)
+    job = cluster.library.start_index(scratch / "ingest")
+    until(lambda: cluster.library.job(job.id).files_done)
+    busy = uploads(small, 2 * REQUESTS)
+    assert cluster.library.cancel(job.id).state == "cancelled", "The ingest ended too soon."
+    compare("95th percentile during an ingest", _percentile_95(busy), "idle", _percentile_95(idle))
+
+
+def commands(store: Path, small: list[Path], scratch: Path) -> None:
+    def quickest(*arguments: object) -> float:
+        return min(seconds(partial(run, EDGEL, *arguments)) for _ in range(3))
+
+    [query] = write_distinct(small, scratch / "one", 1)
+    theirs = min(seconds(partial(peer("imagededup"), query.parent)) for _ in range(3))
+    ours = quickest("search", query, "--store", store)
+    heading("From a cold start", "Seconds", "Against imagededup")
+    row("imagededup, hashing one picture", theirs, "")
+    row("`edgel search`", ours, f"{theirs / ours:.1f}×")
+    row(
+        "`edgel search`, 200 queries",
+        quickest("search", *write_distinct(small, scratch / "many", 200), "--store", store),
+        "",
+    )
+    row("`edgel --help`", quickest("--help"), "")
+    for command in ("index", "status", "verify", "groups", "duplicates"):
+        row(f"`edgel {command}`", quickest(command, "--store", store), "")

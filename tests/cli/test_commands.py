@@ -1,0 +1,202 @@
+import csv
+import json
+import os
+import pty
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from typing import get_args
+
+import pytest
+import typer.main
+
+from edgel.search.query import MethodName, Options
+from edgel_cli.main import app
+from edgel_cli.options import Method
+from tests.pictures import scene, write_scenes
+from tests.processes import EDGEL, edgel, edgel_json, start
+
+ODD_NAME = os.fsdecode(b"=\x1b[2J[bold]\n\xeb.jpg")
+ODD_NAME_SHOWN = r"=\x1b[2J[bold]\n\xeb.jpg"
+
+
+@pytest.fixture(scope="module")
+def pictures(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pictures")
+    [first, *_] = write_scenes(folder / "a", 3)
+    write_scenes(folder / "b", 3, first_seed=3)
+    shutil.copy(first, folder / "a" / ODD_NAME)
+    (folder / "broken.jpg").write_text("words")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def query(pictures):
+    return sorted((pictures / "b").iterdir())[0]
+
+
+@pytest.fixture(scope="module")
+def filled(pictures, tmp_path_factory):
+    store = tmp_path_factory.mktemp("store")
+    [counts] = edgel_json("index", pictures, "--store", store)
+    assert counts.items() >= {"added": 7, "failed": 1, "moved": 0, "changed": 0}.items()
+    return "--store", store
+
+
+def in_a_terminal(*arguments, env=None):
+    controller, terminal = pty.openpty()
+    wide = {"TERM": "xterm", "COLUMNS": "200"} | (env or {})
+    with start(EDGEL, *arguments, env=wide, stdout=terminal, stderr=terminal):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(controller, 65536):
+                shown += chunk
+    os.close(controller)
+    return shown.decode()
+
+
+def test_search_writes_a_line_for_each_query_with_absolute_paths(filled, pictures, query):
+    relative = [f"b/{query.name}", f"a/{ODD_NAME}"]
+    first, second = edgel_json("search", *relative, "--top", 2, *filled, cwd=pictures)
+    assert (first["query"], first["method"], first["cached"]) == (str(query), "look", False)
+    assert (first["results"][0]["path"], first["results"][0]["score"]) == (str(query), 1)
+    assert str(pictures / "a" / ODD_NAME) in [result["path"] for result in second["results"]]
+    assert len({result["id"] for result in second["results"]}) == 1
+    [by_id] = edgel_json("search", first["results"][0]["id"], "--top", 2, *filled)
+    assert by_id["results"] == first["results"]
+
+
+def test_a_bad_query_keeps_its_line_and_the_others_are_answered(filled, pictures, query):
+    done = edgel("search", pictures / "broken.jpg", query, "--json", *filled, check=False)
+    bad, good = map(json.loads, done.stdout.splitlines())
+    assert (done.returncode, bad["results"], len(good["results"])) == (1, [], 7)
+    assert "broken.jpg" in done.stderr
+
+
+def test_names_stay_text_in_a_terminal_and_in_a_pipe(filled, query):
+    shown = in_a_terminal("search", query, *filled)
+    assert "Score" in shown
+    assert ODD_NAME_SHOWN in shown
+    rows = [line.split("\t") for line in edgel("search", query, *filled).stdout.splitlines()]
+    assert (len(rows), rows[0]) == (7, ["1", "1.000", "copy", str(query)])
+    assert any(row[-1].endswith(ODD_NAME_SHOWN) for row in rows)
+
+
+def test_a_closed_pipe_ends_the_command_quietly(filled, query):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with start(EDGEL, "search", query, *filled, **pipes) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_index_shows_a_bar_with_rate_and_time_left(store, tmp_path, faults):
+    write_scenes(tmp_path / "pictures", 40)
+    command = "index", tmp_path / "pictures", "--store", store, "--no-model"
+    shown = in_a_terminal(*command, env=faults(decoder=0.05))
+    for words in ("of 40 files", "a second", "left", "40 added", "without the model"):
+        assert words in shown
+
+
+def test_a_missing_model_is_said_and_indexing_goes_on(pictures, query, store, tmp_path):
+    nowhere = {"EDGEL_CACHE_DIR": str(tmp_path / "cache"), "EDGEL_MODEL_DIR": str(tmp_path)}
+    assert "without the model" in edgel("index", pictures, "--store", store, env=nowhere).stderr
+    [answer] = edgel_json("search", query, "--store", store, env=nowhere)
+    assert (answer["method"], len(answer["results"])) == ("classic", 7)
+
+
+def test_status(filled, pictures):
+    [status] = edgel_json("status", env={"EDGEL_STORE": str(filled[1])})
+    assert status["images"] == 7
+    assert [failure["path"] for failure in status["failed"]] == [str(pictures / "broken.jpg")]
+    assert status["failed"][0]["reason"] in in_a_terminal("status", *filled)
+
+
+def test_duplicates_groups_and_their_reports(filled, pictures, query, tmp_path):
+    reports = "--html", tmp_path / "report.html", "--csv", tmp_path / "report.csv"
+    for command, rows in {
+        ("duplicates",): 2,
+        ("groups", "--count", 2): 7,
+        ("search", query): 7,
+    }.items():
+        assert len(edgel(*command, *reports, *filled).stdout.splitlines()) == rows
+        with (tmp_path / "report.csv").open(encoding="utf-8-sig", newline="") as table:
+            assert len(list(csv.DictReader(table))) == rows
+        assert (tmp_path / "report.html").read_text().count("<img") >= rows
+    [group] = edgel_json("duplicates", *filled)
+    assert (group["kind"], len(group["paths"])) == ("identical", 2)
+    assert len(edgel_json("groups", "--count", 2, "--method", "color", *filled)) == 2
+
+
+def test_dismiss_and_forget(filled, pictures, tmp_path):
+    own = "--store", shutil.copytree(filled[1], tmp_path / "copy")
+    edgel("dismiss", *edgel_json("duplicates", *own)[0]["paths"], *own)
+    assert edgel_json("duplicates", *own) == []
+    assert edgel_json("forget", pictures / "a", *own) == [{"removed": 4}]
+
+
+def test_evaluate_adds_nothing_to_the_library(pictures, store, tmp_path):
+    options = "--method", "color", "--no-model", "--html", tmp_path / "report.html"
+    table = edgel("evaluate", pictures, "--store", store, *options).stdout
+    assert [line.split("\t")[0] for line in table.splitlines()] == ["a", "b", "all"]
+    assert "<svg" in (tmp_path / "report.html").read_text()
+    assert not store.exists()
+
+
+def test_a_report_never_overwrites_a_picture(filled, query):
+    before = query.read_bytes()
+    assert edgel("search", "--html", query, query, *filled, check=False).returncode == 1
+    assert query.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "words"),
+    [
+        (["index", "nowhere"], 1, "There is no folder"),
+        (["index"], 1, "Name a folder"),
+        (["search", "nowhere.jpg"], 1, "There is no file"),
+        (["search", "a.jpg"], 1, "no pictures yet"),
+        (["search", "a.jpg", "--top", "0"], 1, "top:"),
+        (["search", "a.jpg", "--region", "1,2"], 2, "four whole numbers"),
+        (["search", "a.jpg", "--redis", "localhost"], 1, "redis://"),
+        (["worker"], 1, "needs --redis"),
+        (["cancel", "7"], 1, "no job 7"),
+    ],
+)
+def test_bad_input_says_what_to_do(arguments, code, words, tmp_path):
+    scene(0).save(tmp_path / "a.jpg")
+    done = edgel(*arguments, check=False, cwd=tmp_path, env={"COLUMNS": "200"})
+    assert (done.returncode, done.stdout) == (code, "")
+    assert words in done.stderr
+
+
+def test_a_bad_setting_is_named():
+    done = edgel("status", check=False, env={"EDGEL_MAX_MEGAPIXELS": "many"})
+    assert (done.returncode, "EDGEL_MAX_MEGAPIXELS" in done.stderr) == (1, True)
+
+
+def test_version_and_completion():
+    assert edgel("--version").stdout.startswith("edgel 0.")
+    typed = {
+        "_EDGEL_COMPLETE": "complete_bash",
+        "COMP_WORDS": "edgel search --method s",
+        "COMP_CWORD": "3",
+    }
+    assert edgel(env=typed).stdout.split() == ["sketch"]
+
+
+def test_help_imports_nothing_heavy():
+    trace = [sys.executable, "-X", "importtime", EDGEL, "--help"]
+    lines = subprocess.run(trace, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "typer" in imported
+    assert not imported & {"numpy", "cv2", "h5py", "pydantic", "PIL", "celery", "flask"}
+
+
+def test_search_offers_every_method_and_option_of_the_core():
+    assert tuple(Method) == get_args(MethodName)
+    offered = {
+        parameter.name for parameter in typer.main.get_command(app).commands["search"].params
+    }
+    assert offered >= set(Options.model_fields)

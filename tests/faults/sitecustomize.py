@@ -1,0 +1,71 @@
+"""Faults for real Edgel processes. Python loads this at start when PYTHONPATH names its folder."""
+
+import ctypes
+import errno
+import os
+import signal
+import sys
+import time
+
+
+def once(name):
+    """True for the first process to ask, among all that share FAULT_MARKS."""
+    try:
+        os.mkdir(os.path.join(os.environ["FAULT_MARKS"], name))
+    except FileExistsError:
+        return False
+    return True
+
+
+def die_at_each_write(limit):
+    """Each process dies one store operation later than the one before, so all points are hit."""
+    seen = 0
+
+    def hook(event, arguments):
+        nonlocal seen
+        if event in ("os.link", "os.remove") and "edgel.indexing.batch" in sys.modules:
+            seen += 1
+            if seen <= limit and once(f"write-{seen}"):
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(hook)
+
+
+def fail_reads_once():
+    def hook(event, arguments):
+        if event == "open" and "flaky" in str(arguments[0]) and once("flaky"):
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
+
+    sys.addaudithook(hook)
+
+
+def break_the_decoder(pause):
+    from edgel.images import load as module
+
+    load = module.load
+
+    def faulty(data, *arguments, **options):
+        if data.endswith(b"CRASH"):
+            ctypes.string_at(0)
+        if data.endswith(b"HANG"):
+            ctypes.PyDLL(None).sleep(1000)  # Holds the interpreter's lock, as a C decoder may.
+        time.sleep(pause)
+        return load(data, *arguments, **options)
+
+    module.load = faulty
+
+
+def raise_a_version():
+    from edgel.descriptors.color import COLOR
+
+    object.__setattr__(COLOR, "version", COLOR.version + 1)
+
+
+if "FAULT_DIE_AT_WRITES" in os.environ:
+    die_at_each_write(int(os.environ["FAULT_DIE_AT_WRITES"]))
+if "FAULT_FLAKY_READ" in os.environ:
+    fail_reads_once()
+if "FAULT_DECODER" in os.environ:
+    break_the_decoder(float(os.environ["FAULT_DECODER"]))
+if "FAULT_NEWER_DESCRIPTOR" in os.environ:
+    raise_a_version()

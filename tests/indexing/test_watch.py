@@ -1,0 +1,59 @@
+import threading
+import time
+from contextlib import contextmanager
+
+from tests.pictures import encoded, scene, write_scenes
+from tests.processes import EDGEL, kill, start, until
+from tests.stores import catalogue, ids_of
+
+
+@contextmanager
+def watching(library):
+    stop, outcomes = threading.Event(), []
+    thread = threading.Thread(
+        target=library.watch, kwargs={"stop": stop, "report": outcomes.append}
+    )
+    thread.start()
+    try:
+        yield outcomes
+    finally:
+        stop.set()
+        thread.join()
+
+
+def test_the_command_follows_additions_moves_and_deletions(local, store, tmp_path):
+    folder = tmp_path / "pictures"
+    kept, moved, deleted = write_scenes(folder, 3)
+    process = start(EDGEL, "index", folder, "--store", store, "--no-model", "--watch")
+    try:
+        until(lambda: len(catalogue(local)) == 3)
+        deleted.unlink()
+        paths = [kept, moved.rename(folder / "moved.jpg"), *write_scenes(folder / "new", 1, 9)]
+        until(lambda: catalogue(local) == ids_of(paths))
+    finally:
+        kill(process)
+
+
+def test_a_file_that_is_being_written_is_indexed_once_from_its_final_bytes(library, tmp_path):
+    folder = tmp_path / "pictures"
+    paths = [*write_scenes(folder, 1), folder / "arriving.jpg"]
+    library.index(folder, model=False)
+    data = encoded(scene(7))
+    with watching(library) as jobs:
+        paths[1].write_bytes(data[:-2000])
+        until(lambda: any(job.files and job.postponed for job in jobs), what="a look at the half")
+        assert (library.status().images, library.status().failed) == (1, [])
+        with paths[1].open("ab") as file:
+            file.write(data[-2000:])
+        until(lambda: catalogue(library) == ids_of(paths))
+    assert sum(job.counts.described for job in jobs) == 1
+
+
+def test_watching_an_unchanged_folder_writes_nothing(local, tmp_path):
+    write_scenes(tmp_path / "pictures", 1)
+    local.index(tmp_path / "pictures", model=False)
+    with watching(local) as jobs:
+        until(lambda: jobs)
+        commit = local.store.state().commit
+        time.sleep(3)
+        assert local.store.state().commit == commit

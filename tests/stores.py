@@ -1,0 +1,45 @@
+"""What the tests read back from a store."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from edgel import Library
+
+
+def catalogue(library):
+    """Each indexed path's id. No path may be listed twice."""
+    files = library.browse(limit=10**6).files
+    assert len({file.path for file in files}) == len(files)
+    return {file.path: file.id for file in files}
+
+
+def ids_of(paths):
+    return {str(path): hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in paths}
+
+
+def vectors(library):
+    """The bytes of each live picture's descriptors."""
+    snapshot = library.store.snapshot()
+    return {
+        (segment["id"][row].tobytes(), key): segment[key][row].tobytes()
+        for segment, _, rows in snapshot.pictures.locate(np.flatnonzero(snapshot.live))
+        for row in rows
+        for key in segment.entry.descriptors
+    }
+
+
+def assert_holds(store, paths):
+    """The store is sound, and holds these files as they are now, once each."""
+    library = Library(store)
+    assert catalogue(library) == ids_of(paths)
+    assert library.verify().problems == []
+
+
+def changes(counts):
+    return {name: count for name, count in counts.model_dump().items() if count}
+
+
+def size_of(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
