@@ -124,4 +124,3 @@ class Cluster:
     def stop(self):
         for worker in self.workers:
             kill(worker)
-        self.library.runner.close()

@@ -106,5 +106,4 @@ def test_everything_but_the_queues_expires_from_redis(cluster, tmp_path):
     broker = Broker(cluster.redis_url)
     keys = broker.redis.keys(Exchange(broker, cluster.library.store).key("*"))
     lasting = [key for key in keys if broker.redis.ttl(key) == -1 and b":queue:" not in key]
-    broker.close()
     assert (len(keys) > 1, lasting) == (True, [])

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import time
+import traceback
 
 
 def once(name):
@@ -17,15 +18,13 @@ def once(name):
     return True
 
 
-def die_at_each_write(limit):
-    """Each process dies one store operation later than the one before, so all points are hit."""
-    seen = 0
+def die_at_each_write():
+    """Die once at every place in the code that names or deletes a file of the store."""
 
     def hook(event, arguments):
-        nonlocal seen
-        if event in ("os.link", "os.remove") and "edgel.indexing.batch" in sys.modules:
-            seen += 1
-            if seen <= limit and once(f"write-{seen}"):
+        if event in ("os.link", "os.remove"):
+            frames = [f for f in traceback.extract_stack() if "/edgel/" in f.filename]
+            if frames and once("-".join(f"{f.name}{f.lineno}" for f in frames[-6:])):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     sys.addaudithook(hook)
@@ -62,7 +61,7 @@ def raise_a_version():
 
 
 if "FAULT_DIE_AT_WRITES" in os.environ:
-    die_at_each_write(int(os.environ["FAULT_DIE_AT_WRITES"]))
+    die_at_each_write()
 if "FAULT_FLAKY_READ" in os.environ:
     fail_reads_once()
 if "FAULT_DECODER" in os.environ:

@@ -79,7 +79,7 @@ def test_a_forbidden_file_is_tried_at_every_scan(local, store, tmp_path):
     paths = write_scenes(tmp_path / "pictures", 2)
     paths[0].chmod(0)
     edgel("index", paths[0].parent, "--store", store, "--no-model", prefix=unprivileged())
-    assert reasons(local) == {paths[0].name: "It cannot be read: Permission denied."}
+    assert reasons(local) == {paths[0].name: "cannot be read: Permission denied"}
     paths[0].chmod(0o600)
     local.wait(local.start_rescan().id)
     assert_holds(store, paths)

@@ -32,10 +32,13 @@ def slow_index(paths, store, local, faults):
 def test_a_kill_at_every_write_of_a_commit_or_compaction_loses_nothing(
     paths, store, tmp_path, faults
 ):
-    environment = faults(die_at_writes=24) | {"EDGEL_PROCESSES": "1"}
+    environment = faults(die_at_writes=1) | {"EDGEL_PROCESSES": "1"}
     command = "index", paths[0].parent, "--store", store, "--no-model"
     until(lambda: edgel(*command, env=environment, check=False).returncode == 0, seconds=280)
-    assert len(os.listdir(environment["FAULT_MARKS"])) == 24
+    deaths = " ".join(os.listdir(environment["FAULT_MARKS"]))
+    assert all(
+        place in deaths for place in ("begin", "index_batch", "_merge", "_replace", "finish")
+    )
     assert_holds(store, paths)
     undisturbed = Library(tmp_path / "undisturbed")
     undisturbed.index(paths[0].parent, model=False)

@@ -54,11 +54,6 @@ class Broker:
                 "--redis (EDGEL_REDIS_URL); without either, Edgel works on this machine alone."
             ) from None
 
-    def close(self) -> None:
-        self.redis.close()
-        if "celery" in vars(self):
-            self.celery.pool.force_close_all(close_pool=False)
-
 
 class Exchange:
     """Names are made from the store's identity and place, so stores may share a Redis."""

@@ -81,9 +81,6 @@ class CeleryRunner:
         interrupted = tuple(job for job in jobs if not is_driven(store, job))
         return Crew(runner="celery", workers=workers, waiting=waiting, interrupted=interrupted)
 
-    def close(self) -> None:
-        self._broker.close()
-
     def _ask_a_worker(
         self, store: Store, question: Question[Request, Reply], request: Request, uploads: Uploads
     ) -> str:

@@ -78,13 +78,11 @@ def _verdicts(journals: list[str]) -> dict[int, Verdict]:
             deaths[None] += 1
         elif "Timeout (" in text:
             limit = f"{settings().max_seconds_per_file:g} seconds (EDGEL_MAX_SECONDS_PER_FILE)"
-            verdicts[position] = Verdict(stage, f"It took over {limit} to {stage}.")
+            verdicts[position] = Verdict(stage, f"took over {limit} to {stage}")
         else:
             deaths[position] += 1
             if deaths[position] >= DEATHS_TO_BLAME_A_FILE:
-                verdicts[position] = Verdict(
-                    stage, f"It crashes the process that tries to {stage} it."
-                )
+                verdicts[position] = Verdict(stage, f"crashes the process that tries to {stage} it")
     if deaths[None] >= DEATHS_TO_GIVE_UP:
         raise JobFailed("The indexing process keeps dying. It may be short of memory.")
     return verdicts

@@ -30,15 +30,15 @@ def read(path: bytes) -> Content | FileRow | None:
     except FileNotFoundError:
         if not os.path.islink(path):
             return None
-        return FileRow(path, Status.BROKEN, reason="It is a link to a file that does not exist.")
+        return FileRow(path, Status.BROKEN, reason="a link to a file that does not exist")
     except OSError as error:
-        return FileRow(path, Status.UNREAD, reason=f"It cannot be read: {error.strerror}.")
+        return FileRow(path, Status.UNREAD, reason=f"cannot be read: {error.strerror}")
 
 
 def refusal(path: bytes, stamp: Stamp, error: Exception) -> FileRow:
     passing = isinstance(error, MissingDecoder | MemoryError)
     known = isinstance(error, UnreadablePicture)
-    reason = str(error) if known else f"It cannot be described: {error!r}."
+    reason = str(error) if known else f"cannot be described: {error!r}"
     return FileRow(path, Status.UNREAD if passing else Status.BROKEN, stamp, reason=reason)
 
 
@@ -58,7 +58,7 @@ def _read_once(path: bytes) -> Content | FileRow | None:
     stamp = Stamp(*stamp_of(before))
     try:
         if not stat.S_ISREG(before.st_mode):
-            raise UnreadablePicture("It is a pipe or a device, not a file.")
+            raise UnreadablePicture("a pipe or a device, not a file")
         refuse_unread(os.path.basename(path))
         check_size(stamp.size)
     except UnreadablePicture as error:
