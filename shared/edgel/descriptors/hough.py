@@ -37,7 +37,7 @@ def find_segments(
 
 
 def _runs(
-    x: NDArray[np.float32], y: NDArray[np.float32], normal: NDArray[np.float32]
+    x: NDArray[np.float32], y: NDArray[np.float32], normal: NDArray[np.floating]
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The pixels that lie on segments, and each one's segment."""
     theta = ((normal * (ANGLES / np.pi)).astype(np.int32) + _EITHER_SIDE) % ANGLES

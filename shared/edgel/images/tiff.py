@@ -102,7 +102,7 @@ def _deep(files: list[bytes], tags: Tiff.ImageFileDirectory_v2) -> NDArray[Any]:
         planes.append(samples if samples.ndim == 2 else samples[..., _BGRA[: samples.shape[2]]])
     photometric = tags[Tiff.PHOTOMETRIC_INTERPRETATION]
     has_alpha = tags.get(Tiff.EXTRASAMPLES, [1])[0] != _SPARE_CHANNEL
-    joined = np.dstack(planes)[..., : (3 if photometric == _RGB else 1) + has_alpha]
+    joined: NDArray[Any] = np.dstack(planes)[..., : (3 if photometric == _RGB else 1) + has_alpha]
     if photometric == _WHITE_IS_ZERO:
         return -joined if joined.dtype.kind == "f" else ~joined
     return joined
