@@ -4,10 +4,10 @@ import hashlib
 import hmac
 import ipaddress
 import os
+import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from flask import request
 
@@ -16,6 +16,7 @@ from edgel_web.site import site
 
 COOKIE = "edgel-session"
 TOKEN_FILE = "access-token"
+_AUTHORITY = re.compile(r"([\w.-]+|\[[\da-f:.]+\])(?::\d+)?")
 _OPEN_ENDPOINTS = {"static", "health.healthz", "health.readyz", "pages.sign_in"}
 
 
@@ -25,11 +26,9 @@ def is_loopback(host: str) -> bool:
 
 
 def host_name(authority: str) -> str:
-    """The name in `host:port` or in a URL; empty if it is malformed."""
-    try:
-        return urlsplit(authority if "//" in authority else f"//{authority}").hostname or ""
-    except ValueError:
-        return ""
+    """The name in `host` or `host:port`; empty if it is malformed."""
+    match = _AUTHORITY.fullmatch(authority.lower())
+    return match[1].strip("[]") if match else ""
 
 
 def made_token(store: Path) -> str:
@@ -76,7 +75,7 @@ def _is_own(name: str, names: frozenset[str], loopback: bool) -> bool:
 
 def _is_same_site(origin: str, host: str, public_hosts: tuple[str, ...]) -> bool:
     authority = origin.partition("://")[2].lower()
-    return authority == host.lower() or authority in map(str.lower, public_hosts)
+    return authority == host.lower() or authority in public_hosts
 
 
 def _holds(token: str) -> bool:

@@ -65,6 +65,7 @@ def create_app(
         AUTO_OPERATION_ID=True,
     )
     app.spec_processor(openapi.completed)  # type: ignore[arg-type]
+    app.jinja_env.policies["json.dumps_kwargs"] = {}
     app.jinja_env.filters |= {"printable": printable, "basename": os.path.basename}
     for module in (search, pictures, library_api, jobs, collection, health, pages):
         app.register_blueprint(module.routes)

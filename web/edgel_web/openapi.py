@@ -7,6 +7,7 @@ from typing import Any
 from edgel_web.errors import Problem
 
 Schema = dict[str, Any]
+_FIRST = ("image", "id", "result", "method", "top")
 
 
 def completed(spec: Schema) -> Schema:
@@ -70,7 +71,8 @@ def _rows(schema: Schema, depth: int, schemas: Schema) -> Iterator[Row]:
     schema = _resolved(schema, schemas)
     if "items" in schema:
         yield from _rows(schema["items"], depth, schemas)
-    for name, field in schema.get("properties", {}).items():
+    fields = schema.get("properties", {}).items()
+    for name, field in sorted(fields, key=lambda pair: pair[0] not in _FIRST):
         yield _row(name, field, name in schema.get("required", ()), depth, schemas)
         yield from _rows(field.get("anyOf", [field])[0], depth + 1, schemas)
 
@@ -88,7 +90,7 @@ def _kind(schema: Schema, schemas: Schema) -> str:
         return " | ".join(map(str, schema["enum"]))
     if "items" in schema:
         return f"list of {_kind(schema['items'], schemas)}"
-    return {"binary": "file", "date": "date"}.get(schema.get("format", ""), schema.get("type", ""))
+    return schema.get("format", schema.get("type", "")).replace("binary", "file")
 
 
 def _resolved(schema: Schema, schemas: Schema) -> Schema:

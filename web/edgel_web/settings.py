@@ -3,7 +3,7 @@
 import os
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_validator
 from pydantic_settings import NoDecode
 
 from edgel.settings import EnvironmentSettings
@@ -28,6 +28,11 @@ class WebSettings(EnvironmentSettings):
     max_top: PositiveInt = 2000
     max_running_queries: PositiveInt = 16
     max_queued_queries: PositiveInt = 64
+
+    @field_validator("hosts")
+    @classmethod
+    def _without_scheme_and_path(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(host.split("://")[-1].partition("/")[0].lower() for host in hosts)
 
     @property
     def max_upload_bytes(self) -> int:

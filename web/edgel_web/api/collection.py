@@ -11,6 +11,7 @@ from edgel.search.findings import (
     DuplicateGroup,
     Duplicates,
     DuplicatesRequest,
+    Group,
     Groups,
     GroupsRequest,
 )
@@ -23,7 +24,7 @@ from edgel_web.tasks import Task
 
 routes = api_routes("Collection")
 
-COVER_PICTURES = 5
+_COVER = Paging(limit=5)
 
 
 class DuplicatesPage(Record):
@@ -41,8 +42,10 @@ class Dismissal(Record):
 class GroupPage(Record):
     number: int
     """The group's place in the list, from 0."""
-    total: int
+    images: int
     """How many files it has."""
+    total: int
+    """How many of them can be paged through: in a library of over 100,000, the most typical."""
     files: list[File]
     """Some of them. The most typical comes first."""
 
@@ -96,7 +99,7 @@ def groups(ticket: str, page: Paging) -> GroupsPage:
     """Get the groups that a finished task found, each with its first few files."""
     found = site().tasks.result(ticket, Groups)
     covers = [
-        GroupPage(number=number, total=len(group.files), files=group.files[:COVER_PICTURES])
+        _page_of(group, number, _COVER)
         for number, group in enumerate(page.of(found.groups), page.offset)
     ]
     total = len(found.groups)
@@ -111,8 +114,12 @@ def group(ticket: str, number: int, page: Paging) -> GroupPage:
     found = site().tasks.result(ticket, Groups).groups
     if number >= len(found):
         raise NotFound(f"There is no group {number}: there are {len(found)}, counted from 0.")
-    files = found[number].files
-    return GroupPage(number=number, total=len(files), files=page.of(files))
+    return _page_of(found[number], number, page)
+
+
+def _page_of(group: Group, number: int, page: Paging) -> GroupPage:
+    images, total = len(group.paths), len(group.files)
+    return GroupPage(number=number, images=images, total=total, files=page.of(group.files))
 
 
 def _start(question: Callable[..., Record], asked: Record) -> Accepted:

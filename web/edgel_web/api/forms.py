@@ -2,10 +2,19 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, InstanceOf, WithJsonSchema
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PlainValidator,
+    PositiveInt,
+    WithJsonSchema,
+)
+from pydantic_core import PydanticCustomError
 
 from edgel.errors import BadInput
 from edgel.search.query import Options, PictureId
+from edgel.sources import is_id
 from edgel_web.fields import Upload
 from edgel_web.site import site
 
@@ -13,11 +22,22 @@ MOST_QUERIES = 100
 MOST_MARKED = 50
 DEEPEST_OFFSET = 10_000
 
+
+def _file(value: object) -> Upload:
+    if isinstance(value, Upload):
+        return value
+    raise PydanticCustomError("file", "Send a file, not text (with curl: -F image=@photo.jpg)")
+
+
+def _file_or_id(value: object) -> Upload | str:
+    return value if isinstance(value, str) and is_id(value) else _file(value)
+
+
 _FILE = {"type": "string", "format": "binary"}
-UploadedFile = Annotated[InstanceOf[Upload], WithJsonSchema(_FILE)]
-Marked = Annotated[InstanceOf[Upload] | PictureId, WithJsonSchema(_FILE)]
+UploadedFile = Annotated[Upload, PlainValidator(_file), WithJsonSchema(_FILE)]
+Marked = Annotated[Upload | str, PlainValidator(_file_or_id), WithJsonSchema(_FILE)]
 Region = Annotated[
-    Options.model_fields["region"].annotation,
+    tuple[NonNegativeInt, NonNegativeInt, PositiveInt, PositiveInt] | None,
     BeforeValidator(lambda text: text.split(",") if isinstance(text, str) else text),
     WithJsonSchema({"type": "string", "pattern": r"^\d+,\d+,\d+,\d+$"}),
 ]
@@ -28,7 +48,7 @@ class OptionsForm(Options):
     """Only files under this folder. Repeat it for several."""
     offset: int = Field(0, ge=0, le=DEEPEST_OFFSET)
     """How many results to pass over first."""
-    region: Region = None  # type: ignore[valid-type]
+    region: Region = None
     """Search by this part of the upright query: `X,Y,W,H` in its pixels."""
     like: tuple[Marked, ...] = Field((), max_length=MOST_MARKED)
     """More like this file, or this picture id. Repeat it for several."""

@@ -66,10 +66,10 @@ export function methodChips(names, choose) {
   return { element, show };
 }
 
-export function searchControls(change) {
+export function searchControls(change, methods = Object.keys(config.methods)) {
   const inputs = [];
   const made = (description) => inputs[inputs.push(control(description, change)) - 1].element;
-  const chips = methodChips(Object.keys(config.methods), (method) => change({ method }));
+  const chips = methodChips(methods, (method) => change({ method }));
   const options = Object.entries(OPTIONS).map(([method, all]) =>
     h(".fields", { "data-method": method }, all.map(made)),
   );

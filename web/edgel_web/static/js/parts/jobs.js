@@ -10,8 +10,7 @@ const COUNTS = ["added", "changed", "moved", "removed", "failed", "unchanged"];
 const SHAPES = { done: "check", failed: "warning", cancelled: "close" };
 
 export function isWorthShowing(job) {
-  const changed = COUNTS.slice(0, -1).some((name) => job.counts[name]);
-  return !job.watched || changed || job.files > 0 || job.state === "failed";
+  return !job.watched || job.counts.removed > 0 || job.counts.moved > 0 || job.files > 0 || job.state === "failed";
 }
 
 function progressOf(job, interrupted) {

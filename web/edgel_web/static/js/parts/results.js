@@ -85,7 +85,7 @@ export function resultList(change, leaving) {
 
   function draw() {
     const focused = document.activeElement.dataset.key;
-    const notes = answer.notes.map((note) => notice(note));
+    const notes = answer.notes.map((note) => notice(note, answer.good_match ? "" : ".warn"));
     if (!found.length) {
       const advice = "No picture passes. Try another method, or fewer filters.";
       return fill(element, notes, blank("search", "No results", advice));
@@ -93,7 +93,6 @@ export function resultList(change, leaving) {
     const ranked = `${counted(found.length, "result")}, ranked by “${config.methods[answer.method][0]}”`;
     fill(
       element,
-      !answer.good_match && notice("No good match. These are only the nearest pictures.", ".warn"),
       notes,
       h(
         ".results-bar",

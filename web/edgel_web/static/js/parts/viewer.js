@@ -8,7 +8,8 @@ import { closeButton, openDialog } from "./dialog.js";
 import { thumbnail } from "./tile.js";
 
 function picture(file) {
-  const stage = h(".viewer-picture", null, thumbnail(file.id, { alt: nameOf(file.path) }));
+  const style = { "--widest": `${2 * file.width}px` };
+  const stage = h(".viewer-picture", { style }, thumbnail(file.id, { alt: nameOf(file.path) }));
   const original = h("img", { src: originalOf(file.id), alt: nameOf(file.path) });
   original.onload = () => fill(stage, original);
   original.onerror = () =>

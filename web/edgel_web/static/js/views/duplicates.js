@@ -1,13 +1,16 @@
 // Identical files and edited copies, to review and dismiss. Nothing is ever deleted.
 
+import { go } from "../address.js";
 import { finished, get, post } from "../api.js";
 import { blank, button, fill, h, heading, icon, notice } from "../dom.js";
+import { chooseFolder, libraryFolders } from "../parts/chooser.js";
 import { tile } from "../parts/tile.js";
 import { openViewer } from "../parts/viewer.js";
 import { library } from "../status.js";
 import { action, toast } from "../toast.js";
 import { bytes, counted, dimensions, folderOf, nameOf } from "../words.js";
 
+const MOST_COMPARED_UNASKED = 5000;
 const PAGE = 30;
 const FILES_AT_FIRST = 12;
 const KINDS = { identical: "identical file", copy: "version" };
@@ -55,12 +58,28 @@ function groupCard(group, dismissed) {
   return card;
 }
 
-export async function showDuplicates(root, _, signal) {
-  const none = (title) => [heading("Duplicates"), blank("check", title)];
-  if (!library.status.images) return void fill(root, none("There are no pictures to compare yet"));
+function invitation(images) {
+  const text = `Comparing ${counted(images, "picture")} takes a while. One folder is quicker.`;
+  const all = button("Compare them all", null, () => go("duplicates", { all: 1 }), ".primary");
+  return blank("duplicates", "Find identical files and edited copies", text, all, folderButton());
+}
+
+function folderButton(folder) {
+  const use = (path) => go("duplicates", { in: path });
+  const choose = () => chooseFolder("Look in a folder", "Look here", libraryFolders, use);
+  return button(folder ? `In ${nameOf(folder)}` : "Choose a folder", "folder", choose);
+}
+
+export async function showDuplicates(root, { in: folder, all }, signal) {
+  const { images } = library.status;
+  const head = (detail) => heading("Duplicates", detail, folderButton(folder));
+  if (!images || (images > MOST_COMPARED_UNASKED && !folder && !all)) {
+    const empty = blank("duplicates", "There are no pictures to compare yet");
+    return void fill(root, heading("Duplicates"), images ? invitation(images) : empty);
+  }
   const wait = "In a large library this takes a while. It goes on if you leave.";
-  fill(root, heading("Duplicates"), blank(null, "Comparing pictures", wait));
-  const ticket = await finished("duplicates", {}, signal);
+  fill(root, head(), blank(null, "Comparing pictures", wait));
+  const ticket = await finished("duplicates", { folders: folder ? [folder] : [] }, signal);
   const fetchPage = (offset) => get(`duplicates/${ticket}`, { offset, limit: PAGE }, signal);
   const first = await fetchPage(0);
   const [title, cards] = [h("div"), h(".duplicates")];
@@ -69,7 +88,7 @@ export async function showDuplicates(root, _, signal) {
 
   function count() {
     const detail = `${counted(left, "group")} to review. Edgel never deletes a file.`;
-    fill(title, left ? heading("Duplicates", detail) : none("No duplicates"));
+    fill(title, left ? head(detail) : [head(), blank("check", "No duplicates")]);
   }
 
   function append({ groups }) {

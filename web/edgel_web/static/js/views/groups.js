@@ -13,14 +13,14 @@ import { counted } from "../words.js";
 const PAGE = 120;
 const METHODS = ["look", "pose", "color", "classic", "orientation", "aeh"];
 
-function cover({ number, total, files }, params) {
+function cover({ number, images, files }, params) {
   const shown = files.slice(0, files.length < 3 ? 1 : 3);
   return h(
     "a.group",
     { href: addressOf("groups", { ...params, group: number + 1 }) },
     h(".mosaic", null, shown.map(({ id }) => thumbnail(id, { loading: "lazy" }))),
     h("b", null, `Group ${number + 1}`),
-    h("span.muted", null, counted(total, "picture")),
+    h("span.muted", null, counted(images, "picture")),
   );
 }
 

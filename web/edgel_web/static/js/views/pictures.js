@@ -39,7 +39,7 @@ function folderChip({ path, images }) {
 export async function showPictures(root, { folder }, signal) {
   const fetchPage = (offset, limit) => get("pictures", { folder, offset, limit }, signal);
   const grid = pictureGrid(fetchPage, signal);
-  const [above, chips] = [h("div"), h(".chips.wrapped")];
+  const [above, chips] = [h("div"), h(".chips")];
   let [shown, allFolders] = [null, false];
 
   function showFolders(folders) {

@@ -7,10 +7,12 @@ import { searchControls } from "../parts/controls.js";
 import { sketchPad } from "../parts/pad.js";
 import { resultList } from "../parts/results.js";
 
+const METHODS = ["sketch", "look", "orientation", "aeh"];
+
 const change = (changes) => go("sketch", { ...currentAddress().params, ...changes });
 
 export async function showSketch(root, first, signal) {
-  const [results, controls] = [resultList(change, signal), searchControls(change)];
+  const [results, controls] = [resultList(change, signal), searchControls(change, METHODS)];
   const pad = sketchPad(drawn, signal);
   let turn = 0;
 

@@ -1,0 +1,138 @@
+import io
+import os
+from urllib.parse import quote
+
+import pytest
+from PIL import Image
+
+from tests.pictures import encoded, scene, write_scenes
+from tests.web.served import ODD_FOLDER, ODD_NAME, PICTURES, id_of
+
+
+def ended(client, accepted):
+    """Polls the place that a 202 names."""
+    assert accepted.status_code == 202, accepted.json
+    while True:
+        work = client.get(accepted.location, query_string={"wait": 1}).json
+        if work["state"] not in ("planning", "running"):
+            return work
+
+
+def test_browsing_pages_through_every_picture_once(client):
+    pages = [client.get(f"/api/v1/pictures?offset={n}&limit=5").json for n in range(0, 25, 5)]
+    paths = [file["path"] for page in pages for file in page["files"]]
+    assert len(paths) == len(set(paths)) == pages[0]["total"] == PICTURES
+
+
+def test_a_folder_with_an_odd_name_is_browsed(client, collection):
+    page = client.get(f"/api/v1/pictures?folder={quote(bytes(collection / ODD_FOLDER))}").json
+    assert [file["path"] for file in page["files"]] == [str(collection / ODD_FOLDER / ODD_NAME)]
+
+
+def test_identical_files_share_an_id_and_a_lasting_thumbnail(client, collection):
+    picture = f"/api/v1/pictures/{id_of(collection / 'home/twin.jpg')}"
+    assert len(client.get(picture).json["files"]) == 2
+    thumbnail = client.get(f"{picture}/thumbnail")
+    assert Image.open(io.BytesIO(thumbnail.data)).size == (256, 192)
+    assert thumbnail.cache_control.immutable
+    assert thumbnail.cache_control.private
+
+
+@pytest.mark.parametrize(
+    ("name", "mimetype"),
+    [
+        ("home/scan.tiff", "image/tiff"),
+        ("home/page.html.gif", "image/png"),
+        (f"{ODD_FOLDER}/{ODD_NAME}", "image/jpeg"),
+    ],
+    ids=["tiff", "misnamed", "odd"],
+)
+def test_an_original_is_typed_by_its_content(client, collection, name, mimetype):
+    with client.get(f"/api/v1/pictures/{id_of(collection / name)}/original") as response:
+        assert (response.mimetype, response.data) == (mimetype, (collection / name).read_bytes())
+        assert response.headers["Content-Disposition"].isascii()
+        assert response.headers["X-Content-Type-Options"] == "nosniff"
+
+
+def test_an_original_that_is_gone_or_changed_is_not_served(client_of, local, tmp_path):
+    gone, changed = write_scenes(tmp_path / "pictures", 2)
+    ids = id_of(gone), id_of(changed)
+    local.index(gone.parent, model=False)
+    gone.unlink()
+    changed.write_bytes(b"<html>".ljust(changed.stat().st_size))
+    for picture in ids:
+        assert client_of(local).get(f"/api/v1/pictures/{picture}/original").status_code == 404
+        assert client_of(local).get(f"/api/v1/pictures/{picture}/thumbnail").status_code == 200
+
+
+def test_a_folder_is_added_rescanned_and_forgotten(client_of, local, tmp_path):
+    folder = tmp_path / "home" / ODD_FOLDER
+    first, *_ = write_scenes(folder, 3)
+    client, named = client_of(local), {"path": str(folder)}
+    added = ended(client, client.post("/api/v1/folders", json=named | {"exclude": ["*2.jpg"]}))
+    assert added["counts"]["added"] == 2
+    again = ended(client, client.post("/api/v1/folders", json=named))
+    assert (again["counts"]["added"], again["counts"]["unchanged"]) == (0, 2)
+    first.unlink()
+    assert ended(client, client.post("/api/v1/folders/rescan"))["counts"]["removed"] == 1
+    assert client.get("/api/v1/status").json["without_model"] == 1
+    assert ended(client, client.post("/api/v1/folders/forget", json=named))["state"] == "done"
+    assert client.get("/api/v1/status").json["folders"] == []
+    assert client.post("/api/v1/folders/forget", json=named).status_code == 404
+    assert len(os.listdir(folder)) == 2
+
+
+def test_uploads_stay_in_the_store_whatever_their_names(client_of, local, store):
+    client = client_of(local)
+    names = "../../out.jpg", "/etc/x.jpg", "same.jpg", "same.jpg"
+    files = [(io.BytesIO(encoded(scene(seed))), name) for seed, name in enumerate(names)]
+    job = ended(client, client.post("/api/v1/pictures", data={"image": files}))
+    assert job["counts"]["added"] == 4
+    assert {os.path.dirname(file.path) for file in local.browse().files} == {str(store / "uploads")}
+
+
+def test_a_job_is_cancelled(client_of, local, tmp_path):
+    write_scenes(tmp_path / "home", 2)
+    client = client_of(local)
+    job = client.post("/api/v1/folders", json={"path": str(tmp_path / "home")}).json["id"]
+    assert client.post(f"/api/v1/jobs/{job}/cancel").json["state"] == "cancelled"
+    assert client.post("/api/v1/jobs/999/cancel").status_code == 404
+
+
+def test_duplicates_are_paged_and_dismissed(client):
+    def found(query=""):
+        ticket = ended(client, client.post("/api/v1/duplicates"))["ticket"]
+        return ticket, client.get(f"/api/v1/duplicates/{ticket}{query}").json
+
+    ticket, whole = found()
+    assert [group["kind"] for group in whole["groups"]] == ["identical", "copy"]
+    assert found("?offset=1&limit=1") == (ticket, whole | {"groups": whole["groups"][1:]})
+    ids = [file["id"] for file in whole["groups"][1]["files"]]
+    assert client.post("/api/v1/dismissals", json={"ids": ids}).status_code == 200
+    assert [group["kind"] for group in found()[1]["groups"]] == ["identical"]
+    assert client.get(f"/api/v1/groups/{ticket}").status_code == 404
+
+
+def test_groups_hold_every_picture_once(client):
+    ticket = ended(client, client.post("/api/v1/groups", json={"count": 3}))["ticket"]
+    covers = client.get(f"/api/v1/groups/{ticket}").json["groups"]
+    groups = [client.get(f"/api/v1/groups/{ticket}/{cover['number']}").json for cover in covers]
+    assert len(groups) == 3
+    assert len({file["path"] for group in groups for file in group["files"]}) == PICTURES
+    assert client.get(f"/api/v1/groups/{ticket}/3").status_code == 404
+
+
+def test_a_failed_task_says_why(client_of, filled, cluster):
+    client = client_of(cluster.library)
+    task = ended(client, client.post("/api/v1/groups"))
+    assert (task["state"], task["problem"]["error"]) == ("failed", "unavailable")
+
+
+def test_metrics_count_requests_and_pictures(client):
+    client.get("/healthz")
+    client.get("/no/such/page")
+    lines = client.get("/metrics").text.splitlines()
+    assert f"edgel_images {PICTURES}.0" in lines
+    assert "edgel_failed_files 1.0" in lines
+    assert 'edgel_request_seconds_count{endpoint="health.healthz",status="200"} 1.0' in lines
+    assert 'edgel_request_seconds_count{endpoint="none",status="404"} 1.0' in lines

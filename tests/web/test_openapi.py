@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import response_schema_conformance
+
+from edgel import Library
+from edgel_web.app import create_app
+from edgel_web.settings import WebSettings
+from tests.processes import until
+from tests.web.served import id_of
+
+DOCS = (Path(__file__).parents[2] / "docs/http.md").read_text()
+SPEC = create_app(Library(Path(__file__).with_name("no-store"))).spec
+OPERATIONS = [(method, path) for path, methods in SPEC["paths"].items() for method in methods]
+
+
+@pytest.mark.parametrize(("method", "path"), OPERATIONS)
+def test_generated_requests_get_no_5xx_and_documented_answers(
+    client, filled, collection, method, path
+):
+    operation = schemathesis.openapi.from_wsgi("/openapi.json", client.application)[path][method]
+    cases = [operation.as_strategy(mode) for mode in schemathesis.GenerationMode]
+    picture = id_of(collection / "home/twin.jpg")
+
+    @given(st.one_of(cases), st.booleans())
+    @settings(max_examples=25, suppress_health_check=list(HealthCheck))
+    def check(case, with_real_picture):
+        # A generated picture is refused at once, and the options would never be reached.
+        is_search = "search" in path or "explain" in path
+        if with_real_picture and is_search and isinstance(case.body, dict):
+            pictures = {"image", "id", "like", "unlike", "result"}
+            case.body = {k: v for k, v in case.body.items() if k not in pictures}
+            case.body |= {"id": picture} | ({"result": picture} if "explain" in path else {})
+        case.call_and_validate(checks=[not_a_server_error, response_schema_conformance])
+
+    check()
+    until(lambda: not filled.store.state().active_jobs)
+
+
+def test_the_docs_and_the_reference_name_every_call_and_setting(client):
+    reference = client.get("/docs").text
+    for method, path in OPERATIONS:
+        assert f"`{method.upper()} {path}`" in DOCS
+        assert f"<code>{path}</code>" in reference
+    for name in WebSettings.model_fields:
+        assert f"`EDGEL_{name.upper()}`" in DOCS
