@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from edgel.images.picture import Picture
+from edgel.search.matching.framing import Beyond, beyond
 from edgel.search.matching.landmarks import Floats, Landmarks
-from edgel.search.matching.overlap import best_overlap
+from edgel.search.matching.overlap import LEAST_LIKENESS, Overlap, best_overlap
 
 CACHED_THUMBNAILS = 500
 SURE = 0.75
@@ -29,5 +30,14 @@ def copy_scores(query: Picture, jpegs: Sequence[bytes | None]) -> Floats:
             break
         if jpeg and (overlap := best_overlap(own, _landmarks(jpeg))):
             query_share = overlap.shares[overlap.base is not own]
-            scores[place] = overlap.likeness * (0.9 + 0.1 * min(query_share, 1))
+            score = overlap.likeness * (0.9 + 0.1 * min(query_share, 1))
+            scores[place] = (
+                LEAST_LIKENESS + score * (SURE - LEAST_LIKENESS) if _is_panned(overlap) else score
+            )
     return scores
+
+
+def _is_panned(overlap: Overlap) -> bool:
+    """Whether each shows scenery that the other lacks, as two shots do: never a sure copy."""
+    views = overlap, overlap.reversed()
+    return max(overlap.shares) < 0.95 and Beyond.FILL not in map(beyond, views)

@@ -70,7 +70,7 @@ def evaluate(
     labelled = _Labelled(library, folder)
     queries, notes = labelled.queries(), []
     depth = max(top, min(DEEPEST, max(100, 3 * max(labelled.sizes.values())), len(labelled.files)))
-    measured = []
+    measured, report = [], progress or (lambda done, total: None)
     for number, name in enumerate(names):
         by_class = defaultdict(list)
         # One more for each file that is left out of the ranking.
@@ -78,13 +78,13 @@ def evaluate(
         options = {"method": name, "top": asked, "folders": [labelled.folder]}
         if (ranked_by := library.search(queries[0], **options).method) != name:
             notes.append(f"{name} is left out: it needs the model, and {ranked_by} stood in.")
+            report((number + 1) * len(queries), len(names) * len(queries))
             continue
         batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
         answers = (answer for batch in batches for answer in library.search_many(batch, **options))
         for done, (query, answer) in enumerate(zip(queries, answers, strict=True), 1):
             by_class[labelled.label(query)].append(labelled.judge(query, answer, top, depth))
-            if progress:
-                progress(number * len(queries) + done, len(names) * len(queries))
+            report(number * len(queries) + done, len(names) * len(queries))
         overall = _mean([figures for each in by_class.values() for figures in each])
         classes = {label: _mean(by_class[label]) for label in sorted(by_class)}
         measured.append(MethodFigures(method=name, overall=overall, classes=classes))

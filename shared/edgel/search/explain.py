@@ -15,7 +15,7 @@ from edgel.search import papers
 from edgel.search.examples import picture_of
 from edgel.search.findings import Drawing, ExplainRequest, Explanation, Triangle
 from edgel.search.ranking import Ranking
-from edgel.search.results import _judge
+from edgel.search.results import judge
 from edgel.store.snapshot import Snapshot
 from edgel.store.table import ABSENT
 
@@ -34,7 +34,7 @@ def explain(
         query=_drawing(query),
         result=_drawing(result),
         triangles=_triangles(query, result, request.triangle_distance),
-        shares=_judge(ranking, rows, np.zeros(1, np.float32))[0][1],
+        shares=judge(ranking, rows, np.zeros(1, np.float32))[0][1],
     )
 
 

@@ -33,10 +33,9 @@ class Lead:
     """After so many neighbours that are no copies, the rest are passed over."""
 
 
-BY_EMBEDDING = Lead(EMBEDDING, 0.55, 3)
-# A turn misleads the embedding, and leaves the colors as they were.
-BY_COLOR = Lead(COLOR, 0.85, 2)
-WITHOUT_MODEL = Lead(COLOR, 0.75, 6), Lead(EDGES, 0.9, 1)
+# Each sees past edits that mislead the others: color past a turn, and edges past a loss of color.
+WITH_MODEL = Lead(EMBEDDING, 0.55, 3), Lead(COLOR, 0.85, 2), Lead(EDGES, 0.97, 1)
+WITHOUT_MODEL = WITH_MODEL[0], Lead(COLOR, 0.75, 6), Lead(EDGES, 0.9, 1)
 
 
 class Links:
@@ -50,8 +49,7 @@ class Links:
         self._landmarks = lru_cache(CACHED_PICTURES)(self._read)
         self._losses = lru_cache(CACHED_PAIRS)(self._compare)
         embedded = snapshot.pictures.having(EMBEDDING.key)[among]
-        leads = BY_EMBEDDING, *([BY_COLOR] if embedded.all() else WITHOUT_MODEL)
-        for lead in leads:
+        for lead in WITH_MODEL if embedded.all() else WITHOUT_MODEL:
             self._follow(lead, among & snapshot.pictures.having(lead.descriptor.key))
 
     def are_copies(self, one: int, other: int) -> bool:

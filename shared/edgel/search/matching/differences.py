@@ -11,9 +11,9 @@ from edgel.search.matching.overlap import Mask, Overlap, blurred, nearby
 
 GRAIN = 0.8  # pixels; finer detail is mostly compression noise
 BLURS = (0.5, 0.8, 1.1, 1.5, 2.0, 2.7)
-NOISE = 2.0  # gray levels
+NOISE, WORST_NOISE = 2.0, 4.0  # gray levels
 DISAGREEMENT = 0.35
-PLAIN_GAP = 36  # gray levels that differ whatever the detail round them
+GLARING_GAP = 36  # gray levels
 WINDOW = 5
 
 
@@ -29,6 +29,8 @@ class Differences:
     """How much detail each has round each pixel."""
     detailed: Mask
     differing: Mask
+    glaring: Mask
+    """Where the tones are far apart, whatever the detail round them."""
 
 
 def refined(overlap: Overlap) -> Overlap:
@@ -58,8 +60,11 @@ def differences(overlap: Overlap) -> Differences:
     energy, its_energy, gap = (nearby(part * part, WINDOW) for part in (base, moved, base - moved))
     both = energy + its_energy
     detailed = inside & (both > (2 * NOISE) ** 2)
-    differing = (gap > DISAGREEMENT * both + NOISE**2) | (np.abs(tones[0] - tones[1]) > PLAIN_GAP)
-    return Differences(tones, blurs, (energy, its_energy), detailed, differing & inside)
+    # Hard compression leaves small differences everywhere, and a change of the scene does not.
+    noise = NOISE**2 + min(6 * float(np.median(gap[inside])), WORST_NOISE**2)
+    glaring = inside & (np.abs(tones[0] - tones[1]) > GLARING_GAP)
+    differing = glaring | (inside & (gap > DISAGREEMENT * both + noise))
+    return Differences(tones, blurs, (energy, its_energy), detailed, differing, glaring)
 
 
 def _blurred_inside(gray: Floats, inside: Mask, sigma: float) -> Floats:
@@ -94,7 +99,7 @@ def _equally_toned(one: Floats, other: Floats, inside: Mask) -> tuple[Floats, Fl
 
 def _toned_like(gray: Floats, model: Floats, inside: Mask) -> Floats:
     """`gray` through a rising curve, fitted by medians so that a caption does not bend it."""
-    values, wanted = gray[inside][::3], model[inside][::3]
+    values, wanted = gray[inside][::5], model[inside][::5]
     steps = (values // 16).astype(int)
     groups = [steps == step for step in np.unique(steps)]
     knots = np.array([np.median(values[group]) for group in groups])

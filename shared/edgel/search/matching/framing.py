@@ -17,7 +17,7 @@ LARGEST_SKEW = 0.012
 FILL_TOLERANCE = 10  # gray levels
 SMALLEST_CROP = 0.12
 LEAST_FRAMED = 0.6
-SEAM_SHARE = 0.4
+SEAM_SHARE, TILE_SEAM_SHARE = 0.4, 0.25
 
 
 class Beyond(Enum):
@@ -44,7 +44,7 @@ def beyond(overlap: Overlap) -> Beyond:
     smooth = blurred(gray.astype(np.float32), 1)
     detailed = np.abs(smooth - blurred(smooth, 2)) > 2
     own_detail = detailed[depth <= 0].sum() / (detailed.sum() + 1)
-    if _has_seam(overlap):
+    if _seam_share(overlap) >= (SEAM_SHARE if overlap.shares[0] > 0.5 else TILE_SEAM_SHARE):
         framed = max(own_detail, overlap.shares[0]) >= LEAST_FRAMED
         return Beyond.BORDER if framed else Beyond.OTHER_PICTURES
     # Things that stand apart on one plain ground show no seam.
@@ -75,8 +75,8 @@ def _depth_outside(overlap: Overlap) -> Floats:
     return (np.maximum(*depths) / overlap.zoom + 0.5).astype(np.float32)
 
 
-def _has_seam(overlap: Overlap) -> bool:
-    """Whether the other picture's frame can be seen as an edge in the base."""
+def _seam_share(overlap: Overlap) -> float:
+    """How much of the other picture's frame can be seen as an edge in the base."""
     to_base = overlap.reversed().to_moved
     corners = frame(overlap.moved.size) @ to_base[:, :2].T + to_base[:, 2]
     sides = np.roll(corners, -1, axis=0) - corners
@@ -86,8 +86,8 @@ def _has_seam(overlap: Overlap) -> bool:
     probes = probes.reshape(-1, 4, 2).astype(np.float32)
     seen: Mask = ((probes >= -2) & (probes <= np.add(overlap.base.size, 1))).all(axis=(1, 2))
     if not seen.any():
-        return False
+        return 0
     gray = overlap.base.gray.astype(np.float32)
     tones = cv2.remap(gray, *probes[seen].T.copy(), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     before, across, after = np.abs(np.diff(tones, axis=0))
-    return bool(np.mean(across > 1.5 * np.maximum(before, after) + 4) >= SEAM_SHARE)
+    return float(np.mean(across > 1.5 * np.maximum(before, after) + 4))

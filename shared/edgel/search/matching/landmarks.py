@@ -51,6 +51,11 @@ class Landmarks:
         pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
         return cls(Picture(np.asarray(pixels), width, height))
 
+    def chroma(self) -> Floats:
+        """Shape `(H, W, 2)`: each gray pixel's red and blue differences."""
+        coarse = cv2.cvtColor(self.colors, cv2.COLOR_RGB2YCrCb)[..., 1:].astype(np.float32)
+        return resized(coarse - 128, self.size)
+
     @cached_property
     def keypoints(self) -> Keypoints:
         small = resized(self.gray, scaled(self.size, SIFT_SIDE / WORKING_SIDE))

@@ -15,6 +15,7 @@ Mask = NDArray[np.bool_]
 
 MARGIN = 3  # pixels; the rim of an overlap is mixed with what lies outside it
 SMALLEST_OVERLAP = 0.25
+FEWEST_PIXELS = 1000
 LEAST_LIKENESS = 0.5
 
 
@@ -61,6 +62,25 @@ class Overlap:
         return self.base.gray.astype(np.float32), moved
 
     @cached_property
+    def chromas(self) -> tuple[Floats, Floats]:
+        """The two color differences of each pixel of `grays`."""
+        return self.base.chroma(), self.laid_over(self.moved.chroma())
+
+    @cached_property
+    def tints(self) -> tuple[Floats, Floats]:
+        """`chromas` at every fourth row and column of the overlap, each of shape `(N, 2)`."""
+        base, moved = (chroma[::4, ::4][self.inside[::4, ::4]] for chroma in self.chromas)
+        return base, moved
+
+    @cached_property
+    def tone_gap(self) -> float:
+        """By how many gray levels the exposure or the contrast differs."""
+        base, moved = (
+            np.percentile(nearby(g, 5)[self.inside][::5], (20, 50, 80)) for g in self.grays
+        )
+        return float(np.abs(base - moved).max())
+
+    @cached_property
     def likeness(self) -> float:
         """From 0 to 1: the mean local correlation of the detail in the overlap.
 
@@ -86,7 +106,7 @@ def best_overlap(one: Landmarks, other: Landmarks, enough: float = 0.9) -> Overl
     best = None
     for affine in alignments(one, other):
         overlap = Overlap.of(one, other, affine)
-        if max(overlap.shares) < SMALLEST_OVERLAP:
+        if max(overlap.shares) < SMALLEST_OVERLAP or overlap.inside.sum() < FEWEST_PIXELS:
             continue
         if overlap.likeness > (best.likeness if best else LEAST_LIKENESS):
             best = overlap
