@@ -4,7 +4,7 @@ import os
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
@@ -75,7 +75,7 @@ def evaluate(
         by_class = defaultdict(list)
         # One more for each file that is left out of the ranking.
         asked = min(depth, len(labelled.files)) + labelled.most_left_out
-        options = {"method": name, "top": asked, "folders": [labelled.folder]}
+        options: dict[str, Any] = {"method": name, "top": asked, "folders": [labelled.folder]}
         if (ranked_by := library.search(queries[0], **options).method) != name:
             notes.append(f"{name} is left out: it needs the model, and {ranked_by} stood in.")
             report((number + 1) * len(queries), len(names) * len(queries))

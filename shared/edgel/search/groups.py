@@ -72,7 +72,7 @@ def _clumped(rows: Rows, read: Reader, count: int) -> tuple[Clumps, Rows, Floats
         homes[block], fits[block] = likeness.argmax(axis=1), likeness.max(axis=1)
         np.add.at(sums, homes[block], vectors)
     used, homes, sizes = np.unique(homes, return_inverse=True, return_counts=True)
-    return Clumps(sums[used] / sizes[:, None].astype(np.float32), sizes), homes, fits
+    return Clumps.of_sums(sums[used], sizes), homes, fits
 
 
 def _vectors(snapshot: Snapshot, method: methods.Method, rows: Rows) -> Floats:

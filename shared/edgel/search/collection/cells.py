@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from edgel.search.space import Floats
 from edgel.store.columns import Rows
 
@@ -21,4 +23,4 @@ def centres_of(sample: Floats, count: int) -> Floats:
 
     means = faiss.Kmeans(sample.shape[1], count, niter=8, spherical=True, min_points_per_centroid=1)
     means.train(sample)
-    return means.centroids
+    return np.asarray(means.centroids)

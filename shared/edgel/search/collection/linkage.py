@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgel.search.space import Floats
-from edgel.store.columns import Rows
+from edgel.store.columns import Array, Rows
 
 MOST_SUGGESTED = 400
 CUTS_TRIED = 48
@@ -20,13 +20,17 @@ class Clumps:
     means: Floats
     sizes: Rows
 
+    @classmethod
+    def of_sums(cls, sums: Array, sizes: Rows) -> "Clumps":
+        return cls((sums / _column(sizes)).astype(np.float32), sizes)
+
     def pooled(self, labels: Rows) -> "Clumps":
         """The clumps with one label as one. Labels run from 0 without gaps."""
         order = np.argsort(labels, kind="stable")
         starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
         sums = np.add.reduceat((self.means * _column(self.sizes))[order], starts)
         sizes = np.add.reduceat(self.sizes[order], starts)
-        return Clumps(sums / _column(sizes), sizes)
+        return Clumps.of_sums(sums, sizes)
 
 
 def partition(clumps: Clumps, count: int | None) -> Rows:

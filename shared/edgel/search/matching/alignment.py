@@ -65,7 +65,7 @@ def _by_keypoints(one: Keypoints, other: Keypoints) -> Iterator[Affine]:
             )
             # One corner often gives several keypoints, which prove nothing together.
             if len({*map(tuple, ends[fitting.ravel() > 0].tolist())}) >= FEWEST_MATCHES:
-                yield affine * (across, 1, 1)
+                yield np.asarray(affine, float) * (across, 1, 1)
 
 
 def _matches(one: Keypoints, other: Keypoints) -> tuple[Floats, Floats]:

@@ -88,6 +88,7 @@ def _seam_share(overlap: Overlap) -> float:
     if not seen.any():
         return 0
     gray = overlap.base.gray.astype(np.float32)
-    tones = cv2.remap(gray, *probes[seen].T.copy(), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    x, y = probes[seen].T.copy()
+    tones = cv2.remap(gray, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     before, across, after = np.abs(np.diff(tones, axis=0))
     return float(np.mean(across > 1.5 * np.maximum(before, after) + 4))

@@ -31,7 +31,7 @@ class Keypoints:
         """The keypoints of the picture with x negated, without a second detection."""
         grids = self.codes.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)]
         return Keypoints(
-            self.places * np.float32([-1, 1]), 180 - self.angles, grids.reshape(-1, 128)
+            self.places * np.array([-1, 1], np.float32), 180 - self.angles, grids.reshape(-1, 128)
         )
 
 

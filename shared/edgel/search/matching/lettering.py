@@ -64,7 +64,7 @@ def _lines_of_text(changed: Mask) -> Mask:
     lines = (width >= 24) & (width >= 1.8 * height)
     lines[0] = False
     # Words that stand apart, and strokes that the ground hides, lie on the same rows.
-    return changed & lines[labels].any(axis=1, keepdims=True)
+    return changed & lines[np.asarray(labels, np.intp)].any(axis=1, keepdims=True)
 
 
 def _is_plain(overlap: Overlap) -> bool:
