@@ -10,7 +10,7 @@ from edgel_web.settings import WebSettings
 from tests.processes import Cluster, program
 from tests.web.served import PICTURES, Served, write_collection
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=45_000)
 
 
 @pytest.fixture(scope="session")

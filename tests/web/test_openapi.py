@@ -10,7 +10,6 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 from edgel import Library
 from edgel_web.app import create_app
 from edgel_web.settings import WebSettings
-from tests.processes import until
 from tests.web.served import id_of
 
 DOCS = (Path(__file__).parents[2] / "docs/http.md").read_text()
@@ -36,9 +35,10 @@ def test_generated_requests_get_no_5xx_and_documented_answers(
             case.body = {k: v for k, v in case.body.items() if k not in pictures}
             case.body |= {"id": picture} | ({"result": picture} if "explain" in path else {})
         case.call_and_validate(checks=[not_a_server_error, response_schema_conformance])
+        for job in filled.store.state().active_jobs:
+            filled.cancel(job.id)
 
     check()
-    until(lambda: not filled.store.state().active_jobs)
 
 
 def test_the_docs_and_the_reference_name_every_call_and_setting(client):

@@ -30,7 +30,7 @@ export function chooseFolder(title, verb, list, use) {
     } catch (error) {
       return fail(error);
     }
-    if (first && here.folders.length === 1) return open(here.folders[0]);
+    if (!folder && first && here.folders.length === 1) return open(here.folders[0], true);
     const row = (path) =>
       h("li", null, [
         h("button", { type: "button", onclick: () => open(path) }, icon("folder"), [
@@ -45,7 +45,7 @@ export function chooseFolder(title, verb, list, use) {
     if (hadFocus) (rows.querySelector("button") ?? typed).focus();
     fill(trouble);
     up.disabled = !here.path;
-    if (!edited || typed !== document.activeElement) [typed.value, edited] = [here.path ?? "", false];
+    if (!(first && edited)) [typed.value, edited] = [here.path ?? "", false];
   }
 
   async function submit(event) {

@@ -28,7 +28,7 @@ function folderRow(folder) {
   const { path, images, offline, exclude } = folder;
   return h(
     "li",
-    null,
+    { "data-path": path },
     icon("folder"),
     h(
       ".grow",
