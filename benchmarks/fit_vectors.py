@@ -33,6 +33,13 @@ def agreeing_directions(drawn, photographed):
     return directions / np.abs(directions).max()
 
 
+def styles(vectors, count=64, power=0.75):
+    """The main axes, each with the discount that brings its spread towards that of the rest."""
+    _, spreads, axes = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+    discounts = 1 - (spreads[count] / spreads[:count]) ** power
+    return axes[:count] * np.sqrt(discounts)[:, None]
+
+
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", type=Path)
@@ -55,7 +62,9 @@ def main():
     }
     described = [describe_drawing(views, METHODS["sketch"].weights) for views in drawings]
     for d in METHODS["sketch"].weights:
-        centres[f"drawing {d.key}"] = np.mean([vectors[d] for vectors in described], axis=0)
+        vectors = np.array([each[d] for each in described])
+        centres[f"drawing {d.key}"] = vectors.mean(axis=0)
+        centres[f"styles {d.key}"] = styles(vectors).astype(np.float16)
     np.savez(fitted.CENTRES_FILE, **centres)
 
 

@@ -1,9 +1,27 @@
 """The public picture sets: folders of classes, under one data folder."""
 
+import argparse
 import re
 from pathlib import Path
 
+from edgel import Library
+
 PHOTO_SETS = ("corel", "caltech", "holidays", "sketchy/photos")
+
+
+def folders(usage: str) -> tuple[Path, Path]:
+    """The command line's data folder, and its folder for stores."""
+    parser = argparse.ArgumentParser(usage=usage)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("stores", type=Path)
+    arguments = parser.parse_args()
+    return arguments.data.resolve(), arguments.stores
+
+
+def indexed(data: Path, stores: Path, name: str) -> Library:
+    library = Library(stores / Path(name).parts[0])
+    library.index(data / name)
+    return library
 
 
 def pictures(folder: Path) -> list[Path]:

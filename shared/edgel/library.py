@@ -72,19 +72,18 @@ class Library:
             raise NotFound(f"{unknown[0]} is not one of the library's folders.")
         return self._start([known[path] for path in paths], retry_failed)
 
-    def add(self, files: Iterable[tuple[str, bytes]]) -> Job:
+    def add(self, files: Iterable[tuple[str, bytes]], model: bool = True) -> Job:
         """Keep files, given by name and bytes, in the store, and begin to index them."""
         self.runner.require(self.store, "index")
         if not [keep_upload(self.store, name, data) for name, data in files]:
             raise BadInput("Give at least one picture to add.")
-        model = all(root.model for root in self.store.state().roots.values())
         return self.start_index(uploads_folder(self.store), model=model)
 
-    def add_samples(self) -> Job:
+    def add_samples(self, model: bool = True) -> Job:
         """Begin to index a few dozen drawn pictures, for a first search with none at hand."""
         from edgel.samples import write_samples
 
-        return self.start_index(write_samples(self.store))
+        return self.start_index(write_samples(self.store), model=model)
 
     def job(self, job: int) -> Job:
         if found := self.store.state().jobs.get(job):

@@ -2,12 +2,15 @@
 
 import os
 import sys
+import warnings
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
 
+from celery.exceptions import SecurityWarning
 from celery.platforms import set_pdeathsig
 from celery.signals import worker_process_init
+from celery.worker.consumer import Consumer
 
 from edgel.errors import EdgelError
 from edgel.runners.child import INDEXING_NICENESS
@@ -17,8 +20,17 @@ from edgel_workers.exchange import ANSWER_TASK, STEP_TASK, Broker, Exchange
 from edgel_workers.tasks import do_answer, do_step
 
 
+class _ConsumerThatExits(Consumer):  # type: ignore[misc]
+    """Celery's own reconnection can leave it deaf, so `edgel worker` starts a new one instead."""
+
+    def on_connection_error_after_connected(self, error: Exception) -> None:
+        os._exit(1)
+
+
 def consume(url: str, store: str, worker: Worker) -> None:
     set_pdeathsig("SIGKILL")
+    # Celery's warning about root is for pickled messages, and these are JSON.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     [queue] = worker.queues
     broker = Broker(url)
     app = broker.celery
@@ -49,6 +61,7 @@ def consume(url: str, store: str, worker: Worker) -> None:
     app.Worker(
         hostname=f"{queue}@{worker.name}",
         queues=[Exchange(broker, Store(store)).queue_name(queue)],
+        consumer_cls=_ConsumerThatExits,
         concurrency=worker.processes,
         loglevel="WARNING",
         quiet=True,

@@ -34,7 +34,7 @@ def dispatch(exchange: Exchange) -> None:
             fail(store, job.id, reason)
             continue
         for step in islice(due_steps(job), window):
-            if room > 0 and claim_to_send(exchange, lease_name(step)):
+            if room > 0 and claim_to_send(exchange, "index", lease_name(step)):
                 exchange.send("index", STEP_TASK, step.to_json())
                 room -= 1
 

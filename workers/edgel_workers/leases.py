@@ -9,17 +9,24 @@ from contextlib import contextmanager, suppress
 
 from redis import RedisError
 
+from edgel.runners.protocol import Queue
 from edgel_workers.exchange import Exchange
 
 SENT_SECONDS = 20
 RUNNING_SECONDS = 5
 
 
-def claim_to_send(exchange: Exchange, task: str) -> bool:
+def claim_to_send(exchange: Exchange, queue: Queue, task: str) -> bool:
     """Whether the caller should send the task now."""
-    if exchange.redis.exists(exchange.key("running", task)):
+    sent = exchange.key("sent", task)
+    with exchange.redis.pipeline() as pipeline:
+        pipeline.exists(exchange.key("running", task)).ttl(sent).llen(exchange.queue_name(queue))
+        is_running, seconds_left, waiting = pipeline.execute()
+    if is_running:
         return False
-    return bool(exchange.redis.set(exchange.key("sent", task), 1, nx=True, ex=SENT_SECONDS))
+    # It has left the queue without starting: a worker took it and died.
+    dropped = not waiting and 0 <= seconds_left < SENT_SECONDS - RUNNING_SECONDS
+    return bool(exchange.redis.set(sent, 1, nx=not dropped, ex=SENT_SECONDS))
 
 
 @contextmanager

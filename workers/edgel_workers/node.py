@@ -19,8 +19,6 @@ from edgel_workers.dispatch import dispatch
 from edgel_workers.exchange import Broker, Exchange
 from edgel_workers.presence import HEARTBEAT_SECONDS, announce, live_workers, withdraw
 
-# After a longer outage Celery would back off for up to half a minute, or sit on a dead socket.
-OUTAGE_SECONDS_TO_RESTART = 8
 SECONDS_TO_FINISH = 5
 
 log = logging.getLogger("edgel")
@@ -55,7 +53,6 @@ class _Node:
         self._exchange, self._worker = exchange, worker
         self._consumers: dict[Queue, subprocess.Popen[bytes]] = {}
         self._stopping = False
-        self._down_since: float | None = None
         self._last_complaint = ""
 
     def stop_soon(self, *_: object) -> None:
@@ -64,7 +61,6 @@ class _Node:
     def run(self) -> None:
         try:
             while not self._stopping:
-                self._keep_consumers()
                 self._beat()
                 time.sleep(HEARTBEAT_SECONDS)
             self._let_tasks_finish()
@@ -74,25 +70,20 @@ class _Node:
                 withdraw(self._exchange, self._worker)
 
     def _beat(self) -> None:
+        complaint = ""
         try:
             with self._exchange.broker.reaching():
                 announce(self._exchange, self._worker)
-                self._note_redis_is_up()
+                self._keep_consumers()
                 if "index" in self._worker.queues:
                     dispatch(self._exchange)
         except EdgelError as error:
+            complaint = str(error)
             if isinstance(error, Unavailable):
-                self._down_since = self._down_since or time.monotonic()
-            if str(error) != self._last_complaint:
-                log.warning("%s", printable(str(error)))
-            self._last_complaint = str(error)
-
-    def _note_redis_is_up(self) -> None:
-        if self._down_since:
-            log.info("Redis is back.")
-            if time.monotonic() - self._down_since > OUTAGE_SECONDS_TO_RESTART:
-                self._kill_consumers()
-            self._down_since, self._last_complaint = None, ""
+                self._kill_consumers()  # They may be waiting on a connection that is dead.
+        if complaint != self._last_complaint:
+            log.warning("%s", printable(complaint) or "Working again.")
+        self._last_complaint = complaint
 
     def _keep_consumers(self) -> None:
         for queue in self._worker.queues:

@@ -90,7 +90,7 @@ class CeleryRunner:
         ticket, deadline, tries = Ticket(exchange, name), time.monotonic() + SEARCH_SECONDS, 0
         try:
             while question.about_whole_library or time.monotonic() < deadline:
-                if claim_to_send(exchange, name) and not (tries and ticket.is_answered()):
+                if claim_to_send(exchange, queue, name) and not (tries and ticket.is_answered()):
                     if tries < TRIES_PER_QUESTION:
                         ticket.open(request.to_json(), uploads)
                         exchange.send(queue, ANSWER_TASK, question.function, name)

@@ -7,11 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from edgel.errors import ModelUnavailable
-from edgel.images.picture import Picture, resized
+from edgel.images.picture import Picture
 from edgel.model import weights
 from edgel.model.shape import GRID, PATCH, VERSION
 from edgel.settings import settings
@@ -45,7 +46,8 @@ def tokens(picture: Picture) -> Tokens:
 
     Never a batch: activations are rounded over all of one, so its pictures would affect each other.
     """
-    square = resized(picture.pixels, (GRID * PATCH, GRID * PATCH))
+    # The quicker `resized` costs a point of precision here.
+    square = cv2.resize(picture.pixels, (GRID * PATCH,) * 2, interpolation=cv2.INTER_AREA)
     patches = square.reshape(GRID, PATCH, GRID, PATCH * 3).swapaxes(1, 2)
     with _loading:
         session = _session(settings().cache_dir)

@@ -17,11 +17,21 @@ STRENGTHS_FILE = Path(__file__).with_name("strengths.json")
 @cache
 def centre(kind: Literal["photo", "drawing"], descriptor: Descriptor) -> NDArray[np.float32]:
     """The mean of a descriptor's unit vectors over many photos, or many drawings."""
-    with np.load(CENTRES_FILE) as file:
-        return file[f"{kind} {descriptor.key}"].astype(np.float32)
+    return _fitted(f"{kind} {descriptor.key}")
+
+
+@cache
+def styles(descriptor: Descriptor) -> NDArray[np.float32]:
+    """The directions in which drawings differ most, each as long as the root of its discount."""
+    return _fitted(f"styles {descriptor.key}")
 
 
 @cache
 def thresholds(method: str) -> dict[str, float]:
-    """The least likeness of a `fair` result and of a `strong` one; or of a copy, by descriptor."""
+    """Where `fair` and `strong` begin, and `copy` if the method can tell one."""
     return json.loads(STRENGTHS_FILE.read_text())[method]
+
+
+def _fitted(name: str) -> NDArray[np.float32]:
+    with np.load(CENTRES_FILE) as file:
+        return file[name].astype(np.float32)

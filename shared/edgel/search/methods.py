@@ -36,7 +36,7 @@ METHODS: dict[MethodName, Method] = {
         Method("pose", {EMBEDDING: 1, LAYOUT: 0.5, EDGES: 0.4, ORIENTATION: 0.05}),
         Method("sketch", {EMBEDDING: 0.6, LAYOUT: 1, EDGES: 0.35}, rerank.by_details, drawn=True),
         Method("copy", {EMBEDDING: 1, COLOR: 0.4}, rerank.by_geometry),
-        Method("classic", {EDGES: 1, COLOR: 1.15}),
+        Method("classic", {EDGES: 1, COLOR: 1}, rerank.by_neighbours),
         Method("color", {COLOR: 1}),
         Method("orientation", {ORIENTATION: 1}),
         Method("aeh", {AEH: 1}, rerank.by_color),
@@ -67,5 +67,5 @@ def count_lacking(snapshot: Snapshot, method: Method, rows: Mask) -> int:
 def stand_in(method: Method, cause: str) -> tuple[Method, list[str]]:
     classic = METHODS["classic"]
     if method.drawn:
-        classic = replace(classic, weights={EDGES: 1}, drawn=True)
+        classic = replace(classic, weights={EDGES: 1}, reranker=method.reranker, drawn=True)
     return classic, [f"Ranked by classic, not {method.name}. {cause}"]

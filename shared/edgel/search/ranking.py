@@ -43,9 +43,12 @@ class Ranking:
         self._others[self.own] = False
         self.scanner = self._scanner()
 
-    def first(self, count: int) -> tuple[Rows, Floats]:
-        """At least `count` rows, if there are so many, with scores that never rise."""
-        rows, scores = self._reranked(*self.scanner.best(self._others, HEAD, exact=False))
+    def first(self, count: int, exact: bool = False) -> tuple[Rows, Floats]:
+        """At least `count` rows, if there are so many, with scores that never rise.
+
+        `exact` scores every row, however large the library is.
+        """
+        rows, scores = self._reranked(*self.scanner.best(self._others, HEAD, exact))
         if count > len(rows) == HEAD:
             rest = self._others.copy()
             rest[rows] = False
@@ -65,8 +68,15 @@ class Ranking:
     def _reranked(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
         if not (self.method.reranker and len(rows)):
             return rows, scores
-        weights = dict(self.method.weights)
-        shortlist = Shortlist(self.snapshot, self.query, self._pictures, weights, rows, scores)
+        shortlist = Shortlist(
+            self.snapshot,
+            self.query,
+            self._pictures,
+            self.examples,
+            self.method.weights,
+            rows,
+            scores,
+        )
         scores = self.method.reranker(shortlist).round(6)
         order = np.argsort(-scores, kind="stable")
         return rows[order], scores[order]

@@ -1,6 +1,6 @@
 """Re-rankers: a closer look at the best results of a scan. Each returns every row's new score."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +8,9 @@ import numpy as np
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.color import COLOR
 from edgel.search import copies, papers
-from edgel.search.examples import QueryPictures
+from edgel.search.examples import Examples, QueryPictures
 from edgel.search.query import Query
-from edgel.search.space import Floats, Space, stored_vectors, unit
+from edgel.search.space import Floats, Space, Vectors, stored_vectors, unit
 from edgel.store.columns import Rows
 from edgel.store.snapshot import Snapshot
 
@@ -21,13 +21,13 @@ _NEIGHBOURS = 8
 _ONE_WAY_LINK = 0.3
 _SHARPNESS = 5
 _LEAK = 0.01
-_DAMPING = 0.95
+_DAMPING = 0.99
 _STEPS = 30
-_PULL = 2.0
-_POWER = 0.5
+_CENTRALITY = 0.2
+_PULL = 15
 
 _DETAIL_ROWS = 100
-_RIDGE = 2.0
+_RIDGE = 5
 _VERIFIED_ROWS = 50
 AEH_PAGE = 30
 
@@ -37,16 +37,18 @@ class Shortlist:
     snapshot: Snapshot
     query: Query
     pictures: QueryPictures
-    weights: dict[Descriptor, float]
+    examples: Examples
+    weights: Mapping[Descriptor, float]
     rows: Rows
     scores: Floats
     """From the best down."""
 
-    def likeness(self, count: int) -> Floats:
-        """The scores among the first `count` rows."""
-        vectors = stored_vectors(self.snapshot, self.weights, self.rows[:count])
-        fused = Space.of_library(self.snapshot, self.weights).fused(vectors)
-        return fused @ fused.T
+    def fused(self, vectors: Vectors) -> Floats:
+        return Space.of_library(self.snapshot, self.weights).fused(vectors)
+
+    def first(self, count: int) -> Floats:
+        """The fused vectors of the best rows."""
+        return self.fused(stored_vectors(self.snapshot, self.weights, self.rows[:count]))
 
 
 Reranker = Callable[[Shortlist], Floats]
@@ -60,10 +62,15 @@ def by_neighbours(shortlist: Shortlist) -> Floats:
     """
     scores = shortlist.scores.copy()
     head = scores[:SHORTLIST]
+    vectors = shortlist.first(SHORTLIST)
     graph = np.zeros((len(head) + 1, len(head) + 1), np.float32)
-    graph[1:, 1:] = shortlist.likeness(SHORTLIST)
+    graph[1:, 1:] = vectors @ vectors.T
     graph[0, 1:] = graph[1:, 0] = head
-    head[:] = 1 - (1 - head) / (1 + _PULL * _diffuse(graph) ** _POWER)
+    if shortlist.query.unlike:
+        unliked = shortlist.fused(shortlist.examples.vectors)[shortlist.examples.wanted.stop :]
+        shunned = 1 + np.flatnonzero((unliked @ vectors.T).max(axis=0) > head)
+        graph[shunned] = graph[:, shunned] = 0
+    head[:] = _spread_over(head, (head - 1) / (1 + _PULL * np.sqrt(_diffuse(graph))))
     return scores
 
 
@@ -72,17 +79,17 @@ def _diffuse(graph: Floats) -> Floats:
     np.fill_diagonal(graph, 0)
     place = max(len(graph) - _NEIGHBOURS, 0)
     near = graph >= np.partition(graph, place, axis=1)[:, place, None]
-    linked = np.nonzero((near | near.T) & (graph > 0))
+    linked = np.flatnonzero((near | near.T) & (graph > 0))
+    mutual = (near & near.T).ravel()[linked]
     links = np.zeros_like(graph)
-    links[linked] = graph[linked] ** _SHARPNESS * np.where(
-        (near & near.T)[linked], 1, _ONE_WAY_LINK
-    )
-    links *= (_DAMPING / (links.sum(axis=1) + _LEAK))[:, None]
+    links.ravel()[linked] = graph.ravel()[linked] ** _SHARPNESS * np.where(mutual, 1, _ONE_WAY_LINK)
+    degrees = links.sum(axis=1) + _LEAK
+    links *= (_DAMPING / degrees)[:, None]
     warmth = np.zeros(len(graph), np.float32)
     for _ in range(_STEPS):
         warmth = links @ warmth
         warmth[0] += 1
-    return warmth[1:] / warmth[0]
+    return (warmth / warmth[0] * (degrees / degrees.max()) ** _CENTRALITY)[1:]
 
 
 def by_details(shortlist: Shortlist) -> Floats:
@@ -92,7 +99,8 @@ def by_details(shortlist: Shortlist) -> Floats:
     """
     scores = shortlist.scores.copy()
     head = scores[:_DETAIL_ROWS]
-    inverse = np.linalg.inv(shortlist.likeness(_DETAIL_ROWS) + _RIDGE * np.eye(len(head)))
+    vectors = shortlist.first(_DETAIL_ROWS)
+    inverse = np.linalg.inv(vectors @ vectors.T + _RIDGE * np.eye(len(head)))
     head[:] = _spread_over(head, inverse @ head / np.sqrt(1 - _RIDGE * inverse.diagonal()))
     return scores
 
@@ -128,4 +136,6 @@ def by_color(shortlist: Shortlist) -> Floats:
 
 def _spread_over(old: Floats, new: Floats) -> Floats:
     """`new`, rescaled to the range of `old`, so that these rows keep their place among the rest."""
-    return old.min() + np.ptp(old) * (new - new.min()) / max(np.ptp(new), 1e-9)
+    if np.ptp(new) == 0:
+        return old
+    return old.min() + np.ptp(old) * (new - new.min()) / np.ptp(new)

@@ -1,5 +1,7 @@
 """A page of a ranking as an answer: its files, how strong each match is, and why."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from edgel.descriptors.base import Descriptor
@@ -27,9 +29,7 @@ def answer_of(ranking: Ranking) -> Answer:
     listed = [(place, file) for place, same in enumerate(files) for file in same]
     page = listed[query.offset : end]
     judged = np.array(sorted({*range(min(_JUDGED_ROWS, len(rows))), *dict(page)}), np.intp)
-    verdicts = dict(
-        zip(judged.tolist(), _judge(ranking, rows[judged], scores[judged]), strict=True)
-    )
+    verdicts = dict(zip(judged.tolist(), judge(ranking, rows[judged], scores[judged]), strict=True))
     good_match = any(verdicts[place][0] != "weak" for place in judged[judged < _JUDGED_ROWS])
     results = [
         Result(
@@ -50,7 +50,7 @@ def answer_of(ranking: Ranking) -> Answer:
     )
 
 
-def _judge(ranking: Ranking, rows: Rows, scores: Floats) -> list[tuple[Strength, dict[str, float]]]:
+def judge(ranking: Ranking, rows: Rows, scores: Floats) -> list[tuple[Strength, dict[str, float]]]:
     if not len(rows):
         return []
     parts = ranking.scanner.parts(rows)
@@ -75,9 +75,19 @@ def _strengths(ranking: Ranking, parts: dict[Descriptor, Floats], scores: Floats
         least = {"strong": query.similar_from, "fair": query.unlike_below}
     else:
         least = fitted.thresholds(method.name)
-    if query.like:  # A copy of a liked picture is no copy of the query.
-        least = {name: value for name, value in least.items() if name != "copy"}
-    return np.select([likeness >= value for value in least.values()], [*least], "weak")
+    # A copy of a liked picture is no copy of the query.
+    copy_from = np.inf if query.like else least.get("copy", np.inf)
+    tests = [
+        least_cosines(parts, method.weights) >= copy_from,
+        likeness >= least["strong"],
+        likeness >= least["fair"],
+    ]
+    return np.select(tests, ["copy", "strong", "fair"], "weak")
+
+
+def least_cosines(parts: dict[Descriptor, Floats], weights: Mapping[Descriptor, float]) -> Floats:
+    """Only a copy is like the query by every descriptor at once."""
+    return np.min([parts[d] / weights[d] for d in parts], axis=0) * sum(weights.values())
 
 
 def _why_no_match(ranking: Ranking, found: int) -> str:

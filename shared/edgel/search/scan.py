@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from edgel.descriptors.base import Descriptor
-from edgel.search import codes, fitted
+from edgel.search import codes
 from edgel.search.examples import Examples
-from edgel.search.space import Floats, Space, in_id_order, stored_vectors, unit
+from edgel.search.space import Floats, Space, in_id_order, stored_vectors
 from edgel.store.columns import Mask, Rows
 from edgel.store.snapshot import Snapshot
 
@@ -61,13 +61,12 @@ class FusedScanner:
         return {d: space.weights[d] * space.cosines(d, wanted[d], stored[d]) for d in wanted}
 
     def _centred(self, space: Space) -> dict[Descriptor, Floats]:
-        """Drawings are all alike beside photos, so they are measured from their own mean."""
         examples = self._examples
         centred = space.centred(examples.vectors)
         if examples.drawn:
             for descriptor, vectors in centred.items():
                 drawings = examples.vectors[descriptor][: examples.turns]
-                vectors[: examples.turns] = unit(drawings - fitted.centre("drawing", descriptor))
+                vectors[: examples.turns] = space.centred_drawings(descriptor, drawings)
         return centred
 
     def _candidates(self, allowed: Mask) -> Rows:

@@ -18,6 +18,7 @@ Vectors = Mapping[Descriptor, Array]
 MEAN_SAMPLE = 2048
 # The prior counts as this many pictures. Without it, twins alone in a library are opposites.
 PRIOR_WEIGHT = 10
+_CHANCE_DRIFT = 0.02
 _BLOCK_ROWS = 128  # stays in the processor's cache as float32
 _TINY = 1e-12
 
@@ -40,6 +41,18 @@ class Space:
 
     def centred(self, vectors: Vectors) -> dict[Descriptor, Floats]:
         return {d: unit(unit(vectors[d]) - mean) for d, mean in self.means.items()}
+
+    def centred_drawings(self, descriptor: Descriptor, drawings: Array) -> Floats:
+        """Drawings, less what all drawings share and most of what is only a manner of drawing.
+
+        In a library of shoes a drawing of a shoe must not favour the most typical one, so the
+        direction in which the library differs from photos at large is dropped too.
+        """
+        styles = fitted.styles(descriptor)
+        drift = self.means[descriptor] - fitted.centre("photo", descriptor)
+        rest = drawings - fitted.centre("drawing", descriptor)
+        rest -= rest @ styles.T @ styles
+        return unit(rest - np.outer(rest @ drift, drift) / (drift @ drift + _CHANCE_DRIFT))
 
     def fused(self, vectors: Vectors) -> Floats:
         """Unit rows whose dot products are the weighted sums of the descriptors' cosines."""

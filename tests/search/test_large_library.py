@@ -1,0 +1,53 @@
+"""A library that is large enough to be narrowed by short codes."""
+
+import numpy as np
+import pytest
+
+from benchmarks.synthetic import ROOT, write_synthetic
+from edgel import Library
+from edgel.search.codes import EXACT_UP_TO
+from edgel.search.query import Query
+from edgel.search.ranking import HEAD, Ranking
+from tests.pictures import scene
+from tests.search.answers import METHODS, paths, scores
+
+COUNT = EXACT_UP_TO + 2000
+
+
+@pytest.fixture(scope="module")
+def large(scenes, tmp_path_factory):
+    store = tmp_path_factory.mktemp("large")
+    write_synthetic(scenes.store.path, store, COUNT)
+    return Library(store)
+
+
+def test_the_codes_are_built_ahead_of_the_first_search(large):
+    assert list(large.store.path.glob("derived/*embedding*codes*"))
+
+
+@pytest.mark.parametrize("method", ["look", "pose", "classic", "color"])
+def test_the_codes_keep_the_exact_results(large, method):
+    snapshot = large.store.snapshot()
+    for picture in snapshot.pictures.ids(np.flatnonzero(snapshot.live)[:3]):
+        ranking = Ranking(snapshot, Query(picture=picture, method=method), {})
+        quick, exact = (ranking.first(30, exact)[0][:30] for exact in (False, True))
+        assert np.isin(exact, quick).mean() > 0.95
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_pages_join_up_past_the_reranked_head(large, method):
+    query = scene(999)
+    whole = large.search(query, method=method, top=2 * HEAD + 50)
+    assert len(set(paths(whole))) == 2 * HEAD + 50
+    assert scores(whole) == sorted(scores(whole), reverse=True)
+    for offset in (0, HEAD - 10, 2 * HEAD - 10):
+        page = large.search(query, method=method, offset=offset, top=20)
+        assert paths(page) == paths(whole)[offset : offset + 20]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_filter_holds_whether_it_passes_many_or_few(large, method):
+    many = large.search(scene(999), method=method, min_bytes=1_400_000)
+    assert [result.size >= 1_400_000 for result in many.results] == [True] * 30
+    few = large.search(scene(999), method=method, folders=[f"{ROOT}/2000/album-0003"])
+    assert [path.parent.name for path in paths(few)] == ["album-0003"] * 30
