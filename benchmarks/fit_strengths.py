@@ -22,7 +22,9 @@ from edgel.search.results import least_cosines
 METHODS = ("look", "pose", "sketch", "classic", "color", "aeh")
 FINDS_COPIES = ("look", "pose", "classic")
 QUERIES_PER_SET, TOP = 120, 10
-STRONG_PRECISION = 0.95
+STRONG_PRECISION = 0.97
+# Denying a match that is there is the worse mistake, so of the good cuts the lowest is taken.
+NEARLY_BEST = 0.98
 NOT_COPIES = 0.999
 
 
@@ -72,7 +74,8 @@ def match_rates(found: list[Trial], fair: float) -> list[float]:
 def fit(found: list[Trial], method: str) -> dict[str, float]:
     likeness, right = pooled(found, "likeness"), pooled(found, "right")
     candidates = np.quantile(likeness, np.linspace(0, 0.99, 200))
-    fair = max(candidates, key=lambda value: np.subtract(*match_rates(found, value)))
+    gaps = np.array([np.subtract(*match_rates(found, value)) for value in candidates])
+    fair = candidates[gaps >= NEARLY_BEST * gaps.max()][0]
     sure = [c for c in candidates if c > fair and right[likeness >= c].mean() >= STRONG_PRECISION]
     thresholds = {"fair": fair, "strong": min(sure, default=candidates[-1])}
     if method in FINDS_COPIES:

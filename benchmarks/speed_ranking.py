@@ -13,6 +13,7 @@ from edgel import Library
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.search.query import MethodName, Query
 from edgel.search.ranking import Ranking
+from edgel.search.results import answer_of
 from edgel.store.snapshot import Snapshot
 
 QUERIES, EXACT_QUERIES, TOP = 30, 10, 30
@@ -30,15 +31,13 @@ def private_megabytes() -> float:
 
 
 def ranking(store: Path) -> None:
-    library = Library(store)
-    snapshot = library.store.snapshot()
+    snapshot = Library(store).store.snapshot()
     ids = some_ids(snapshot, 2 * QUERIES)
     with one_core():
         times = {}
         for method in get_args(MethodName):
-            search = partial(library.search, method=method)
-            median_ms(search, ids[QUERIES:])
-            times[method] = median_ms(search, ids[:QUERIES])
+            _ranking_ms(snapshot, ids[QUERIES:], method)
+            times[method] = _ranking_ms(snapshot, ids[:QUERIES], method)
         memory = private_megabytes()
         faiss.omp_set_num_threads(1)
         vectors = snapshot.pictures.take(EMBEDDING.key, np.flatnonzero(snapshot.live)).astype("f4")
@@ -59,11 +58,17 @@ def ranking(store: Path) -> None:
     print(f"\nAfter all eight methods the process held {memory:.0f} MB of its own.")
 
 
+def _ranking_ms(snapshot: Snapshot, ids: list[str], method: str) -> float:
+    """From a query's vectors, which is where faiss starts too, to the finished answer."""
+    rankings = (Ranking(snapshot, Query(picture=picture, method=method), {}) for picture in ids)
+    return median_ms(answer_of, rankings)
+
+
 def _recall(snapshot: Snapshot, ids: list[str], method: str) -> float:
     shares = []
     for picture in ids[: QUERIES if method == "look" else EXACT_QUERIES]:
-        query = Query(picture=picture, method=method)
-        quick, exact = (Ranking(snapshot, query, {}, exact=e).first(TOP)[0] for e in (False, True))
+        ranked = Ranking(snapshot, Query(picture=picture, method=method), {})
+        quick, exact = (ranked.first(TOP, exact)[0][:TOP] for exact in (False, True))
         shares.append(np.isin(exact, quick).mean())
     return float(np.mean(shares))
 

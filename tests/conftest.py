@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,9 @@ from tests.processes import Cluster, RedisServer
 
 settings.register_profile("edgel", derandomize=True, deadline=None, database=None)
 settings.load_profile("edgel")
+
+# A shell's background jobs ignore Ctrl-C, and would pass that on to the processes under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The tests must never reach the store or the cluster of whoever runs them.
 for name in [name for name in os.environ if name.startswith("EDGEL_")]:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from edgel_cli import options as shared
 from edgel_cli.output import check_report_paths, counted, say, show_table, write_report
-from edgel_cli.progress import job_progress
+from edgel_cli.progress import job_progress, working
 
 if TYPE_CHECKING:
     from edgel.search.evaluate import Evaluation, Figures
@@ -29,7 +29,8 @@ def duplicates(
 
     check_report_paths(html, csv)
     library = shared.open_library(store, redis)
-    found = library.duplicates(folders=folders)
+    with working("Comparing pictures"):
+        found = library.duplicates(folders=folders)
     for number, group in enumerate(found.groups, 1):
         if as_json:
             print(group.to_json())
@@ -72,7 +73,8 @@ def groups(
 
     check_report_paths(html, csv)
     library = shared.open_library(store, redis)
-    found = library.groups(method=method.value, count=count, folders=folders)
+    with working("Grouping pictures"):
+        found = library.groups(method=method.value, count=count, folders=folders)
     for number, group in enumerate(found.groups, 1):
         if as_json:
             print(group.to_json())
@@ -113,7 +115,8 @@ def evaluate(
             with job_progress() as progress:
                 library.index(folder, model=not no_model, progress=progress)
         names = [method.value for method in methods] if methods else None
-        evaluation = evaluate(library, folder, names, top)
+        with working("Searching") as searched:
+            evaluation = evaluate(library, folder, names, top, searched)
     if as_json:
         print(evaluation.to_json())
     else:

@@ -66,3 +66,12 @@ def _pace(job: "Job", seconds: float) -> str:
 def job_progress() -> Iterator[Callable[["Job"], None]]:
     with ExitStack() as stack:
         yield _Meter(stack)
+
+
+@contextmanager
+def working(message: str) -> Iterator[Callable[[int, int], None]]:
+    """A spinner in a terminal. It yields a function that shows how much is done, of how much."""
+    from rich.console import Console
+
+    with Console(stderr=True).status(message) as spinner:
+        yield lambda done, total: spinner.update(f"{message}: {done:,} of {total:,}")

@@ -5,19 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from pydantic import ValidationError
-
 from edgel import questions
 from edgel.errors import BadInput, EdgelError, JobFailed, NotFound, Unavailable
 from edgel.indexing import jobs
 from edgel.indexing.forget import forget
 from edgel.paths import PathLike, absolute, spelled_as_in
 from edgel.questions import Question, Reply, Request
-from edgel.record import in_plain_words
 from edgel.runners.local import LocalRunner
 from edgel.runners.protocol import Crew, Runner
 from edgel.search.answer import Answer, File
 from edgel.search.findings import Duplicates, Explanation, Groups
+from edgel.search.query import Options
 from edgel.settings import settings
 from edgel.sources import Source, identify, is_id, label_of
 from edgel.status import Status, status_of
@@ -141,6 +139,8 @@ class Library:
         **options: Any,
     ) -> Iterator[Answer]:
         """An answer for each image, in order. With `on_error`, a bad one is passed over."""
+        # A bad option is no fault of each image.
+        Options.checked({n: options[n] for n in options.keys() - {"like", "unlike", "folders"}})
         pool = ThreadPoolExecutor(settings().process_count)
         try:
             for image, answer in [(i, pool.submit(self.search, i, **options)) for i in images]:
@@ -234,10 +234,7 @@ class Library:
     ) -> Reply:
         roots = self.store.state().roots
         folders = [spelled_as_in(roots, folder) for folder in _listed(fields.get("folders"))]
-        try:
-            request = question.request.model_validate(fields | {"folders": folders})
-        except ValidationError as error:
-            raise BadInput(in_plain_words(error)) from None
+        request = question.request.checked(fields | {"folders": folders})
         return self.runner.ask(self.store, question, request, uploads)
 
 

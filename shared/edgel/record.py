@@ -5,6 +5,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from edgel.errors import BadInput
+
 
 class Record(BaseModel):
     """An immutable value with a JSON form that any file name survives.
@@ -32,7 +34,11 @@ class Record(BaseModel):
     def from_json(cls, text: str | bytes) -> Self:
         return cls.model_validate(json.loads(text))
 
-
-def in_plain_words(error: ValidationError) -> str:
-    faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
-    return f"{'; '.join(faults)}."
+    @classmethod
+    def checked(cls, values: object) -> Self:
+        """A record of a user's values. Raises `BadInput`, which names each fault."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            faults = [f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()]
+            raise BadInput(f"{'; '.join(faults)}.") from None

@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from edgel.descriptors.color import COLOR
 from edgel.images.picture import Picture
@@ -52,23 +50,6 @@ def test_11_triangles_within_11_are_similar_and_10_are_not():
     counts[2, 0, 1] = 1
     query, counts = np.zeros(128, np.uint8), counts.reshape(3, 128)
     assert papers.matching_triangles(query, counts).sum(axis=1).tolist() == [10, 11, 10]
-    assert papers.aeh_nearest(query, counts, papers.aeh_distances(query, counts), 30).tolist() == [
-        1
-    ]
-
-
-@settings(max_examples=60, deadline=None, derandomize=True)
-@given(st.integers(0, 400), st.integers(1, 40), st.integers(0, 8), st.integers(0, 32))
-def test_gating_the_nearest_equals_gating_all(rows, top, triangle_distance, min_triangles):
-    rng = np.random.default_rng(rows)
-    query, counts = rng.integers(0, 6, 128, np.uint8), rng.integers(0, 6, (rows, 128), np.uint8)
-    distances = papers.aeh_distances(query, counts)
-    distances[::3] = np.inf
-    gaps = np.linalg.norm((counts - query.astype(float)).reshape(rows, 32, 4), axis=2)
-    similar = ((gaps <= triangle_distance).sum(axis=1) >= min_triangles) & (distances < np.inf)
-    expected = [row for row in np.argsort(distances, kind="stable") if similar[row]][:top]
-    found = papers.aeh_nearest(query, counts, distances, top, triangle_distance, min_triangles)
-    assert found.tolist() == expected
 
 
 def test_the_color_stage_scores_the_share_of_color_in_common():

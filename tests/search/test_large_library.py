@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from benchmarks.synthetic import ROOT, write_synthetic
 from edgel import Library
+from edgel.descriptors.aeh import AEH
 from edgel.search.codes import EXACT_UP_TO
 from edgel.search.query import Query
 from edgel.search.ranking import HEAD, Ranking
@@ -32,6 +35,19 @@ def test_the_codes_keep_the_exact_results(large, method):
         ranking = Ranking(snapshot, Query(picture=picture, method=method), {})
         quick, exact = (ranking.first(30, exact)[0][:30] for exact in (False, True))
         assert np.isin(exact, quick).mean() > 0.95
+
+
+@settings(max_examples=20)
+@given(st.integers(0, COUNT - 1), st.integers(0, 12), st.integers(0, 32))
+def test_aeh_gives_the_nearest_of_all_that_pass_its_rule(large, row, distance, triangles):
+    pictures = large.store.snapshot().pictures
+    counts = pictures.take(AEH.key, np.arange(COUNT)).astype(float).reshape(COUNT, 32, 4)
+    gaps = np.linalg.norm(counts - counts[row], axis=2)
+    passing = gaps[(gaps <= distance).sum(axis=1) >= triangles]
+    rule = {"triangle_distance": distance, "min_triangles": triangles, "color_stage": False}
+    answer = large.search(pictures.ids(np.array([row]))[0], method="aeh", **rule)
+    nearest = np.sort(np.linalg.norm(passing, axis=1))[:30]
+    assert scores(answer) == pytest.approx(32 / (32 + nearest), abs=1e-5)
 
 
 @pytest.mark.parametrize("method", METHODS)

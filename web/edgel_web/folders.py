@@ -26,7 +26,8 @@ class DiskFolder(Record):
 class AllowedFolders:
     def __init__(self, library: Library, roots: Iterable[str], model: bool) -> None:
         self._library = library
-        self._model = model
+        self.model = model
+        """Whether pictures from a new place are indexed with the model."""
         self.roots = tuple(dict.fromkeys(map(absolute, roots)))
 
     def listing(self, folder: str | None) -> DiskFolder:
@@ -54,7 +55,7 @@ class AllowedFolders:
         known = self._library.store.state().roots.get(path)
         if known and exclude is None:
             return self._library.start_rescan(path)
-        model = known.model if known else self._model
+        model = known.model if known else self.model
         return self._library.start_index(
             path, model=model, exclude=exclude, links_within=self.roots
         )

@@ -2,27 +2,27 @@
 
 import json
 from functools import cache
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar, cast, get_origin
 
 from apiflask import APIBlueprint
 from apiflask.schema_adapters import registry
 from apiflask.schema_adapters.pydantic import PydanticAdapter
 from flask import Request
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from edgel.errors import BadInput
-from edgel.record import in_plain_words
+from edgel.record import Record
 from edgel.text import printable
 from edgel_web.fields import fields_of
 
-Form = TypeVar("Form", bound=BaseModel)
+Form = TypeVar("Form", bound=Record)
 
 
 class RecordAdapter(PydanticAdapter):
     """APIFlask's own adapter drops repeated fields, and names that are not UTF-8 break it."""
 
     def validate_input(self, request: Request, location: str, **kwargs: Any) -> BaseModel:
-        return read(self.model_class, request, as_json=location == "json")
+        return read(cast(type[Record], self.model_class), request, as_json=location == "json")
 
     def serialize_output(self, data: BaseModel, many: bool = False) -> dict[str, Any]:
         return data.model_dump()
@@ -36,11 +36,7 @@ def api_routes(tag: str) -> APIBlueprint:
 
 
 def read(form: type[Form], request: Request, as_json: bool = False) -> Form:
-    values = _json_of(request) if as_json else _values_for(form, request)
-    try:
-        return form.model_validate(values)
-    except ValidationError as error:
-        raise BadInput(in_plain_words(error)) from None
+    return form.checked(_json_of(request) if as_json else _values_for(form, request))
 
 
 def _json_of(request: Request) -> object:

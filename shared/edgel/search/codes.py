@@ -17,6 +17,7 @@ from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.layout import LAYOUT
 from edgel.search import fitted
+from edgel.search.selection import lowest
 from edgel.search.space import Floats, unit
 from edgel.store.columns import Array, Mask, Rows
 from edgel.store.segment import Segment
@@ -33,6 +34,7 @@ _SCANNED_BITS = 768
 _CODING_ROWS = 2048
 _SCANNING_ROWS = 32768
 _BIT_WEIGHTS = 32
+_WORDS_IN_A_BYTE = 3  # their count of bits stays below 256
 _FAR = np.iinfo(np.uint16).max
 
 
@@ -73,7 +75,8 @@ def nearest(
             if allowed[span].any():
                 _add_distances(distances[span], of_segment(segment, descriptor), code, weight)
     distances |= ~allowed * np.uint16(_FAR)
-    return np.flatnonzero(distances <= min(np.partition(distances, count)[count], _FAR - 1))
+    near = lowest(distances, count)
+    return near[allowed[near]]
 
 
 def _budget(weights: Mapping[Descriptor, float]) -> dict[Descriptor, tuple[int, int]]:
@@ -90,10 +93,10 @@ def _budget(weights: Mapping[Descriptor, float]) -> dict[Descriptor, tuple[int, 
 def _add_distances(distances: Distances, codes: Words, code: Words, weight: int) -> None:
     for start in range(0, len(distances), _SCANNING_ROWS):
         rows = slice(start, start + _SCANNING_ROWS)
-        differing = np.zeros(len(distances[rows]), np.uint16)
-        for column, word in zip(codes[: len(code), rows], code, strict=True):
-            differing += np.bitwise_count(column ^ word)
-        distances[rows] += differing * np.uint16(weight)
+        for first in range(0, len(code), _WORDS_IN_A_BYTE):
+            words = slice(first, min(first + _WORDS_IN_A_BYTE, len(code)))
+            differing = np.bitwise_count(codes[words, rows] ^ code[words, None])
+            distances[rows] += differing.sum(axis=0, dtype=np.uint8) * np.uint16(weight)
 
 
 def _packed(bits: Array) -> Words:

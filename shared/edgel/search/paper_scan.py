@@ -11,8 +11,9 @@ from edgel.descriptors.orientation import ORIENTATION
 from edgel.search import papers
 from edgel.search.examples import Examples
 from edgel.search.query import Options
-from edgel.search.scan import best_first, combined
-from edgel.search.space import Floats, in_id_order
+from edgel.search.scan import combined
+from edgel.search.selection import best_first, lowest
+from edgel.search.space import Floats
 from edgel.store.columns import Array, Mask, Rows
 from edgel.store.segment import Segment
 from edgel.store.snapshot import Snapshot
@@ -41,11 +42,10 @@ class PaperScanner:
                 )
         reach, total = count, np.count_nonzero(allowed)
         while True:
-            least = np.partition(scores, -reach)[-reach] if reach < total else -np.inf
-            rows = self._gated(np.flatnonzero((scores >= least) & allowed))
+            rows = lowest(-scores, reach)
+            rows = self._gated(rows[allowed[rows]])
             if len(rows) >= count or reach >= total:
-                rows = in_id_order(self._snapshot, rows)
-                return best_first(rows, scores[rows], count)
+                return best_first(self._snapshot, rows, scores[rows], count)
             reach *= 16
 
     def parts(self, rows: Rows) -> dict[Descriptor, Floats]:

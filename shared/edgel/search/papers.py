@@ -78,31 +78,6 @@ def matching_triangles(
     return np.einsum("ijk,ijk->ij", gaps, gaps) <= triangle_distance**2
 
 
-def aeh_nearest(
-    query: NDArray[np.uint8],
-    counts: NDArray[np.uint8],
-    distances: Scores,
-    top: int,
-    triangle_distance: float = 11,
-    min_triangles: int = 11,
-) -> NDArray[np.intp]:
-    """The `top` nearest rows that equations 9 and 10 call similar, nearest first.
-
-    Rows at an infinite distance are left out, which is how a caller filters. The rule is tried
-    on the nearest rows only, and on more of them while too few pass.
-    """
-    passed = np.zeros(0, np.intp)
-    tried, reach = -1.0, 2 * top
-    while len(passed) < top and tried < np.inf:
-        limit = np.partition(distances, reach)[reach] if reach < len(distances) else np.inf
-        ring = np.flatnonzero((distances > tried) & (distances <= limit) & (distances < np.inf))
-        for rows in np.array_split(ring, len(ring) // (8 * _BLOCK_ROWS) + 1):
-            matches = matching_triangles(query, counts[rows], triangle_distance).sum(axis=1)
-            passed = np.concatenate([passed, rows[matches >= min_triangles]])
-        tried, reach = float(limit), reach * 16
-    return passed[np.argsort(distances[passed], kind="stable")[:top]]
-
-
 def aeh_scores(distances: Scores) -> Scores:
     """Distances as scores: 1 for the picture itself, and a half at a distance of 32."""
     return np.divide(32, 32 + distances)

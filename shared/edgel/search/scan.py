@@ -1,7 +1,7 @@
 """Scoring the library against a query's examples, before any re-ranking."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import partial, reduce
 from typing import Protocol
 
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from edgel.descriptors.base import Descriptor
 from edgel.search import codes
 from edgel.search.examples import Examples
-from edgel.search.space import Floats, Space, in_id_order, stored_vectors
+from edgel.search.selection import best_first
+from edgel.search.space import Floats, Space, stored_vectors
 from edgel.store.columns import Mask, Rows
 from edgel.store.snapshot import Snapshot
 
@@ -41,13 +42,12 @@ class FusedScanner:
     def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
         few = exact or np.count_nonzero(allowed) <= codes.EXACT_UP_TO
         rows = np.flatnonzero(allowed) if few else self._candidates(allowed)
-        rows = in_id_order(self._snapshot, rows)
         terms = partial(self._terms, self._space, self._centred(self._space))
         scores = np.empty(len(rows), np.float32)
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             some = slice(start, start + _ROWS_AT_ONCE)
             scores[some] = combined(np.sum([*terms(rows[some]).values()], axis=0), self._examples)
-        return best_first(rows, scores, count)
+        return best_first(self._snapshot, rows, scores, count)
 
     def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
         terms = self._terms(self._prior, self._centred(self._prior), rows)
@@ -76,7 +76,7 @@ class FusedScanner:
             probes.append({d: v[examples.wanted].sum(axis=0) for d, v in centred.items()})
         weights = self._space.weights
         found = [codes.nearest(self._snapshot, weights, p, allowed, CANDIDATES) for p in probes]
-        return np.unique(np.concatenate(found))
+        return reduce(np.union1d, found)
 
 
 def combined(scores: Floats, examples: Examples) -> Floats:
@@ -92,13 +92,3 @@ def combined(scores: Floats, examples: Examples) -> Floats:
     if len(unliked := scores[examples.wanted.stop :]):
         best -= _UNLIKE_PENALTY * np.maximum(unliked.max(axis=0) - best, 0)
     return best
-
-
-def best_first(rows: Rows, scores: Floats, count: int) -> tuple[Rows, Floats]:
-    """The `count` best of rows that are in the order of their ids, which settles ties."""
-    scores = np.minimum(scores, 1).round(6)
-    if count < len(scores):
-        kept = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-        rows, scores = rows[kept], scores[kept]
-    order = np.argsort(-scores, kind="stable")[:count]
-    return rows[order], scores[order]

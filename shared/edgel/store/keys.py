@@ -55,6 +55,8 @@ class KeyIndex:
         found = np.flatnonzero(
             other.sorted_prefixes.take(first, mode="clip") == self.sorted_prefixes
         )
+        if not len(found):
+            return found, found
         first = first[found]
         runs = np.searchsorted(other.sorted_prefixes, self.sorted_prefixes[found], "right") - first
         mine = self._rows(np.repeat(found, runs))

@@ -76,9 +76,9 @@ class Segment:
 
     def derived(self, name: str, compute: Callable[[], Array]) -> Array:
         """An array that follows from this segment alone, kept on disk for every process."""
-        path = self._store / "derived" / f"{Path(self.entry.name).stem}.{name}.h5"
 
         def load() -> Array:
+            path = self._store / "derived" / f"{Path(self.entry.name).stem}.{name}.h5"
             with suppress(OSError, KeyError):
                 return map_columns(path)["values"]
             values = compute()
@@ -89,7 +89,7 @@ class Segment:
                 return map_columns(path)["values"]
             return values
 
-        return self.memo(path, load)
+        return self.memo(("derived", name), load)
 
 
 def key_column(table: TableName) -> str:

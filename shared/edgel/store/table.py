@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -50,6 +50,8 @@ class Table:
         found = np.full(len(keys), ABSENT, np.intp)
         for segment, span in self.spans():
             positions, rows = wanted.join(segment.index)
+            if not len(rows):
+                continue
             wins = np.ones(len(rows), bool)
             rivals = np.flatnonzero(found[positions] != ABSENT)
             for earlier, at, its_rows in self.locate(found[positions[rivals]]):
@@ -59,10 +61,12 @@ class Table:
 
     def locate(self, rows: Rows) -> Iterator[tuple[Segment, Rows, Rows]]:
         """Each segment that holds some of `rows`: their positions in `rows`, and in it."""
-        owners = np.searchsorted(self.bounds, rows, "right") - 1
-        for number in np.flatnonzero(np.bincount(owners)):
-            positions = np.flatnonzero(owners == number)
-            yield self.segments[number], positions, rows[positions] - self.bounds[number]
+        order = rows.argsort()
+        ascending = rows[order]
+        cuts = ascending.searchsorted(self.bounds).tolist()
+        for (segment, span), (start, stop) in zip(self.spans(), pairwise(cuts), strict=True):
+            if start < stop:
+                yield segment, order[start:stop], ascending[start:stop] - span.start
 
     def take(self, column: str, rows: Rows) -> Array:
         """A column's values at `rows`."""

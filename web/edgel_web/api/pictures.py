@@ -57,14 +57,15 @@ def add(form: Additions) -> Accepted:
 
     They are kept in the folder `uploads` in the store.
     """
-    return accepted(site().library.add((file.name, file.data) for file in form.image))
+    files = [(file.name, file.data) for file in form.image]
+    return accepted(site().library.add(files, site().folders.model))
 
 
 @routes.post("/pictures/samples")
 @routes.output(Job, status_code=202)
 def add_samples() -> Accepted:
     """Add a few dozen drawn pictures to try Edgel on."""
-    return accepted(site().library.add_samples())
+    return accepted(site().library.add_samples(site().folders.model))
 
 
 @routes.get("/pictures/<id>")

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from edgel.search.space import Floats
+from edgel.search.space import Floats, unit
 from edgel.store.columns import Rows
 
 Reader = Callable[[Rows], Floats]
 """Gives the unit vectors of some rows."""
 
 BLOCK_ROWS = 2048
+ROUNDS = 8
 
 
 def blocks(count: int) -> Iterator[slice]:
@@ -19,8 +20,10 @@ def blocks(count: int) -> Iterator[slice]:
 
 def centres_of(sample: Floats, count: int) -> Floats:
     """Spherical k-means. The same sample always gives the same centres."""
-    import faiss
-
-    means = faiss.Kmeans(sample.shape[1], count, niter=8, spherical=True, min_points_per_centroid=1)
-    means.train(sample)
-    return np.asarray(means.centroids)
+    centres = sample[np.linspace(0, len(sample) - 1, count).astype(np.intp)]
+    for _ in range(ROUNDS):
+        homes = np.concatenate([(sample[b] @ centres.T).argmax(1) for b in blocks(len(sample))])
+        order = homes.argsort(kind="stable")
+        used, starts = np.unique(homes[order], return_index=True)
+        centres[used] = unit(np.add.reduceat(sample[order], starts))
+    return centres

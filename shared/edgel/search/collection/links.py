@@ -1,8 +1,11 @@
 """Which pictures of a library are edited copies of which."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -14,6 +17,7 @@ from edgel.search.collection.neighbours import NOBODY, neighbours
 from edgel.search.matching.landmarks import Landmarks
 from edgel.search.matching.verdict import Loss, Losses, losses
 from edgel.search.space import in_id_order, unit
+from edgel.settings import settings
 from edgel.store.columns import Mask
 from edgel.store.rows import NOT_TAKEN
 from edgel.store.snapshot import Snapshot
@@ -21,6 +25,8 @@ from edgel.store.snapshot import Snapshot
 CACHED_PICTURES = 1600
 CACHED_PAIRS = 100_000
 MOST_NEIGHBOURS = 10
+MOST_THREADS = 4
+STRETCH = 256
 
 
 @dataclass(frozen=True)
@@ -68,22 +74,29 @@ class Links:
             MOST_NEIGHBOURS,
             lead.least_cosine,
         )
-        for place in found.tour:
-            row, misses = int(rows[place]), 0
-            for other in rows[found.nearest[place][found.nearest[place] != NOBODY]].tolist():
-                misses += not self._link(row, other)
-                if misses == lead.misses:
-                    break
 
-    def _link(self, one: int, other: int) -> bool:
-        if other in self.copies.get(one, ()):
-            return True
-        pair = sorted((one, other))
-        if found := self._losses(*pair):
-            for row, its_copy, loss in zip(pair, pair[::-1], found, strict=True):
-                self.copies[row].add(its_copy)
-                self.loss[row] = max(self.loss[row], loss)
-        return bool(found)
+        def copies_of(place: int) -> list[tuple[list[int], Losses]]:
+            suspects = rows[found.nearest[place][found.nearest[place] != NOBODY]]
+            return [*self._confirmed(int(rows[place]), suspects.tolist(), lead.misses)]
+
+        # OpenCV lets other threads run. Stretches keep the tour's order, and Ctrl-C prompt.
+        with ThreadPoolExecutor(min(settings().process_count, MOST_THREADS)) as pool:
+            for stretch in np.array_split(found.tour, len(rows) // STRETCH + 1):
+                for pair, its_losses in chain.from_iterable(pool.map(copies_of, stretch)):
+                    for row, its_copy, loss in zip(pair, pair[::-1], its_losses, strict=True):
+                        self.copies[row].add(its_copy)
+                        self.loss[row] = max(self.loss[row], loss)
+
+    def _confirmed(
+        self, row: int, suspects: list[int], misses_left: int
+    ) -> Iterator[tuple[list[int], Losses]]:
+        for other in suspects:
+            if other in self.copies.get(row, ()):
+                continue
+            if found := self._losses(*(pair := sorted((row, other)))):
+                yield pair, found
+            elif not (misses_left := misses_left - 1):
+                return
 
     def _compare(self, one: int, other: int) -> Losses | None:
         pictures, pair = self._snapshot.pictures, np.array([one, other])

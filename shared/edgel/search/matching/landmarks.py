@@ -45,6 +45,7 @@ class Landmarks:
         self.fineness = min(1, max(picture.pixels.shape[:2]) / WORKING_SIDE)
         """Below 1 for a small picture, which was enlarged to `gray`."""
         self.colors: Pixels = resized(picture.pixels, scaled(self.size, 1 / 4))
+        self._keypoints: Keypoints | None = None
 
     @classmethod
     def of_thumbnail(cls, jpeg: bytes, width: int = 0, height: int = 0) -> "Landmarks":
@@ -56,8 +57,13 @@ class Landmarks:
         coarse = cv2.cvtColor(self.colors, cv2.COLOR_RGB2YCrCb)[..., 1:].astype(np.float32)
         return resized(coarse - 128, self.size)
 
-    @cached_property
+    @property
     def keypoints(self) -> Keypoints:
+        # Not a cached_property: in Python 3.11 that holds one lock for all pictures.
+        self._keypoints = self._keypoints or self._detect()
+        return self._keypoints
+
+    def _detect(self) -> Keypoints:
         small = resized(self.gray, scaled(self.size, SIFT_SIDE / WORKING_SIDE))
         small = cv2.normalize(small, np.empty_like(small), 0, 255, cv2.NORM_MINMAX)
         sift = cv2.SIFT.create(MOST_KEYPOINTS, 3, LOWEST_CONTRAST, 10, 1.4, cv2.CV_8U, True)
