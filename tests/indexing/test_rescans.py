@@ -1,5 +1,6 @@
 import os
 import shutil
+import tracemalloc
 
 import pytest
 
@@ -215,3 +216,17 @@ def test_a_wrong_folder_is_named_and_nothing_is_made(local, store, tmp_path):
         local.index(file)
     assert not store.exists()
     assert catalogue(local) == {}
+
+
+def test_thousands_of_identical_files_are_not_paired_with_each_other(local, tmp_path):
+    [first] = write_scenes(tmp_path / "pictures", 1)
+    index(local, first.parent)
+    for number in range(3000):
+        first.with_name(f"{number}.jpg").hardlink_to(first)
+    tracemalloc.start()
+    try:
+        assert index(local, first.parent) == {"added": 3000, "unchanged": 1}
+        assert len(local.search(first).results) == 30
+        assert tracemalloc.get_traced_memory()[1] < 3000**2 * 4
+    finally:
+        tracemalloc.stop()

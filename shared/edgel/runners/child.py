@@ -18,6 +18,8 @@ from edgel.indexing.steps import Step, run_step
 from edgel.store.store import Store
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# glibc otherwise hands each picture's buffers back to the system, and faults them in again.
+REUSED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 INDEXING_NICENESS = 10
 FAILED_STARTS_TO_GIVE_UP = 5
 
@@ -68,7 +70,8 @@ class Child:
 
 def child_environment() -> dict[str, str]:
     """For a process that imports what this one does, and computes on one thread."""
-    return os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    imports = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    return os.environ | ONE_THREAD | REUSED_MEMORY | imports
 
 
 def reason_for(error: Exception) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from edgel.paths import is_within
 from edgel.search.answer import File
 from edgel.store.columns import Array, Mask, Rows, unragged
-from edgel.store.keys import KeyIndex, hex_ids
+from edgel.store.keys import KeyIndex, distinct, hex_ids
 from edgel.store.rows import Status
 from edgel.store.segment import Segment
 from edgel.store.table import Table
@@ -51,7 +51,8 @@ class Catalogue(Table):
 
     def rows_showing(self, ids: Array) -> Rows:
         """The indexed files that have one of these picture ids, given as keys."""
-        wanted = KeyIndex.of(ids)
+        # An id given once for each of its many files would be paired with each of them again.
+        wanted = KeyIndex.of(distinct(ids))
         found = [wanted.join(segment.id_index)[1] + span.start for segment, span in self.spans()]
         rows = np.unique(np.concatenate([np.empty(0, np.intp), *found]))
         return rows[self.indexed[rows]]

@@ -28,6 +28,11 @@ def path_keys(paths: Iterable[bytes]) -> Array:
     return np.frombuffer(digests, np.uint8).reshape(-1, PATH_KEY_BYTES)
 
 
+def distinct(keys: Array) -> Array:
+    width = keys.shape[1]
+    return np.unique(keys.view(f"V{width}")).view(np.uint8).reshape(-1, width)
+
+
 def prefixes(keys: Array) -> Array:
     """Each key's first eight bytes as a number, which is much quicker to search by."""
     return np.ascontiguousarray(keys[:, :8]).view(">u8").ravel().astype(np.uint64)
