@@ -13,6 +13,8 @@ from edgel.images.source import Band
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom."""
 
+_WORTH_REDUCING = 3
+
 
 class Samples(NamedTuple):
     """`values` has shape `(H, W, channels)`: uint8, or float32 for a deeper picture.
@@ -39,7 +41,7 @@ def shrink(bands: Iterable[Band], width: int, box: Box, size: tuple[int, int]) -
         if stop <= start:
             continue
         cmyk = isinstance(band.pixels, Image.Image) and band.pixels.mode == "CMYK"
-        values = _values(band.pixels)
+        values = _values(band.pixels, (right - left) / size[0] / width)
         rows = _span(first - band.top, last - band.top, len(values) / (band.bottom - band.top))
         values = values[rows, _span(left, right, values.shape[1] / width)]
         part = min(size[0], values.shape[1]), min(stop - start, len(values))
@@ -51,17 +53,19 @@ def _span(start: int, stop: int, scale: float) -> slice:
     return slice(int(start * scale), max(int(start * scale) + 1, round(stop * scale)))
 
 
-def _values(pixels: Image.Image | NDArray[Any]) -> NDArray[Any]:
+def _values(pixels: Image.Image | NDArray[Any], step: float) -> NDArray[Any]:
+    """A band as an array. One pixel of the outcome will span `step` of its width."""
     if isinstance(pixels, np.ndarray):
         return pixels if pixels.dtype == np.uint8 and pixels.shape[2] == 3 else as_floats(pixels)
     if pixels.mode.startswith(("I", "F")):
         return as_floats(np.asarray(pixels))
     if pixels.has_transparency_data:
-        straight = pixels if pixels.mode == "RGBA" else pixels.convert("RGBA")
-        return np.asarray(straight.convert("RGBa"))
-    if pixels.mode in ("L", "RGB", "CMYK"):
-        return np.asarray(pixels)
-    return np.asarray(pixels.convert("L" if pixels.mode == "1" else "RGB"))
+        pixels = (pixels if pixels.mode == "RGBA" else pixels.convert("RGBA")).convert("RGBa")
+    elif pixels.mode not in ("L", "RGB", "CMYK"):
+        pixels = pixels.convert("L" if pixels.mode == "1" else "RGB")
+    # Pillow reduces several times as quickly as it copies into an array.
+    factor = int(step * pixels.width)
+    return np.asarray(pixels.reduce(factor) if factor >= _WORTH_REDUCING else pixels)
 
 
 def as_floats(samples: NDArray[Any]) -> NDArray[np.float32]:

@@ -73,6 +73,9 @@ def whole_source(image: Image.Image) -> Source:
     width, height = image.size
 
     def bands(_scale: float) -> Iterator[Band]:
+        if image.mode in ("L", "RGB") and not image.has_transparency_data:
+            yield Band(0, height, image)
+            return
         # Converting band by band spares a second and third copy of the whole picture.
         for top in range(0, height, band_rows(width)):
             bottom = min(height, top + band_rows(width))
