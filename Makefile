@@ -6,7 +6,7 @@ BIN := .venv/bin
 # A folder as one shell word. Edgel itself expands the `~` of PICTURES=~/Pictures.
 folder = $(if $(1),'$(subst ','\'',$(1))')
 
-.PHONY: run test lint bench lock
+.PHONY: run test lint bench lock docs
 
 run: .venv/installed
 	$(BIN)/edgel serve $(call folder,$(PICTURES))
@@ -29,6 +29,9 @@ bench: .venv/installed-dev .bench/peers/installed
 lock: .venv/installed-dev
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
+
+docs: .venv/installed-dev
+	$(BIN)/typer edgel_cli.main utils docs --name edgel --output docs/cli.md
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Edgel needs Python 3.11 or later. Name one with PYTHON=...")'

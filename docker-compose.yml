@@ -29,7 +29,7 @@ services:
   redis:
     image: redis:7-alpine
     restart: unless-stopped
-    # volatile-lru evicts only what has a time to live: cached results, and never the queues.
+    # volatile-lru evicts only what has a time to live, old results first, and never the queues.
     command:
       - redis-server
       - --requirepass

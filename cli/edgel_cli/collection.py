@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from edgel.text import counted
 from edgel_cli import options as shared
-from edgel_cli.output import check_report_paths, counted, say, show_table, write_report
+from edgel_cli.output import check_report_paths, say, show_table, write_report
 from edgel_cli.progress import job_progress, working
 
 if TYPE_CHECKING:
@@ -49,8 +50,9 @@ def duplicates(
 
 
 def dismiss(
-    images: Annotated[list[str], Argument(metavar="IMAGE...", help="Library files, or their ids.")],
+    images: Annotated[list[str], Argument(metavar="IMAGE", help="Library files, or their ids.")],
     store: shared.Store = None,
+    redis: shared.UnusedRedis = None,
 ) -> None:
     """Mark pictures as not duplicates of each other, wherever they move."""
     shared.open_library(store).dismiss(images)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from edgel.errors import EdgelError
-from edgel_cli.options import Json, NoModel, Redis, Store, open_library
-from edgel_cli.output import counted, say
+from edgel.text import counted
+from edgel_cli.options import Json, NoModel, Redis, Store, UnusedRedis, open_library
+from edgel_cli.output import say
 from edgel_cli.progress import job_progress
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 def index(
     folders: Annotated[
         list[Path] | None,
-        Argument(metavar="FOLDER...", readable=False, help="With none, rescan all that it has."),
+        Argument(metavar="FOLDER", readable=False, help="With none, rescan all that it has."),
     ] = None,
     no_model: NoModel = False,
     watch: Annotated[bool, Option("--watch", help="Then keep the folders current.")] = False,
@@ -35,15 +36,15 @@ def index(
 ) -> None:
     """Add folders to the library, or bring it up to date with them."""
     library = open_library(store, redis)
-    paths = folders or [Path(root) for root in library.store.state().roots]
-    with job_progress() as progress:
-        counts = library.index(
-            *paths,
-            model=not no_model,
-            exclude=exclude or None,
-            retry_failed=retry_failed,
-            progress=progress,
+    paths, model = folders or [], not no_model
+    if paths or exclude:
+        job = library.start_index(
+            *paths, model=model, exclude=exclude or None, retry_failed=retry_failed
         )
+    else:
+        job = library.start_rescan(model=model, retry_failed=retry_failed)
+    with job_progress() as progress:
+        counts = library.wait(job.id, progress).counts
     _show_counts(counts, as_json)
     if no_model:
         say("Indexed without the model. Pictures that lack it are ranked by edges and color.")
@@ -74,7 +75,7 @@ def forget(
     folder: Annotated[Path, Argument(readable=False, help="A library folder, or one inside it.")],
     as_json: Json = False,
     store: Store = None,
-    redis: Annotated[str | None, Option(hidden=True)] = None,
+    redis: UnusedRedis = None,
 ) -> None:
     """Take a folder out of the library. Its files are not touched."""
     removed = open_library(store).forget(folder)
@@ -85,6 +86,7 @@ def cancel(
     job: Annotated[int | None, Argument(help="A job's number. With none, every job.")] = None,
     as_json: Json = False,
     store: Store = None,
+    redis: UnusedRedis = None,
 ) -> None:
     """Stop an indexing job. What it has indexed is kept."""
     library = open_library(store)

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from edgel.text import printable
+from edgel.text import counted, printable
 from edgel_cli.options import Json, Redis, Store, open_library
-from edgel_cli.output import counted, say, show_table
+from edgel_cli.output import say, show_table
 from edgel_cli.progress import job_progress
 
 if TYPE_CHECKING:

@@ -34,6 +34,8 @@ Redis = Annotated[
     str | None,
     Option(envvar="EDGEL_REDIS_URL", metavar="URL", help="Use the workers behind this Redis."),
 ]
+UnusedRedis = Annotated[str | None, Option(hidden=True)]
+"""So that a script may give every command the same options."""
 Json = Annotated[bool, Option("--json", help="Write JSON Lines.")]
 NoModel = Annotated[bool, Option("--no-model", help="Index without the embedding model.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Write a page that shows the results.")]

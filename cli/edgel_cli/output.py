@@ -14,10 +14,6 @@ def say(*messages: object) -> None:
         print(printable(str(message)), file=sys.stderr)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def show_table(
     headings: Sequence[str],
     rows: Iterable[Sequence[object]],

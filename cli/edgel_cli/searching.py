@@ -27,7 +27,7 @@ def _paper(help: str) -> Any:
 
 def search(
     images: Annotated[
-        list[str], Argument(metavar="IMAGE...", help="Picture files, or ids of library pictures.")
+        list[str], Argument(metavar="IMAGE", help="Picture files, or ids of library pictures.")
     ],
     method: shared.MethodOption = shared.Method.look,
     top: Annotated[int, Option("--top", "-n", help="How many results.")] = 30,
@@ -113,7 +113,7 @@ def search(
     if csv and answers:
         from edgel.reports.tables import answers_csv
 
-        write_report(csv, answers_csv(answers))
+        write_report(csv, answers_csv(answers, offset))
     if failures:
         raise Exit(1)
 

@@ -19,7 +19,7 @@ class Queue(StrEnum):
 def serve(
     folders: Annotated[
         list[Path] | None,
-        Argument(metavar="[FOLDER...]", readable=False, help="Folders to index behind the page."),
+        Argument(metavar="FOLDER", readable=False, help="Folders to index behind the page."),
     ] = None,
     host: Annotated[
         str, Option(envvar="EDGEL_HOST", help="Any address but loopback needs an access token.")

@@ -60,22 +60,26 @@ class Library:
         roots = [jobs.root_for(state, absolute(f), model, patterns, links_within) for f in folders]
         return self._start(roots, retry_failed)
 
-    def start_rescan(self, *folders: PathLike, retry_failed: bool = False) -> Job:
+    def start_rescan(
+        self, *folders: PathLike, model: bool | None = None, retry_failed: bool = False
+    ) -> Job:
         """Begin to index some of the library's folders, or all, each with its last options."""
         known = self.store.state().roots
         paths = [absolute(folder) for folder in folders] or list(known)
         if not paths:
-            raise BadInput("The library has no folders yet. Name one to index.")
+            raise BadInput("The library has no folders yet. Name a folder to index.")
         if unknown := [path for path in paths if path not in known]:
             raise NotFound(f"{unknown[0]} is not one of the library's folders.")
-        return self._start([known[path] for path in paths], retry_failed)
+        roots = [known[path] if model is None else known[path].but(model=model) for path in paths]
+        return self._start(roots, retry_failed)
 
     def add(self, files: Iterable[tuple[str, bytes]], model: bool = True) -> Job:
         """Keep files, given by name and bytes, in the store, and begin to index them."""
         self.runner.require(self.store, "index")
-        if not [keep_upload(self.store, name, data) for name, data in files]:
+        folder = uploads_folder(self.store)
+        if not [keep_upload(self.store, folder, name, data) for name, data in files]:
             raise BadInput("Give at least one picture to add.")
-        return self.start_index(uploads_folder(self.store), model=model)
+        return self.start_index(folder, model=model)
 
     def add_samples(self, model: bool = True) -> Job:
         """Begin to index a few dozen drawn pictures, for a first search with none at hand."""

@@ -28,12 +28,12 @@ class Question(Generic[Request, Reply]):
     request: type[Request]
     reply: type[Reply]
     about_whole_library: bool = False
-    """Such a question takes no uploads, and may take long."""
+    """Such a question takes no uploads and may take long. Its reply is not cached: it is large,
+    and may depend on what is on the disk now."""
 
     def key(self, store: Store, request: Request) -> str:
         """Names the reply that the store's newest commit gives."""
-        state = store.state()
-        return self._key(store, state.version, len(state.dismissed), request)
+        return self._key(store, store.state().version, request)
 
     def answer(self, store: Store, request: Request, uploads: Uploads) -> tuple[Reply, str | None]:
         """The reply, and the key to cache it under, if it will hold for as long as that key."""
@@ -41,14 +41,16 @@ class Question(Generic[Request, Reply]):
 
         snapshot = store.snapshot()
         function = pkgutil.resolve_name(self.function)
-        reply = function(snapshot, request, *([] if self.about_whole_library else [uploads]))
+        if self.about_whole_library:
+            return function(snapshot, request), None
+        reply = function(snapshot, request, uploads)
         fell_back = getattr(reply, "method", None) != getattr(request, "method", None)
         if fell_back and snapshot.pictures.having(EMBEDDING.key).any():
             return reply, None  # This machine lacks the model, and may soon have it.
-        return reply, self._key(store, snapshot.version, len(snapshot.dismissed), request)
+        return reply, self._key(store, snapshot.version, request)
 
-    def _key(self, store: Store, commit: str, dismissals: int, request: Request) -> str:
-        parts = (self.function, _release(), store.identity, commit, dismissals, request.to_json())
+    def _key(self, store: Store, commit: str, request: Request) -> str:
+        parts = (self.function, _release(), store.identity, commit, request.to_json())
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

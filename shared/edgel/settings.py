@@ -24,8 +24,12 @@ class EnvironmentSettings(BaseSettings):
             raise BadInput(f"EDGEL_{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None
 
 
+def default_store() -> Path:
+    return user_data_path("edgel") / "store"
+
+
 class Settings(EnvironmentSettings):
-    store: Path = Field(default_factory=lambda: user_data_path("edgel") / "store")
+    store: Path = Field(default_factory=default_store)
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("edgel"))
     model_dir: Path | None = None
     processes: PositiveInt | None = None

@@ -49,7 +49,7 @@ def _bytes_of(source: Source) -> bytes:
     if not isinstance(source, str | os.PathLike):
         assert not isinstance(source, File)
         return as_bytes(source)
-    path = Path(source).expanduser()
+    path = Path(os.path.expanduser(source))
     try:
         check_size(path.stat().st_size)
         return path.read_bytes()

@@ -20,6 +20,7 @@ class Folder(Record):
     path: str
     images: int
     exclude: tuple[str, ...]
+    """The patterns, and the forgotten folders inside it."""
     offline: tuple[str, ...]
     """The folder itself, or folders inside it, that the last scan could not see."""
 
@@ -57,7 +58,7 @@ def status_of(store: Store, crew: Crew, most_failed: int | None) -> Status:
         Folder(
             path=path,
             images=sum(index.under(path).values()),
-            exclude=root.exclude,
+            exclude=root.exclude + root.forgotten,
             offline=root.offline,
         )
         for path, root in sorted(state.roots.items())

@@ -156,6 +156,8 @@ def test_a_report_never_overwrites_a_picture(filled, query):
         (["index", "nowhere"], 1, "There is no folder"),
         (["index"], 1, "Name a folder"),
         (["search", "nowhere.jpg"], 1, "There is no file"),
+        (["search", "~nowhere.jpg"], 1, "There is no file"),
+        (["search", "a.jpg", "--triangle-distance", "1e200"], 1, "triangle_distance:"),
         (["search", "a.jpg"], 1, "no pictures yet"),
         (["search", "a.jpg", "--top", "0"], 1, "top:"),
         (["search", "a.jpg", "--region", "1,2"], 2, "four whole numbers"),
@@ -200,3 +202,8 @@ def test_search_offers_every_method_and_option_of_the_core():
         parameter.name for parameter in typer.main.get_command(app).commands["search"].params
     }
     assert offered >= set(Options.model_fields)
+
+
+def test_the_default_store_is_private(pictures, tmp_path):
+    edgel("index", pictures, "--no-model", env={"EDGEL_STORE": "", "XDG_DATA_HOME": str(tmp_path)})
+    assert (tmp_path / "edgel/store").stat().st_mode & 0o777 == 0o700

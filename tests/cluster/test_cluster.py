@@ -1,4 +1,5 @@
 import shutil
+import ssl
 
 import pytest
 
@@ -107,3 +108,15 @@ def test_everything_but_the_queues_expires_from_redis(cluster, tmp_path):
     keys = broker.redis.keys(Exchange(broker, cluster.library.store).key("*"))
     lasting = [key for key in keys if broker.redis.ttl(key) == -1 and b":queue:" not in key]
     assert (len(keys) > 1, lasting) == (True, [])
+
+
+def test_another_program_s_broker_setting_is_ignored(cluster, tmp_path):
+    [query] = write_scenes(tmp_path / "pictures", 1)
+    cluster.add_worker(env={"CELERY_BROKER_URL": f"redis://127.0.0.1:{free_port()}/0"})
+    assert cluster.library.index(query.parent, model=False).added == 1
+
+
+@pytest.mark.parametrize("url", ["rediss://localhost/0", "rediss://localhost/0?ssl_ca_certs=a.pem"])
+def test_tasks_go_over_tls_only_to_a_verified_redis(url):
+    with Broker(url).celery.connection_for_write() as connection:
+        assert connection.ssl["ssl_cert_reqs"] == ssl.CERT_REQUIRED

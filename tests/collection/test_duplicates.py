@@ -185,3 +185,26 @@ def test_a_half_filled_library_is_compared_as_a_whole(local, tmp_path):
 
 def test_an_empty_library_has_no_groups(local):
     assert local.duplicates().groups == local.groups().groups == []
+
+
+def test_a_file_is_never_spare_for_the_sake_of_one_that_is_gone(local, tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new disk"
+    save(old, {"source": scene(1, SIZE), "crop": scene(1, SIZE).crop((20, 20, 300, 220))})
+    shutil.copytree(old, new)
+    local.index(old, new, model=False)
+    shutil.rmtree(old)
+    found = local.duplicates()
+    assert [[Path(p).parent for p in group.paths] for group in found.groups] == [[new, new]]
+    assert "2 files" in found.notes[-1]
+
+
+def test_one_file_under_two_paths_is_no_duplicate_of_itself(local, tmp_path):
+    [picture] = write_scenes(tmp_path / "nas", 1)
+    for root in (tmp_path / "one", tmp_path / "two"):
+        root.mkdir()
+        (root / "nas").symlink_to(picture.parent)
+    assert local.index(tmp_path / "one", tmp_path / "two", model=False).added == 2
+    assert local.duplicates().groups == []
+    (tmp_path / "one/a.jpg").symlink_to(tmp_path / "one/nas" / picture.name)
+    local.index(tmp_path / "one", model=False)
+    assert list(local.duplicates().spare()) == [str(tmp_path / "one/a.jpg")]

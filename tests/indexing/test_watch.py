@@ -57,3 +57,14 @@ def test_watching_an_unchanged_folder_writes_nothing(local, tmp_path):
         commit = local.store.state().commit
         time.sleep(3)
         assert local.store.state().commit == commit
+
+
+def test_a_cancelled_job_stays_so_until_its_folder_changes(local, tmp_path):
+    paths = write_scenes(tmp_path / "pictures", 2)
+    with watching(local) as jobs:
+        time.sleep(0.1)
+        job = local.cancel(local.start_index(paths[0].parent, model=False).id)
+        time.sleep(5)
+        assert (job.state, jobs) == ("cancelled", [])
+        paths += write_scenes(paths[0].parent, 1, first_seed=2)
+        until(lambda: catalogue(local) == ids_of(paths))

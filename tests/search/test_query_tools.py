@@ -84,3 +84,10 @@ def test_a_page_is_a_slice_of_the_whole_list(scenes, scene_paths, method, offset
     assert page.results == whole.results[offset : offset + top]
     assert page.more == (offset + top < len(whole.results))
     assert page.good_match == whole.good_match
+
+
+def test_changing_an_answer_leaves_the_cached_one_whole(scenes, scene_paths):
+    for _ in range(3):
+        results = scenes.search(scene_paths[0], top=7).results
+        assert len(results) == 7
+        results.pop()

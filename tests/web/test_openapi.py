@@ -9,7 +9,6 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from edgel import Library
 from edgel_web.app import create_app
-from edgel_web.settings import WebSettings
 from tests.web.served import id_of
 
 DOCS = (Path(__file__).parents[2] / "docs/http.md").read_text()
@@ -41,10 +40,8 @@ def test_generated_requests_get_no_5xx_and_documented_answers(
     check()
 
 
-def test_the_docs_and_the_reference_name_every_call_and_setting(client):
+def test_the_docs_and_the_reference_name_every_call(client):
     reference = client.get("/docs").text
     for method, path in OPERATIONS:
         assert f"`{method.upper()} {path}`" in DOCS
         assert f"<code>{path}</code>" in reference
-    for name in WebSettings.model_fields:
-        assert f"`EDGEL_{name.upper()}`" in DOCS

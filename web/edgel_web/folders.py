@@ -27,7 +27,7 @@ class AllowedFolders:
     def __init__(self, library: Library, roots: Iterable[str], model: bool) -> None:
         self._library = library
         self.model = model
-        """Whether pictures from a new place are indexed with the model."""
+        """Whether what web users add is indexed with the model."""
         self.roots = tuple(dict.fromkeys(map(absolute, roots)))
 
     def listing(self, folder: str | None) -> DiskFolder:
@@ -50,14 +50,12 @@ class AllowedFolders:
         )
 
     def start_index(self, folder: str, exclude: Sequence[str] | None = None) -> Job:
-        """Index a folder. One that the library has already keeps its options."""
+        """Index a folder. Where the operator's own `index` has followed links, they stay."""
         path = self._checked(folder)
         known = self._library.store.state().roots.get(path)
-        if known and exclude is None:
-            return self._library.start_rescan(path)
-        model = known.model if known else self.model
+        within = None if known and known.links_within is None else self.roots
         return self._library.start_index(
-            path, model=model, exclude=exclude, links_within=self.roots
+            path, model=self.model, exclude=exclude, links_within=within
         )
 
     def may_serve(self, real_path: str) -> bool:

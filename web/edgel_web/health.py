@@ -6,6 +6,7 @@ from apiflask import APIBlueprint, FileSchema
 from flask import Response, current_app
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from edgel.errors import EdgelError, Unavailable
 from edgel.record import Record
 from edgel_web.site import site
 
@@ -28,8 +29,13 @@ def healthz() -> Health:
 def readyz() -> Health:
     """Check that the store can be read and a query can be run. Needs no token."""
     library = site().library
-    library.store.snapshot()
-    library.runner.require(library.store, "query")
+    try:
+        library.store.snapshot()
+        library.runner.require(library.store, "query")
+    except EdgelError as error:
+        if site().token:  # The cause names paths and addresses.
+            raise Unavailable("Not ready. /api/v1/status says why.") from error
+        raise
     return Health()
 
 

@@ -90,7 +90,7 @@ def _kind(schema: Schema, schemas: Schema) -> str:
         return " | ".join(map(str, schema["enum"]))
     if "items" in schema:
         return f"list of {_kind(schema['items'], schemas)}"
-    return schema.get("format", schema.get("type", "")).replace("binary", "file")
+    return str(schema.get("format", schema.get("type", ""))).replace("binary", "file")
 
 
 def _resolved(schema: Schema, schemas: Schema) -> Schema:

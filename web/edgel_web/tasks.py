@@ -9,7 +9,7 @@ from edgel.errors import NotFound
 from edgel.record import Record
 from edgel_web.errors import Busy, Problem, problem_of
 
-RUNNING_AT_ONCE = 2
+RUNNING_AT_ONCE = 3
 MOST_UNFINISHED = 8
 RESULTS_KEPT = 6
 

@@ -3,9 +3,19 @@
 from celery import Celery
 
 
+def _verifying(url: str) -> str:
+    """Unlike the Redis client, Celery trusts any certificate unless the URL says otherwise."""
+    if not url.startswith("rediss:") or "ssl_cert_reqs=" in url:
+        return url
+    return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+
+
 def celery_app(url: str) -> Celery:
-    app = Celery("edgel", broker=url, set_as_current=False)
+    app = Celery("edgel", set_as_current=False)
     app.conf.update(
+        # Another program's CELERY_BROKER_URL would override the plain `broker_url`.
+        broker_read_url=_verifying(url),
+        broker_write_url=_verifying(url),
         task_serializer="json",
         accept_content=["json"],
         # Progress is in the store and replies go through a Redis list, so no backend is needed.

@@ -2,7 +2,7 @@
 
 from edgel_workers.exchange import Exchange
 
-# With a time to live, `volatile-lru` may evict replies and never the queues.
+# With a time to live, `volatile-lru` may evict replies, and never the queues.
 CACHE_SECONDS = 3600
 
 

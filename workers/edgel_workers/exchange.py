@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 STEP_TASK = "edgel.step"
 ANSWER_TASK = "edgel.answer"
+# Frees a process whose decoder hangs. The first query may have to download the model.
+STUCK_QUERY_SECONDS = 600
 
 
 class Broker:
@@ -76,7 +78,11 @@ class Exchange:
 
         try:
             self.broker.celery.send_task(
-                task, arguments, queue=self.queue_name(queue), ignore_result=True
+                task,
+                arguments,
+                queue=self.queue_name(queue),
+                ignore_result=True,
+                time_limit=STUCK_QUERY_SECONDS if queue == "query" else None,
             )
         except OperationalError as error:
             raise redis.ConnectionError(str(error)) from error

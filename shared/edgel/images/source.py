@@ -46,7 +46,8 @@ class Source:
             exif = read()
             self.orientation = int(exif.get(ExifTags.Base.Orientation, 1))
             taken = exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
-            self.taken = datetime.datetime.fromisoformat(taken[:19].replace(":", "-", 2))
+            moment = datetime.datetime.fromisoformat(taken[:19].replace(":", "-", 2))
+            self.taken = moment.replace(tzinfo=None)
 
 
 def check_pixels(width: int, height: int) -> None:

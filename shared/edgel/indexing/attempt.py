@@ -1,4 +1,4 @@
-"""A journal of one try at a batch, from which the next try learns which file killed it."""
+"""A journal of one try at a step, from which the next try learns which file killed it."""
 
 import faulthandler
 import os
@@ -11,7 +11,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from edgel.errors import JobFailed
+from edgel.indexing.jobs import folder_of
 from edgel.settings import settings
+from edgel.store.disk import writing_to
+from edgel.store.state import Job
+from edgel.store.store import Store
 
 # A process can be killed from outside while it is at any file, so one death proves nothing.
 DEATHS_TO_BLAME_A_FILE = 3
@@ -48,16 +52,19 @@ class Attempt:
 
 
 @contextmanager
-def attempt_at(folder: Path, batch: int) -> Iterator[Attempt]:
+def attempt_at(store: Store, job: Job, name: str) -> Iterator[Attempt]:
     """Only a try that dies leaves its journal behind."""
-    verdicts = _verdicts([_text_of(path) for path in folder.glob(f"batch-{batch}.*")])
-    path = folder / f"batch-{batch}.{uuid.uuid4().hex}"
-    try:
-        with path.open("ab", buffering=0) as journal:
-            journal.write(b"@other 0\n")
-            yield Attempt(journal.fileno(), verdicts)
-    finally:
-        path.unlink(missing_ok=True)
+    folder = folder_of(store, job.id)
+    verdicts = _verdicts([_text_of(path) for path in folder.glob(f"{name}.*")])
+    path = folder / f"{name}.{uuid.uuid4().hex}"
+    with writing_to(store.path):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with path.open("ab", buffering=0) as journal:
+                journal.write(b"@other 0\n")
+                yield Attempt(journal.fileno(), verdicts)
+        finally:
+            path.unlink(missing_ok=True)
 
 
 def _text_of(journal: Path) -> str:

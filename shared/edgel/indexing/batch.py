@@ -10,13 +10,12 @@ from edgel.descriptors.registry import ALL, MODEL_FREE
 from edgel.errors import EdgelError, JobFailed, ModelUnavailable, UnreadablePicture
 from edgel.indexing.attempt import Attempt, attempt_at
 from edgel.indexing.describe import Describer, Unfinished
-from edgel.indexing.jobs import advance, folder_of
+from edgel.indexing.jobs import advance
 from edgel.indexing.plan import without_model_note
 from edgel.indexing.plan_file import Item, StoredPlan
 from edgel.indexing.read import Content, read, refusal
 from edgel.indexing.walk import holds_anything
 from edgel.store.catalogue import seconds
-from edgel.store.disk import writing_to
 from edgel.store.rows import (
     NO_ID,
     NOT_TAKEN,
@@ -42,7 +41,7 @@ def index_batch(store: Store, job: Job, number: int) -> None:
         except ModelUnavailable as error:
             notes.append(without_model_note(error))
             items = [item._replace(root=item.root.but(model=False)) for item in items]
-    with writing_to(store.path), attempt_at(folder_of(store, job.id), number) as attempt:
+    with attempt_at(store, job, f"batch-{number}") as attempt:
         contents = [_read(attempt, position, item) for position, item in enumerate(items)]
         _require_roots(items, contents)
         describer = Describer(store.snapshot(), (c.id for c in contents if isinstance(c, Content)))

@@ -1,7 +1,5 @@
 """Taking a folder out of the library on purpose."""
 
-import glob
-
 import numpy as np
 
 from edgel.errors import NotFound
@@ -48,7 +46,7 @@ def forget(store: Store, folder: str) -> int:
 def _without(root: Root, folder: str) -> Root:
     """The root, told not to bring a forgotten folder back."""
     return root.but(
-        exclude=(*root.exclude, glob.escape(folder)),
+        forgotten=(*root.forgotten, folder),
         mounts=tuple(path for path in root.mounts if not is_within(path, [folder])),
         offline=tuple(path for path in root.offline if not is_within(path, [folder])),
     )

@@ -41,7 +41,8 @@ def root_for(
     else:
         patterns = tuple(_anchored(pattern, path) for pattern in exclude if pattern.strip("/"))
     within = None if links_within is None else (path, *links_within)
-    root = state.roots.get(path, Root(path=path))
+    inside = [f for outer in around for f in outer.forgotten if f != path and is_within(f, [path])]
+    root = state.roots.get(path, Root(path=path, forgotten=tuple(inside)))
     return root.but(model=model, exclude=patterns, links_within=within)
 
 

@@ -21,6 +21,7 @@ from edgel.store.snapshot import Snapshot
 from edgel.store.state import Commit, Counts, Job, Root, State
 from edgel.store.store import Store
 from edgel.store.table import ABSENT
+from edgel.text import counted
 
 BATCH_FILES = 128
 BATCH_BYTES = 48 << 20
@@ -40,6 +41,11 @@ def plan(store: Store, job: Job) -> None:
     roots = [_as_found(*pair, snapshot.catalogue) for pair in zip(job.roots, listings, strict=True)]
     changes = _Changes(snapshot, job, roots, listings)
     notes = [f"{path} is offline; its pictures are kept." for r in roots for path in r.offline]
+    if barred := [link for listing in listings for link in listing.barred]:
+        notes.append(
+            f"Passed over {counted(len(barred), 'link')} out of the allowed folders, such as "
+            f"{min(barred)}. `edgel serve --allow FOLDER` lets links lead there."
+        )
     if (changes.to_read() & changes.wants_model).any():
         try:
             prepare()

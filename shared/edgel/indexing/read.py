@@ -36,7 +36,7 @@ def read(path: bytes) -> Content | FileRow | None:
 
 
 def refusal(path: bytes, stamp: Stamp, error: Exception) -> FileRow:
-    passing = isinstance(error, MissingDecoder | MemoryError)
+    passing = isinstance(error.__cause__ or error, MemoryError) or isinstance(error, MissingDecoder)
     known = isinstance(error, UnreadablePicture)
     reason = str(error) if known else f"cannot be described: {error!r}"
     return FileRow(path, Status.UNREAD if passing else Status.BROKEN, stamp, reason=reason)

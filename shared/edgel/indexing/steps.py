@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from edgel.errors import JobFailed
+from edgel.indexing.attempt import attempt_at
 from edgel.indexing.jobs import descriptor_versions
 from edgel.indexing.walk import holds_anything
 from edgel.record import Record
@@ -53,13 +54,15 @@ def run_step(store: Store, step: Step) -> None:
         return
     _require_same_descriptors(job)
     try:
-        if step.kind == "plan":
-            _require_sight(job)
-            plan(store, job)
-        elif step.kind == "batch":
+        if step.kind == "batch":
             index_batch(store, job, step.batch)
+        elif step.kind == "plan":
+            _require_sight(job)
+            with attempt_at(store, job, step.kind):
+                plan(store, job)
         else:
-            finish(store, job)
+            with attempt_at(store, job, step.kind):
+                finish(store, job)
     except Exception:
         # A job that ends takes its working files away from under the tries that are still at it.
         if job_awaiting(store, step):

@@ -1,6 +1,7 @@
 """Listing the picture files under a root."""
 
 import fnmatch
+import glob
 import os
 import re
 from collections.abc import Collection
@@ -35,6 +36,8 @@ class Listing:
     stamps: list[StampValues] = field(default_factory=list)
     mounts: set[str] = field(default_factory=set)
     unreadable: set[str] = field(default_factory=set)
+    barred: set[str] = field(default_factory=set)
+    """Links that lead outside `Root.links_within`."""
 
 
 def stamp_of(stat: os.stat_result) -> StampValues:
@@ -60,7 +63,7 @@ class _Walk:
     def __init__(self, root: Root, roots: set[str]) -> None:
         self._root, self._roots = root, roots
         self._mount_points = {mount.mountpoint for mount in psutil.disk_partitions(all=True)}
-        self._excluded = _any_of(root.exclude)
+        self._excluded = _any_of([*root.exclude, *map(glob.escape, root.forgotten)])
         self._visited: set[tuple[int, int]] = set()
         self._links: list[bytes] = []
         self._listing = Listing()
@@ -137,7 +140,10 @@ class _Walk:
 
     def _may_lead_to(self, link: bytes) -> bool:
         within = self._root.links_within
-        return within is None or is_within(os.fsdecode(os.path.realpath(link)), within)
+        allowed = within is None or is_within(os.fsdecode(os.path.realpath(link)), within)
+        if not allowed and (os.path.isdir(link) or is_picture_name(os.path.basename(link))):
+            self._listing.barred.add(os.fsdecode(link))
+        return allowed
 
 
 def _any_of(patterns: Collection[str]) -> re.Pattern[str] | None:

@@ -6,6 +6,7 @@ It polls, because file system events do not cross NFS, SMB or a container's moun
 import threading
 import time
 from collections.abc import Callable, Collection
+from operator import itemgetter
 
 from edgel.errors import EdgelError
 from edgel.indexing.jobs import begin
@@ -19,6 +20,7 @@ from edgel.store.store import Store
 # The pause grows with the library, so that watching takes a twentieth of one core at most.
 PAUSE_PER_SECOND_OF_WALKING = 20
 LONGEST_WAIT_TO_RETRY_SECONDS = 600
+LONGEST_WAIT_TO_REVIEW_SECONDS = 24 * 3600
 
 
 def keep_current(
@@ -28,7 +30,7 @@ def keep_current(
     stop: threading.Event,
     report: Callable[[Job | EdgelError], None] | None,
 ) -> None:
-    watcher = _Watcher()
+    watcher = _Watcher(since=time.time())
     while not stop.is_set():
         roots: list[Root] = []
         outcome: Job | EdgelError | None = None
@@ -57,11 +59,14 @@ def _rescan(store: Store, runner: Runner, roots: list[Root], stop: threading.Eve
 
 
 class _Watcher:
-    def __init__(self) -> None:
+    def __init__(self, since: float) -> None:
+        self._since = since
+        self._heeded: dict[str, int] = {}
         self.pause = settings().watch_seconds
         self._looks: dict[str, int] = {}
         self._retry_at: dict[str, float] = {}
         self._retry_wait: float = SETTLE_SECONDS
+        self._review_wait: float = LONGEST_WAIT_TO_RETRY_SECONDS
 
     def changed(self, state: State, paths: Collection[str]) -> list[Root]:
         """The roots that need a rescan. One that a job is at is left until that job ends."""
@@ -78,7 +83,8 @@ class _Watcher:
         if job.postponed or job.state == "failed":
             self.retry([root.path for root in job.roots])
         elif job.counts.failed or job.notes:
-            later = time.monotonic() + LONGEST_WAIT_TO_RETRY_SECONDS
+            later = time.monotonic() + self._review_wait
+            self._review_wait = min(2 * self._review_wait, LONGEST_WAIT_TO_REVIEW_SECONDS)
             self._retry_at |= {root.path: later for root in job.roots}
 
     def retry(self, paths: Collection[str]) -> None:
@@ -88,11 +94,28 @@ class _Watcher:
     def _needs_rescan(self, root: Root, state: State) -> bool:
         listing = walk(root, state.roots)
         look = hash((*listing.paths, *listing.stamps, *sorted(listing.unreadable)))
+        if self._was_just_cancelled(root, state):
+            self._looks[root.path] = look
+            self._retry_at.pop(root.path, None)
         differs = self._looks.get(root.path) != look
         if differs:
-            self._retry_wait = SETTLE_SECONDS
+            self._retry_wait, self._review_wait = SETTLE_SECONDS, LONGEST_WAIT_TO_RETRY_SECONDS
         elif time.monotonic() < self._retry_at.get(root.path, float("inf")):
             return False
         self._looks[root.path] = look
         self._retry_at.pop(root.path, None)
         return True
+
+    def _was_just_cancelled(self, root: Root, state: State) -> bool:
+        """A job that the user cancels stays so until its folder changes.
+
+        One that gave way to the forgetting of a subfolder is taken up again.
+        """
+        tries = [(j.id, r) for j in state.jobs.values() for r in j.roots if r.path == root.path]
+        if not tries:
+            return False
+        number, as_it_was = max(tries, key=itemgetter(0))
+        job, is_news = state.jobs[number], self._heeded.get(root.path) != number
+        self._heeded[root.path] = number
+        recent = is_news and (job.finished or 0) >= self._since
+        return recent and job.state == "cancelled" and as_it_was.forgotten == root.forgotten

@@ -96,5 +96,6 @@ def _session(cache_dir: Path) -> Any:
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no base class.
         raise ModelUnavailable(
-            f"The model in {cache_dir} is damaged. Delete {path.name}, and it is made again."
+            f"Cannot load the model in {cache_dir} ({error}). "
+            f"Delete {path.name}, and it is made again."
         ) from error

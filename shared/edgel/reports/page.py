@@ -6,7 +6,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from edgel.text import printable
+from edgel.text import counted, printable
 
 
 def render(template: str, **values: object) -> bytes:
@@ -26,14 +26,10 @@ def _environment() -> Environment:
     environment.filters |= {
         "name": os.path.basename,
         "folder": os.path.dirname,
-        "counted": _counted,
+        "counted": counted,
     }
     return environment
 
 
 def _shown(value: object) -> object:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

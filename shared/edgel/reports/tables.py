@@ -13,11 +13,11 @@ Row = Sequence[str | int | float]
 _FILE_COLUMNS = "path", "size", "width", "height", "date", "id"
 
 
-def answers_csv(answers: Sequence[Answer]) -> bytes:
+def answers_csv(answers: Sequence[Answer], offset: int = 0) -> bytes:
     rows = (
         (answer.query, answer.method, rank, result.score, result.strength, *_cells(result))
         for answer in answers
-        for rank, result in enumerate(answer.results, 1)
+        for rank, result in enumerate(answer.results, offset + 1)
     )
     return _table(("query", "method", "rank", "score", "strength", *_FILE_COLUMNS), rows)
 

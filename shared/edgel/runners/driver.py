@@ -1,6 +1,8 @@
 """Taking one job from start to end on this machine."""
 
+import math
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +18,7 @@ from edgel.store.state import Job
 from edgel.store.store import Store
 
 CANCEL_CHECK_SECONDS = 0.1
+RETRY_SECONDS = 30
 
 
 def _lock_path(store: Store, job: int) -> Path:
@@ -40,6 +43,13 @@ class Driver(threading.Thread):
         self._children = [Child(store) for _ in range(processes)]
         self._taking = threading.Lock()
         self.error: str | None = None
+        self._ended = math.inf
+
+    @property
+    def holds_its_job(self) -> bool:
+        """A job whose failure the store could not even record is tried again after a pause."""
+        resting = bool(self.error) and time.monotonic() < self._ended + RETRY_SECONDS
+        return self.is_alive() or resting
 
     def run(self) -> None:
         try:
@@ -52,6 +62,7 @@ class Driver(threading.Thread):
         if self.error:
             with suppress(EdgelError):  # The store may be what failed.
                 fail(self._store, self._job, self.error)
+        self._ended = time.monotonic()
 
     def _active_job(self) -> Job | None:
         job = self._store.state().jobs.get(self._job)

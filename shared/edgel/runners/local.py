@@ -4,7 +4,6 @@ import platform
 import threading
 import time
 from pathlib import Path
-from typing import Any
 
 from edgel.errors import JobFailed
 from edgel.questions import Question, Reply, Request, Uploads, from_cache
@@ -23,18 +22,18 @@ class LocalRunner:
         self._processes = processes or settings().process_count
         self._drivers: dict[tuple[Path, int], Driver] = {}
         self._turn = threading.Semaphore(JOBS_AT_ONCE)
-        self._replies: dict[str, Any] = {}
+        self._replies: dict[str, str] = {}
         self._lock = threading.Lock()
 
     def ask(
         self, store: Store, question: Question[Request, Reply], request: Request, uploads: Uploads
     ) -> Reply:
         if cached := self._replies.get(question.key(store, request)):
-            return from_cache(cached)
+            return from_cache(question.reply.from_json(cached))
         reply, key = question.answer(store, request, uploads)
-        if key and not question.about_whole_library:
+        if key:
             with self._lock:
-                self._replies[key] = reply
+                self._replies[key] = reply.to_json()  # Which no caller can change.
                 if len(self._replies) > CACHED_REPLIES:
                     del self._replies[next(iter(self._replies))]
         return reply
@@ -44,7 +43,7 @@ class LocalRunner:
 
     def start(self, store: Store, job: int) -> None:
         with self._lock:
-            self._drivers = {key: d for key, d in self._drivers.items() if d.is_alive() or d.error}
+            self._drivers = {key: d for key, d in self._drivers.items() if d.holds_its_job}
             if (store.path, job) not in self._drivers and not is_driven(store, job):
                 driver = Driver(store, job, self._processes, self._turn)
                 self._drivers[store.path, job] = driver

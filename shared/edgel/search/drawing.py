@@ -52,10 +52,10 @@ def _ink(pixels: Pixels) -> Pixels:
     ink = (darkness > max(_FAINTEST_INK, grain, 0.4 * _darkest(darkness))).astype(np.uint8)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
     kept = stats[:, cv2.CC_STAT_AREA] >= _SMALLEST_SPECK
-    return kept[labels] * ink * np.uint8(255)
+    return kept[np.asarray(labels, np.intp)] * ink * np.uint8(255)
 
 
-def _darkest(darkness: NDArray[np.float32]) -> float:
+def _darkest(darkness: NDArray[np.floating]) -> float:
     """How dark the strokes are, a blot or two aside."""
     marks = darkness[darkness > _FAINTEST_INK]
     return float(np.percentile(marks, 95)) if len(marks) else 0

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from edgel.search.answer import File
 from edgel.search.collection.links import Links
 from edgel.search.findings import DuplicateGroup, Duplicates, DuplicatesRequest
 from edgel.store.snapshot import Snapshot
+from edgel.text import counted
 
 _WITHOUT_MODEL = "Some pictures were indexed without the model, so a few crops may be missed."
 
@@ -25,7 +26,8 @@ def duplicates(snapshot: Snapshot, request: DuplicatesRequest) -> Duplicates:
         rows = np.union1d(repeated, np.fromiter(links.copies, np.intp))
         ids = dict(zip(rows.tolist(), snapshot.pictures.ids(rows), strict=True))
         by_id = snapshot.files(ids.values(), request)
-        files = {row: sorted(by_id[ids[row]], key=_originality) for row in ids}
+        listed = {row: sorted(by_id[ids[row]], key=_originality) for row in ids}
+        files = {row: found for row in ids if (found := _on_disk(listed[row]))}
         best = {row: same[0] for row, same in files.items()}
         stars = list(_stars(links, best, snapshot.dismissed))
 
@@ -35,7 +37,31 @@ def duplicates(snapshot: Snapshot, request: DuplicatesRequest) -> Duplicates:
     groups += [_group("copy", [file for row in star for file in files[row]]) for star in stars]
     groups.sort(key=lambda group: (group.kind == "copy", -_spare_bytes(group), group.keep))
     embedded = snapshot.pictures.having(EMBEDDING.key)[allowed].all()
-    return Duplicates(groups=groups, notes=[] if embedded else [_WITHOUT_MODEL])
+    notes = [] if embedded else [_WITHOUT_MODEL]
+    if absent := sum(not _is_there(file) for same in listed.values() for file in same):
+        notes.append(f"Left out as offline or changed since indexing: {counted(absent, 'file')}.")
+    return Duplicates(groups=groups, notes=notes)
+
+
+def _is_there(file: File) -> bool:
+    try:
+        return os.stat(file.path).st_size == file.size
+    except OSError:
+        return False
+
+
+def _on_disk(files: list[File]) -> list[File]:
+    """No file may be called spare for the sake of one that is gone, or that is the file itself.
+
+    Links to folders and bind mounts give one file several paths.
+    """
+    by_entry: dict[tuple[int, int, str], File] = {}
+    for file in filter(_is_there, files):
+        folder, name = os.path.split(file.path)
+        with suppress(OSError):
+            place = os.stat(folder)
+            by_entry.setdefault((place.st_dev, place.st_ino, name), file)
+    return [*by_entry.values()]
 
 
 def _stars(
@@ -54,7 +80,7 @@ def _stars(
         file = files[row]
         return links.loss[row], -file.width * file.height, -file.size, file.id
 
-    free = set(links.copies)
+    free = links.copies.keys() & files.keys()
     for centre in sorted(free, key=lambda r: (links.loss[r], -len(links.copies[r]), merit(r))):
         if centre not in free:
             continue
@@ -72,7 +98,7 @@ def _stars(
 
 def _originality(file: File) -> tuple[bool, str, int, str]:
     """Among identical files: never a link, which needs its target; the oldest; the plainest."""
-    return os.path.realpath(file.path) != file.path, file.date, len(file.path), file.path
+    return os.path.islink(file.path), file.date, len(file.path), file.path
 
 
 def _group(kind: Literal["identical", "copy"], files: list[File]) -> DuplicateGroup:

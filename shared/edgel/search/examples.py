@@ -11,16 +11,14 @@ import numpy as np
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.color import COLOR
 from edgel.errors import BadInput, NotFound, UnreadablePicture
-from edgel.images.load import load
+from edgel.images.load import Region, load
 from edgel.images.picture import Picture
 from edgel.search import drawing
 from edgel.search.query import Query
-from edgel.search.space import Floats, Vectors, stored_vectors, unit
+from edgel.search.space import Vectors, stored_vectors, unit
 from edgel.store.columns import Array, Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.table import ABSENT
-
-Region = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -129,9 +127,7 @@ def describe(picture: Picture, descriptors: Iterable[Descriptor]) -> Vectors:
     return {descriptor: descriptor.describe(picture) for descriptor in descriptors}
 
 
-def describe_drawing(
-    renderings: Sequence[Picture], descriptors: Iterable[Descriptor]
-) -> dict[Descriptor, Floats]:
+def describe_drawing(renderings: Sequence[Picture], descriptors: Iterable[Descriptor]) -> Vectors:
     return {d: unit(unit(np.array([*map(d.describe, renderings)])).sum(0)) for d in descriptors}
 
 

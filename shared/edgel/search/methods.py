@@ -34,7 +34,7 @@ METHODS: dict[MethodName, Method] = {
     for method in (
         Method("look", {EMBEDDING: 1, COLOR: 0.08, EDGES: 0.15}, rerank.by_neighbours),
         Method("pose", {EMBEDDING: 1, LAYOUT: 0.5, EDGES: 0.4, ORIENTATION: 0.05}),
-        Method("sketch", {EMBEDDING: 0.6, LAYOUT: 1, EDGES: 0.35}, rerank.by_details, drawn=True),
+        Method("sketch", {EMBEDDING: 1.2, LAYOUT: 1, EDGES: 0.35}, rerank.by_details, drawn=True),
         Method("copy", {EMBEDDING: 1, COLOR: 0.4}, rerank.by_geometry),
         Method("classic", {EDGES: 1, COLOR: 1}, rerank.by_neighbours),
         Method("color", {COLOR: 1}),

@@ -51,7 +51,7 @@ class Options(Filters):
     """`orientation`: scores from here up are strong."""
     unlike_below: Annotated[float, Field(ge=0, le=1)] = 0.6
     """`orientation`: scores below this are weak."""
-    triangle_distance: Annotated[float, Field(ge=0)] = 11
+    triangle_distance: Annotated[float, Field(ge=0, le=1000)] = 11
     """`aeh`: the largest distance at which two triangles match."""
     min_triangles: Annotated[int, Field(ge=0, le=32)] = 11
     """`aeh`: how many of the 32 triangles must match."""

@@ -11,7 +11,7 @@ from edgel.search import copies, papers
 from edgel.search.examples import Examples, QueryPictures
 from edgel.search.query import Query
 from edgel.search.space import Floats, Space, Vectors, stored_vectors, unit
-from edgel.store.columns import Rows
+from edgel.store.columns import Array, Rows
 from edgel.store.snapshot import Snapshot
 
 SHORTLIST = 200
@@ -27,7 +27,7 @@ _CENTRALITY = 0.2
 _PULL = 15
 
 _DETAIL_ROWS = 100
-_RIDGE = 5
+_RIDGE = 30  # Less tells shoes apart better, but drives a drawn bus away from the buses.
 _VERIFIED_ROWS = 50
 AEH_PAGE = 30
 
@@ -117,7 +117,7 @@ def by_geometry(shortlist: Shortlist) -> Floats:
     scores = np.minimum(shortlist.scores, 0.99) * VERIFIED_FROM
     fits = copies.copy_scores(shortlist.pictures.main(), jpegs)
     scores[places] = np.where(fits >= VERIFIED_FROM, fits, scores[places])
-    return scores
+    return scores.astype(np.float32)
 
 
 def by_color(shortlist: Shortlist) -> Floats:
@@ -134,7 +134,7 @@ def by_color(shortlist: Shortlist) -> Floats:
     return scores
 
 
-def _spread_over(old: Floats, new: Floats) -> Floats:
+def _spread_over(old: Floats, new: Array) -> Floats:
     """`new`, rescaled to the range of `old`, so that these rows keep their place among the rest."""
     if np.ptp(new) == 0:
         return old

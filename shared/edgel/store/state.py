@@ -24,6 +24,8 @@ class Root(Record):
 
     path: str
     exclude: tuple[str, ...] = ()
+    forgotten: tuple[str, ...] = ()
+    """Folders inside it that were taken out of the library."""
     model: bool = True
     links_within: tuple[str, ...] | None = None
     """Links are followed only into these folders; with None, anywhere."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from edgel.errors import StoreError
 from edgel.paths import PathLike, absolute
+from edgel.settings import default_store
 from edgel.store.disk import publish_text
 from edgel.store.log import Log
 from edgel.store.segment import DamagedSegment, Segment
@@ -49,6 +50,8 @@ class Store:
                 )
             marker = json.dumps({"format": FORMAT, "identity": uuid.uuid4().hex})
             publish_text(self.path, self.path / MARKER, marker)
+            if str(self.path) == absolute(default_store()):
+                self.path.chmod(0o700)  # Thumbnails must be as private as their pictures.
         return identity
 
     def state(self) -> State:

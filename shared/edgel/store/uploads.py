@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from itertools import count
 from pathlib import Path
 
 from edgel.images.formats import is_picture_name
@@ -12,19 +13,20 @@ LONGEST_NAME_BYTES = 200
 
 
 def uploads_folder(store: Store) -> Path:
-    return store.path / "uploads"
+    """A folder that was forgotten is left as it is, and later uploads go beside it."""
+    roots = store.state().roots
+    folders = (store.path / f"uploads-{n}".removesuffix("-1") for n in count(1))
+    return next(folder for folder in folders if str(folder) in roots or not folder.exists())
 
 
-def keep_upload(store: Store, name: str, data: bytes) -> Path:
+def keep_upload(store: Store, folder: Path, name: str, data: bytes) -> Path:
     """Save a file under its own name, or beside another file that has that name."""
     name = name.replace("\\", "/").rpartition("/")[2].replace("\0", "").lstrip(".") or "picture"
     name = os.fsdecode(os.fsencode(name)[-LONGEST_NAME_BYTES:])
     if not is_picture_name(os.fsencode(name)):
-        name += (
-            ".jpg"  # So that it is read, and then indexed or reported; content decides its format.
-        )
+        name += ".jpg"  # So that it is read. Its content decides the format.
     store.create()
-    path = uploads_folder(store) / name
+    path = folder / name
     with draft_in(store.path) as draft:
         draft.write_bytes(data)
         if not publish(draft, path) and path.read_bytes() != data:

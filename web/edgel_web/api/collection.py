@@ -125,5 +125,6 @@ def _page_of(group: Group, number: int, page: Paging) -> GroupPage:
 def _start(question: Callable[..., Record], asked: Record) -> Accepted:
     """The same question about an unchanged library gets the same ticket."""
     state = site().library.store.state()
-    key = question.__name__, asked.to_json(), state.version, len(state.dismissed)
+    offline = [root.offline for root in state.roots.values()]
+    key = question.__name__, asked.to_json(), state.version, len(state.dismissed), offline
     return accepted(site().tasks.start(key, lambda: question(**dict(asked))))

@@ -46,7 +46,8 @@ def search_batch(form: BatchForm) -> Answers:
 def search_csv(form: BatchForm) -> Response:
     """Search, and get the results as a table that is safe in a spreadsheet."""
     headers = {"Content-Disposition": "attachment; filename=edgel-results.csv"}
-    return Response(answers_csv(_answers_to(form)), mimetype="text/csv", headers=headers)
+    table = answers_csv(_answers_to(form), form.offset)
+    return Response(table, mimetype="text/csv", headers=headers)
 
 
 @routes.post("/explain")

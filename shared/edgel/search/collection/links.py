@@ -23,7 +23,7 @@ from edgel.store.rows import NOT_TAKEN
 from edgel.store.snapshot import Snapshot
 
 CACHED_PICTURES = 1600
-CACHED_PAIRS = 100_000
+REMEMBERED_PAIRS = 500_000
 MOST_NEIGHBOURS = 10
 MOST_THREADS = 4
 STRETCH = 256
@@ -44,6 +44,10 @@ WITH_MODEL = Lead(EMBEDDING, 0.55, 3), Lead(COLOR, 0.85, 2), Lead(EDGES, 0.97, 1
 WITHOUT_MODEL = WITH_MODEL[0], Lead(COLOR, 0.75, 6), Lead(EDGES, 0.9, 1)
 
 
+# By the two contents, which alone decide. A second look, after a dismissal or a clean-up, is quick.
+_verdicts: dict[int, Losses | None] = {}
+
+
 class Links:
     """Pictures are rows of `snapshot.pictures`."""
 
@@ -53,18 +57,16 @@ class Links:
         """The most that each picture lost against any of its copies."""
         self._snapshot = snapshot
         self._landmarks = lru_cache(CACHED_PICTURES)(self._read)
-        self._losses = lru_cache(CACHED_PAIRS)(self._compare)
         embedded = snapshot.pictures.having(EMBEDDING.key)[among]
         for lead in WITH_MODEL if embedded.all() else WITHOUT_MODEL:
             self._follow(lead, among & snapshot.pictures.having(lead.descriptor.key))
 
     def are_copies(self, one: int, other: int) -> bool:
-        return other in self.copies.get(one, ()) or bool(self._losses(*sorted((one, other))))
+        return other in self.copies.get(one, ()) or bool(self._losses(one, other))
 
     def close(self) -> None:
-        """Free the caches now: they refer back to this object, which would keep them for long."""
+        """Free the cache now: it refers back to this object, which would keep it for long."""
         self._landmarks.cache_clear()
-        self._losses.cache_clear()
 
     def _follow(self, lead: Lead, among: Mask) -> None:
         rows = in_id_order(self._snapshot, np.flatnonzero(among))
@@ -93,24 +95,29 @@ class Links:
         for other in suspects:
             if other in self.copies.get(row, ()):
                 continue
-            if found := self._losses(*(pair := sorted((row, other)))):
-                yield pair, found
+            if found := self._losses(row, other):
+                yield [row, other], found
             elif not (misses_left := misses_left - 1):
                 return
 
-    def _compare(self, one: int, other: int) -> Losses | None:
+    def _losses(self, one: int, other: int) -> Losses | None:
         pictures, pair = self._snapshot.pictures, np.array([one, other])
+        prefix, its_prefix = pictures.take("prefix", pair).tolist()
+        if prefix > its_prefix:  # The verdict on a close call can depend on the order.
+            found = self._losses(other, one)
+            return found and found[::-1]
+        if (key := prefix << 64 | its_prefix) in _verdicts:
+            return _verdicts[key]
         taken = pictures.take("taken", pair)
         if NOT_TAKEN not in taken and _are_two_moments(*taken.tolist()):
             return None
         first, second = self._landmarks(one), self._landmarks(other)
         if first is None or second is None:
             return None
-        # The verdict on a close call can depend on the order, so the ids decide it.
-        if np.less(*pictures.take("prefix", pair)):
-            return losses(first, second)
-        found = losses(second, first)
-        return found and found[::-1]
+        found = losses(first, second)
+        if len(_verdicts) < REMEMBERED_PAIRS:
+            _verdicts[key] = found
+        return found
 
     def _read(self, row: int) -> Landmarks | None:
         pictures, rows = self._snapshot.pictures, np.array([row])

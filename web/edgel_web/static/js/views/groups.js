@@ -13,11 +13,11 @@ import { counted } from "../words.js";
 const PAGE = 120;
 const METHODS = ["look", "pose", "color", "classic", "orientation", "aeh"];
 
-function cover({ number, images, files }, params) {
+function cover({ number, images, files }, params, ticket) {
   const shown = files.slice(0, files.length < 3 ? 1 : 3);
   return h(
     "a.group",
-    { href: addressOf("groups", { ...params, group: number + 1 }) },
+    { href: addressOf("groups", { ...params, group: number + 1, ticket }) },
     h(".mosaic", null, shown.map(({ id }) => thumbnail(id, { loading: "lazy" }))),
     h("b", null, `Group ${number + 1}`),
     h("span.muted", null, counted(images, "picture")),
@@ -42,20 +42,22 @@ async function showOne(root, ticket, group, params, signal) {
   grid.layOut();
 }
 
-export async function showGroups(root, { group, ...params }, signal) {
+export async function showGroups(root, { group, ticket: shown, ...params }, signal) {
   if (!library.status.images) {
     return void fill(root, heading("Groups"), blank("groups", "There are no pictures to sort yet"));
   }
   const [title, body] = [h("div", null, heading("Groups", "Pictures that belong together.")), h("div")];
   fill(root, title, choices(params), fill(body, blank(null, "Sorting pictures")));
-  const ticket = await finished("groups", params, signal);
+  // The groups whose cover was clicked, while the server has them; the library may have changed.
+  const kept = shown && (await get(`tasks/${shown}`, {}, signal).catch(() => null))?.state === "done";
+  const ticket = kept ? shown : await finished("groups", params, signal);
   if (group) return showOne(root, ticket, group, params, signal);
   const covers = h(".groups");
   const more = button("Show more", null, action(append));
 
   async function append() {
     const page = await get(`groups/${ticket}`, { offset: covers.children.length, limit: PAGE }, signal);
-    covers.append(...page.groups.map((each) => cover(each, params)));
+    covers.append(...page.groups.map((each) => cover(each, params, ticket)));
     more.hidden = covers.children.length >= page.total;
     return page;
   }
