@@ -67,3 +67,14 @@ def test_a_filter_holds_whether_it_passes_many_or_few(large, method):
     assert [result.size >= 1_400_000 for result in many.results] == [True] * 30
     few = large.search(scene(999), method=method, folders=[f"{ROOT}/2000/album-0003"])
     assert [path.parent.name for path in paths(few)] == ["album-0003"] * 30
+
+
+@pytest.mark.parametrize("method", ["look", "color", "orientation", "aeh"])
+def test_a_score_does_not_depend_on_where_its_row_lies(large, method):
+    snapshot = large.store.snapshot()
+    rows = np.flatnonzero(snapshot.live)[:700]
+    [picture] = snapshot.pictures.ids(rows[:1])
+    scanner = Ranking(snapshot, Query(picture=picture, method=method, min_triangles=0), {}).scanner
+    together = sum(scanner.parts(rows).values())
+    alone = [sum(scanner.parts(rows[[n]]).values())[0] for n in range(len(rows))]
+    assert together.tolist() == alone

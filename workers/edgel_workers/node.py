@@ -53,7 +53,7 @@ class _Node:
         self._exchange, self._worker = exchange, worker
         self._consumers: dict[Queue, subprocess.Popen[bytes]] = {}
         self._stopping = False
-        self._last_complaint = ""
+        self._last_trouble: EdgelError | None = None
 
     def stop_soon(self, *_: object) -> None:
         self._stopping = True
@@ -70,7 +70,7 @@ class _Node:
                 withdraw(self._exchange, self._worker)
 
     def _beat(self) -> None:
-        complaint = ""
+        trouble: EdgelError | None = None
         try:
             with self._exchange.broker.reaching():
                 announce(self._exchange, self._worker)
@@ -78,12 +78,12 @@ class _Node:
                 if "index" in self._worker.queues:
                     dispatch(self._exchange)
         except EdgelError as error:
-            complaint = str(error)
+            trouble = error
             if isinstance(error, Unavailable):
                 self._kill_consumers()  # They may be waiting on a connection that is dead.
-        if complaint != self._last_complaint:
-            log.warning("%s", printable(complaint) or "Working again.")
-        self._last_complaint = complaint
+        if type(trouble) is not type(self._last_trouble):  # An outage is worded in many ways.
+            log.warning("%s", printable(str(trouble or "Working again.")))
+        self._last_trouble = trouble
 
     def _keep_consumers(self) -> None:
         for queue in self._worker.queues:

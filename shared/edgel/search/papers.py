@@ -42,7 +42,8 @@ def orientation_scores(
     """
     squares = squared_lengths(vectors) if squares is None else squares
     mains = main_orientations(vectors) if mains is None else mains
-    shared, own = vectors @ query, query @ query
+    # Not a matrix product, which rounds a row by its place in the array.
+    shared, own = np.einsum("ij,j->i", vectors, query), query @ query
     if coefficient == "cosine":
         whole = np.sqrt(squares * own)
     elif coefficient == "dice":

@@ -68,7 +68,8 @@ class Space:
         for start in range(0, len(stored), _BLOCK_ROWS):
             rows = slice(start, start + _BLOCK_ROWS)
             block = stored[rows].astype(np.float32)
-            products[:, rows] = np.matvec(block, factors)
+            # Row by row: a matrix product rounds a row by its place, which the store decides.
+            products[:, rows] = np.vecdot(block, factors[:, None])
             lengths[rows] = np.vecdot(block, block)
         products /= np.sqrt(lengths + _TINY)
         squares = (lengths > 0) - 2 * products[-1] + mean @ mean
