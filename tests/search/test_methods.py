@@ -1,8 +1,7 @@
 import shutil
 
-import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from edgel import Library
 from edgel.errors import BadInput, EmptyLibrary
@@ -55,8 +54,9 @@ def test_pose_prefers_the_same_facing(local, tmp_path):
 
 
 def test_a_query_with_nothing_like_it_says_so(scenes):
-    noise = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
-    answer = scenes.search(noise)
+    letter = Image.new("RGB", (300, 400), "white")
+    ImageDraw.Draw(letter).text((20, 20), "Nothing here is like a colorful scene.\n" * 20, "black")
+    answer = scenes.search(letter)
     assert not answer.good_match
     assert {result.strength for result in answer.results} == {"weak"}
     assert "Nothing in the library" in answer.notes[0]

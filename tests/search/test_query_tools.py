@@ -53,13 +53,7 @@ def test_any_rotation_finds_a_turned_and_mirrored_picture(scenes, scene_paths, m
 
 @pytest.mark.parametrize("method", METHODS)
 def test_feedback_lifts_the_liked_and_sinks_the_unliked(scenes, scene_paths, method):
-    options = {
-        "method": method,
-        "top": 40,
-        "color_stage": False,
-        "min_triangles": 0,
-        "main_angle": 90,
-    }
+    options = {"method": method, "top": 40, "color_stage": False, "min_triangles": 0}
     before = paths(scenes.search(scene_paths[0], **options))
     after = paths(scenes.search(scene_paths[0], like=before[30], unlike=before[1], **options))
     assert after.index(before[30]) < 5

@@ -18,6 +18,7 @@ CANDIDATES = 2500
 _ROWS_AT_ONCE = 4096
 _NEAREST_EXAMPLE = 0.5
 _UNLIKE_PENALTY = 1.0
+_ITSELF = 0.9999
 
 
 class Scanner(Protocol):
@@ -83,12 +84,15 @@ def combined(scores: Floats, examples: Examples) -> Floats:
     """One score for each picture from a row of scores for each example.
 
     The query counts by its best turn. Liked pictures count as it does, half by their mean and half
-    by the nearest. A picture loses what it is nearer to an unliked one than that.
+    by the nearest. A picture loses what it is nearer to an unliked one than that, and the
+    unliked ones themselves come last.
     """
     best = scores[: examples.turns].max(axis=0)
     if examples.liked:
         wanted = np.vstack([best, scores[examples.wanted][examples.turns :]])
         best = _NEAREST_EXAMPLE * wanted.max(axis=0) + (1 - _NEAREST_EXAMPLE) * wanted.mean(axis=0)
     if len(unliked := scores[examples.wanted.stop :]):
-        best -= _UNLIKE_PENALTY * np.maximum(unliked.max(axis=0) - best, 0)
+        nearest = unliked.max(axis=0)
+        best -= _UNLIKE_PENALTY * np.maximum(nearest - best, 0)
+        best[nearest > _ITSELF] = -1
     return best
