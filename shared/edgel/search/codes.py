@@ -7,6 +7,7 @@ Rounding Algorithms", 2002). A code depends on its own picture alone.
 
 from collections.abc import Mapping
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,12 +31,23 @@ EXACT_UP_TO = 8192
 """So many pictures are scored exactly, with no codes."""
 _VERSION = 1
 BITS = {EMBEDDING: 384, LAYOUT: 512, EDGES: 512, COLOR: 384}
-_SCANNED_BITS = 768
 _CODING_ROWS = 2048
 _SCANNING_ROWS = 32768
 _BIT_WEIGHTS = 32
 _WORDS_IN_A_BYTE = 3  # their count of bits stays below 256
 _FAR = np.iinfo(np.uint16).max
+
+
+class Effort(NamedTuple):
+    bits: int
+    """How many of each row's bits are read, at most."""
+    rows: int
+    """How many rows are kept."""
+
+
+FOR_PHOTOS = Effort(bits=768, rows=2500)
+# A drawing is far from even its best photos, which codes then tell less well from the rest.
+FOR_DRAWINGS = Effort(bits=1536, rows=10_000)
 
 
 def build(snapshot: Snapshot) -> None:
@@ -65,28 +77,28 @@ def nearest(
     weights: Mapping[Descriptor, float],
     wanted: Mapping[Descriptor, Floats],
     allowed: Mask,
-    count: int,
+    effort: Effort,
 ) -> Rows:
-    """The `count` allowed rows, and any tied with them, whose codes are nearest to `wanted`."""
+    """The allowed rows whose codes are nearest to `wanted`, ties included."""
     distances = np.zeros(len(allowed), np.uint16)
-    for descriptor, (words, weight) in _budget(weights).items():
+    for descriptor, (words, weight) in _budget(weights, effort.bits).items():
         code = _packed(wanted[descriptor] @ _planes(descriptor) > 0)[:words]
         for segment, span in snapshot.pictures.spans():
             if allowed[span].any():
                 _add_distances(distances[span], of_segment(segment, descriptor), code, weight)
     distances |= ~allowed * np.uint16(_FAR)
-    near = lowest(distances, count)
+    near = lowest(distances, effort.rows)
     return near[allowed[near]]
 
 
-def _budget(weights: Mapping[Descriptor, float]) -> dict[Descriptor, tuple[int, int]]:
+def _budget(weights: Mapping[Descriptor, float], bits: int) -> dict[Descriptor, tuple[int, int]]:
     """How many words of each descriptor's code to read, and what one bit of them counts."""
     coded = {d: weight for d, weight in weights.items() if d in BITS}
     budget = {}
     for descriptor, weight in coded.items():
         share = weight / sum(coded.values())
-        words = min(BITS[descriptor] // 64, int(np.ceil(share * _SCANNED_BITS / 64)))
-        budget[descriptor] = words, round(_BIT_WEIGHTS * share * _SCANNED_BITS / (64 * words))
+        words = min(BITS[descriptor] // 64, int(np.ceil(share * bits / 64)))
+        budget[descriptor] = words, round(_BIT_WEIGHTS * share * bits / (64 * words))
     return budget
 
 

@@ -14,7 +14,6 @@ from edgel.search.space import Floats, Space, stored_vectors
 from edgel.store.columns import Mask, Rows
 from edgel.store.snapshot import Snapshot
 
-CANDIDATES = 2500
 _ROWS_AT_ONCE = 4096
 _NEAREST_EXAMPLE = 0.5
 _UNLIKE_PENALTY = 1.0
@@ -76,7 +75,8 @@ class FusedScanner:
         if examples.liked:
             probes.append({d: v[examples.wanted].sum(axis=0) for d, v in centred.items()})
         weights = self._space.weights
-        found = [codes.nearest(self._snapshot, weights, p, allowed, CANDIDATES) for p in probes]
+        effort = codes.FOR_DRAWINGS if examples.drawn else codes.FOR_PHOTOS
+        found = [codes.nearest(self._snapshot, weights, p, allowed, effort) for p in probes]
         return reduce(np.union1d, found)
 
 

@@ -57,7 +57,8 @@ def _frame_on_frame(one: Landmarks, other: Landmarks) -> Iterator[Affine]:
 def _by_keypoints(one: Keypoints, other: Keypoints) -> Iterator[Affine]:
     if min(len(one.codes), len(other.codes)) < FEWEST_MATCHES:
         return
-    sides = [(_matches(one, other), 1), (_matches(one.mirrored(), other), -1)]
+    theirs = other.codes.astype(np.float32).T
+    sides = [(_matches(one, other, theirs), 1), (_matches(one.mirrored, other, theirs), -1)]
     for (starts, ends), across in sorted(sides, key=lambda side: -len(side[0][0])):
         if len(starts) >= FEWEST_MATCHES:
             affine, fitting = cv2.estimateAffinePartial2D(
@@ -68,9 +69,9 @@ def _by_keypoints(one: Keypoints, other: Keypoints) -> Iterator[Affine]:
                 yield np.asarray(affine, float) * (across, 1, 1)
 
 
-def _matches(one: Keypoints, other: Keypoints) -> tuple[Floats, Floats]:
+def _matches(one: Keypoints, other: Keypoints, its_codes: Floats) -> tuple[Floats, Floats]:
     """The places of the pairs that pass Lowe's ratio test and agree on the turn."""
-    likeness = one.codes.astype(np.float32) @ other.codes.astype(np.float32).T
+    likeness = one.codes.astype(np.float32) @ its_codes
     each, nearest = np.arange(len(likeness)), likeness.argmax(axis=1)
     best = likeness[each, nearest]
     likeness[each, nearest] = 0

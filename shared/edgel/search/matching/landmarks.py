@@ -27,6 +27,7 @@ class Keypoints:
     codes: NDArray[np.uint8]
     """Shape `(N, 128)`: SIFT descriptors, all about 512 long."""
 
+    @cached_property
     def mirrored(self) -> "Keypoints":
         """The keypoints of the picture with x negated, without a second detection."""
         grids = self.codes.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)]
