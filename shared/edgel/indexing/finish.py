@@ -71,7 +71,7 @@ def _roots_left_by(catalogue: Catalogue, renamed: Rows, state: State) -> tuple[s
 
     def has_left(root: str) -> bool:
         pictures = catalogue.under([root]) & catalogue.indexed
-        return 0 < pictures[renamed].sum() == pictures.sum()
+        return bool(0 < pictures[renamed].sum() == pictures.sum())
 
     missing = [root for root in state.roots if len(renamed) and not os.path.lexists(root)]
     return tuple(filter(has_left, missing))

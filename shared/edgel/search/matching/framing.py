@@ -38,7 +38,7 @@ def beyond(overlap: Overlap) -> Beyond:
     gray = overlap.base.gray
     if depth.max() <= SLACK:
         return Beyond.NOTHING
-    far = gray[depth > min(2, depth.max() / 2)]
+    far = gray[depth > min(2, float(depth.max()) / 2)]
     if depth.max() > 4 and np.mean(np.abs(far - np.median(far)) > FILL_TOLERANCE) < 0.02:
         return Beyond.FILL
     smooth = blurred(gray.astype(np.float32), 1)
