@@ -7,6 +7,9 @@ import signal
 import sys
 import time
 import traceback
+from pathlib import Path
+
+CORE = str(Path(__file__).parents[2] / "shared/edgel")
 
 
 def once(name):
@@ -23,7 +26,7 @@ def die_at_each_write():
 
     def hook(event, arguments):
         if event in ("os.link", "os.remove"):
-            frames = [f for f in traceback.extract_stack() if "/edgel/" in f.filename]
+            frames = [f for f in traceback.extract_stack() if f.filename.startswith(CORE)]
             if frames and once("-".join(f"{f.name}{f.lineno}" for f in frames[-6:])):
                 os.kill(os.getpid(), signal.SIGKILL)
 

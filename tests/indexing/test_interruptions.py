@@ -7,7 +7,10 @@ import psutil
 import pytest
 
 from edgel import Library
-from edgel.errors import JobFailed
+from edgel.errors import JobFailed, StoreError
+from edgel.indexing.jobs import begin
+from edgel.indexing.steps import due_steps, run_step
+from edgel.store.state import Root
 from tests.pictures import write_scenes
 from tests.processes import EDGEL, edgel, edgel_json, kill, start, unprivileged, until, with_mounts
 from tests.stores import assert_holds, catalogue, vectors
@@ -108,10 +111,11 @@ def test_a_full_disk_is_named_and_the_job_finishes_once_there_is_room(paths, tmp
     disk = tmp_path / "disk"
     disk.mkdir()
     index = f"{EDGEL} index {paths[0].parent} --store {disk}/store --no-model"
-    script = f"""mount -t tmpfs -o size=2m tmpfs {disk}
+    script = f"""mount -t tmpfs -o size=64m tmpfs {disk}
+        head -c 62M /dev/zero > {disk}/ballast
         if {index}; then exit 9; fi
         {EDGEL} verify --store {disk}/store
-        mount -o remount,size=64m {disk}
+        rm {disk}/ballast
         {index} --json"""
     done = subprocess.run([*with_mounts(script), "true"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -134,3 +138,32 @@ def test_a_read_only_store_is_searched_but_not_written(how, local, store, tmp_pa
     subprocess.run(["chmod", "-R", "u+w", store], check=True)
     assert answer["results"][0]["path"] == str(paths[1])
     assert (refused.returncode, "read-only" in refused.stderr) == (1, True)
+
+
+def test_a_job_whose_failure_could_not_be_recorded_is_taken_up_again(local, tmp_path, monkeypatch):
+    def full(decide):
+        raise StoreError("The disk is full.")
+
+    [path] = write_scenes(tmp_path / "pictures", 1)
+    job = begin(local.store, [Root(path=str(path.parent), model=False)], False, False)
+    monkeypatch.setattr("edgel.runners.driver.RETRY_SECONDS", 0.2)
+    with monkeypatch.context() as patch:
+        patch.setattr(local.store, "commit", full)
+        local.runner.start(local.store, job.id)
+        until(lambda: local.status().interrupted)
+    # As the watcher of `edgel serve` does.
+    until(lambda: local.runner.start(local.store, job.id) or local.job(job.id).state == "done")
+    assert_holds(local.store.path, [path])
+
+
+def test_a_shortage_of_memory_is_no_fault_of_the_file(local, tmp_path, monkeypatch):
+    def short(*_):
+        raise MemoryError
+
+    [path] = write_scenes(tmp_path / "pictures", 1)
+    job = begin(local.store, [Root(path=str(path.parent), model=False)], False, False)
+    monkeypatch.setattr("edgel.images.load.render", short)
+    while (job := local.job(job.id)).active:
+        run_step(local.store, next(due_steps(job)))
+    assert "memory" in local.status().failed[0].reason
+    assert local.index(path.parent, model=False).added == 1
