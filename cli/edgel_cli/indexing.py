@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from edgel.errors import EdgelError
+from edgel.errors import BadInput, EdgelError
 from edgel.text import counted
 from edgel_cli.options import Json, NoModel, Redis, Store, UnusedRedis, open_library
 from edgel_cli.output import say
@@ -25,7 +25,7 @@ def index(
     watch: Annotated[bool, Option("--watch", help="Then keep the folders current.")] = False,
     exclude: Annotated[
         list[str] | None,
-        Option(metavar="PATTERN", help="Pass over names like this. Remembered; '' clears it."),
+        Option(metavar="PATTERN", help="Pass over such names in FOLDER. Remembered; '' clears it."),
     ] = None,
     retry_failed: Annotated[
         bool, Option("--retry-failed", help="Read broken files again.")
@@ -37,7 +37,9 @@ def index(
     """Add folders to the library, or bring it up to date with them."""
     library = open_library(store, redis)
     paths, model = folders or [], not no_model
-    if paths or exclude:
+    if exclude and not paths:
+        raise BadInput("Name the folder that --exclude is for.")
+    if paths:
         job = library.start_index(
             *paths, model=model, exclude=exclude or None, retry_failed=retry_failed
         )

@@ -76,9 +76,11 @@ class Library:
     def add(self, files: Iterable[tuple[str, bytes]], model: bool = True) -> Job:
         """Keep files, given by name and bytes, in the store, and begin to index them."""
         self.runner.require(self.store, "index")
-        folder = uploads_folder(self.store)
-        if not [keep_upload(self.store, folder, name, data) for name, data in files]:
+        if not (given := list(files)):
             raise BadInput("Give at least one picture to add.")
+        folder = uploads_folder(self.store, model)
+        for name, data in given:
+            keep_upload(self.store, folder, name, data)
         return self.start_index(folder, model=model)
 
     def add_samples(self, model: bool = True) -> Job:

@@ -208,3 +208,15 @@ def test_one_file_under_two_paths_is_no_duplicate_of_itself(local, tmp_path):
     (tmp_path / "one/a.jpg").symlink_to(tmp_path / "one/nas" / picture.name)
     local.index(tmp_path / "one", model=False)
     assert list(local.duplicates().spare()) == [str(tmp_path / "one/a.jpg")]
+
+
+def test_a_file_that_was_overwritten_at_the_same_size_is_not_kept(local, tmp_path):
+    paths = [tmp_path / "in" / name for name in ("a.bmp", "backup.bmp")]
+    paths[0].parent.mkdir()
+    for path in paths:
+        scene(1).save(path)
+    local.index(paths[0].parent, model=False)
+    paths[0].chmod(0o600)
+    assert len(local.duplicates().groups) == 1
+    scene(2).save(paths[0])
+    assert local.duplicates().groups == []

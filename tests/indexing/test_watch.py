@@ -68,3 +68,12 @@ def test_a_cancelled_job_stays_so_until_its_folder_changes(local, tmp_path):
         assert (job.state, jobs) == ("cancelled", [])
         paths += write_scenes(paths[0].parent, 1, first_seed=2)
         until(lambda: catalogue(local) == ids_of(paths))
+
+
+def test_forgetting_one_folder_of_a_job_leaves_the_other_to_be_indexed(local, tmp_path):
+    [gone], paths = write_scenes(tmp_path / "a", 1), write_scenes(tmp_path / "b", 2, 1)
+    with watching(local):
+        time.sleep(0.1)
+        local.start_index(gone.parent, paths[0].parent, model=False)
+        local.forget(gone.parent)
+        until(lambda: catalogue(local) == ids_of(paths))

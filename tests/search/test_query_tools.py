@@ -57,7 +57,7 @@ def test_feedback_lifts_the_liked_and_sinks_the_unliked(scenes, scene_paths, met
     before = paths(scenes.search(scene_paths[0], **options))
     after = paths(scenes.search(scene_paths[0], like=before[30], unlike=before[1], **options))
     assert after.index(before[30]) < 5
-    assert after.index(before[1]) > 25
+    assert after[-1] == before[1]
 
 
 @pytest.mark.parametrize("method", METHODS)

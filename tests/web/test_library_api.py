@@ -136,3 +136,13 @@ def test_metrics_count_requests_and_pictures(client):
     assert "edgel_failed_files 1.0" in lines
     assert 'edgel_request_seconds_count{endpoint="health.healthz",status="200"} 1.0' in lines
     assert 'edgel_request_seconds_count{endpoint="none",status="404"} 1.0' in lines
+
+
+def test_a_link_that_was_allowed_once_keeps_its_pictures(client_of, local, tmp_path):
+    [linked], root = write_scenes(tmp_path / "nas", 1), tmp_path / "root"
+    root.mkdir()
+    (root / "nas").symlink_to(linked.parent)
+    for allowed in ([root, linked.parent], [root]):
+        job = client_of(local, allowed=allowed).post("/api/v1/folders", json={"path": str(root)})
+        local.wait(job.json["id"])
+        assert local.status().images == 1

@@ -50,10 +50,11 @@ class AllowedFolders:
         )
 
     def start_index(self, folder: str, exclude: Sequence[str] | None = None) -> Job:
-        """Index a folder. Where the operator's own `index` has followed links, they stay."""
+        """Index a folder. Links that were followed before stay so."""
         path = self._checked(folder)
         known = self._library.store.state().roots.get(path)
-        within = None if known and known.links_within is None else self.roots
+        before = known.links_within if known else ()
+        within = None if before is None else [*{*before, *self.roots} - {path}]
         return self._library.start_index(
             path, model=self.model, exclude=exclude, links_within=within
         )

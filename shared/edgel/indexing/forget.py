@@ -23,7 +23,7 @@ def forget(store: Store, folder: str) -> int:
     forgotten, spared = ((folder,), inner) if is_root else (tuple(inner), [])
     for job in state.active_jobs:
         if any(is_within(folder, [root.path]) or root.path in forgotten for root in job.roots):
-            cancel(store, job.id)
+            cancel(store, job.id, f"The job was stopped to forget {folder}.")
     state, snapshot = store.state_and_snapshot()
     files = snapshot.catalogue.under([folder]) & ~snapshot.catalogue.under(spared)
     paths = snapshot.catalogue.take_bytes("path", np.flatnonzero(files))

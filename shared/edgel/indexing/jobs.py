@@ -112,8 +112,9 @@ def advance(
     return bool(committed)
 
 
-def cancel(store: Store, job: int) -> None:
-    advance(store, job, lambda now, _: Commit(jobs=(now.ended("cancelled"),)))
+def cancel(store: Store, job: int, reason: str | None = None) -> None:
+    """Without a reason, it is the user's wish."""
+    advance(store, job, lambda now, _: Commit(jobs=(now.ended("cancelled", reason),)))
 
 
 def fail(store: Store, job: int, reason: str) -> None:

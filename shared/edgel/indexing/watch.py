@@ -6,7 +6,6 @@ It polls, because file system events do not cross NFS, SMB or a container's moun
 import threading
 import time
 from collections.abc import Callable, Collection
-from operator import itemgetter
 
 from edgel.errors import EdgelError
 from edgel.indexing.jobs import begin
@@ -80,7 +79,7 @@ class _Watcher:
 
     def learn_from(self, job: Job) -> None:
         """Come back, less and less often, to what a job could not do."""
-        if job.postponed or job.state == "failed":
+        if job.postponed or job.error:
             self.retry([root.path for root in job.roots])
         elif job.counts.failed or job.notes:
             later = time.monotonic() + self._review_wait
@@ -107,15 +106,10 @@ class _Watcher:
         return True
 
     def _was_just_cancelled(self, root: Root, state: State) -> bool:
-        """A job that the user cancels stays so until its folder changes.
-
-        One that gave way to the forgetting of a subfolder is taken up again.
-        """
-        tries = [(j.id, r) for j in state.jobs.values() for r in j.roots if r.path == root.path]
-        if not tries:
+        """A job that the user cancels stays so until its folder changes."""
+        numbers = [j.id for j in state.jobs.values() if any(r.path == root.path for r in j.roots)]
+        if not numbers or self._heeded.get(root.path) == max(numbers):
             return False
-        number, as_it_was = max(tries, key=itemgetter(0))
-        job, is_news = state.jobs[number], self._heeded.get(root.path) != number
-        self._heeded[root.path] = number
-        recent = is_news and (job.finished or 0) >= self._since
-        return recent and job.state == "cancelled" and as_it_was.forgotten == root.forgotten
+        job = state.jobs[max(numbers)]
+        self._heeded[root.path] = job.id
+        return job.state == "cancelled" and not job.error and (job.finished or 0) >= self._since

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.search.answer import File
 from edgel.search.collection.links import Links
+from edgel.search.collection.presence import intact_paths, once_each
 from edgel.search.findings import DuplicateGroup, Duplicates, DuplicatesRequest
 from edgel.store.snapshot import Snapshot
 from edgel.text import counted
@@ -26,8 +27,12 @@ def duplicates(snapshot: Snapshot, request: DuplicatesRequest) -> Duplicates:
         rows = np.union1d(repeated, np.fromiter(links.copies, np.intp))
         ids = dict(zip(rows.tolist(), snapshot.pictures.ids(rows), strict=True))
         by_id = snapshot.files(ids.values(), request)
-        listed = {row: sorted(by_id[ids[row]], key=_originality) for row in ids}
-        files = {row: found for row in ids if (found := _on_disk(listed[row]))}
+        listed = [file for same in by_id.values() for file in same]
+        intact = intact_paths(snapshot.catalogue, listed)
+        there = {row: [file for file in by_id[ids[row]] if file.path in intact] for row in ids}
+        files = {
+            row: found for row in ids if (found := once_each(sorted(there[row], key=_originality)))
+        }
         best = {row: same[0] for row, same in files.items()}
         stars = list(_stars(links, best, snapshot.dismissed))
 
@@ -38,30 +43,9 @@ def duplicates(snapshot: Snapshot, request: DuplicatesRequest) -> Duplicates:
     groups.sort(key=lambda group: (group.kind == "copy", -_spare_bytes(group), group.keep))
     embedded = snapshot.pictures.having(EMBEDDING.key)[allowed].all()
     notes = [] if embedded else [_WITHOUT_MODEL]
-    if absent := sum(not _is_there(file) for same in listed.values() for file in same):
+    if absent := len(listed) - len(intact):
         notes.append(f"Left out as offline or changed since indexing: {counted(absent, 'file')}.")
     return Duplicates(groups=groups, notes=notes)
-
-
-def _is_there(file: File) -> bool:
-    try:
-        return os.stat(file.path).st_size == file.size
-    except OSError:
-        return False
-
-
-def _on_disk(files: list[File]) -> list[File]:
-    """No file may be called spare for the sake of one that is gone, or that is the file itself.
-
-    Links to folders and bind mounts give one file several paths.
-    """
-    by_entry: dict[tuple[int, int, str], File] = {}
-    for file in filter(_is_there, files):
-        folder, name = os.path.split(file.path)
-        with suppress(OSError):
-            place = os.stat(folder)
-            by_entry.setdefault((place.st_dev, place.st_ino, name), file)
-    return [*by_entry.values()]
 
 
 def _stars(

@@ -66,7 +66,7 @@ class Ranking:
         return FusedScanner(self.snapshot, self.method.weights, self.examples)
 
     def _reranked(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
-        if not (self.method.reranker and len(rows)):
+        if not len(rows):
             return rows, scores
         shortlist = Shortlist(
             self.snapshot,
@@ -77,6 +77,9 @@ class Ranking:
             rows,
             scores,
         )
-        scores = self.method.reranker(shortlist).round(6)
-        order = np.argsort(-scores, kind="stable")
+        if self.method.reranker:
+            scores = self.method.reranker(shortlist).round(6)
+        unliked = np.isin(rows, self.snapshot.pictures.rows_of(self.query.unlike))
+        scores[unliked] = min(float(scores.min()), -1)
+        order = np.lexsort((-scores, unliked))
         return rows[order], scores[order]

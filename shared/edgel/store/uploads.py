@@ -7,16 +7,20 @@ from pathlib import Path
 
 from edgel.images.formats import is_picture_name
 from edgel.store.disk import draft_in, publish
+from edgel.store.state import Commit, Root
 from edgel.store.store import Store
 
 LONGEST_NAME_BYTES = 200
 
 
-def uploads_folder(store: Store) -> Path:
-    """A folder that was forgotten is left as it is, and later uploads go beside it."""
+def uploads_folder(store: Store, model: bool) -> Path:
+    """A root from now on. One that was forgotten is left as it is, and the next goes beside it."""
     roots = store.state().roots
     folders = (store.path / f"uploads-{n}".removesuffix("-1") for n in count(1))
-    return next(folder for folder in folders if str(folder) in roots or not folder.exists())
+    folder = next(folder for folder in folders if str(folder) in roots or not folder.exists())
+    root = Root(path=str(folder), model=model)
+    store.commit(lambda now: None if root.path in now.roots else Commit(roots=(root,)))
+    return folder
 
 
 def keep_upload(store: Store, folder: Path, name: str, data: bytes) -> Path:
@@ -25,7 +29,6 @@ def keep_upload(store: Store, folder: Path, name: str, data: bytes) -> Path:
     name = os.fsdecode(os.fsencode(name)[-LONGEST_NAME_BYTES:])
     if not is_picture_name(os.fsencode(name)):
         name += ".jpg"  # So that it is read. Its content decides the format.
-    store.create()
     path = folder / name
     with draft_in(store.path) as draft:
         draft.write_bytes(data)
