@@ -7,14 +7,13 @@ from collections.abc import Sequence
 
 from edgel.descriptors.embedding import prepare
 from edgel.descriptors.registry import ALL, MODEL_FREE
-from edgel.errors import EdgelError, JobFailed, ModelUnavailable, UnreadablePicture
+from edgel.errors import EdgelError, ModelUnavailable, UnreadablePicture
 from edgel.indexing.attempt import Attempt, attempt_at
 from edgel.indexing.describe import Describer, Unfinished
-from edgel.indexing.jobs import advance
+from edgel.indexing.jobs import advance, require_sight
 from edgel.indexing.plan import without_model_note
 from edgel.indexing.plan_file import Item, StoredPlan
 from edgel.indexing.read import Content, read, refusal
-from edgel.indexing.walk import holds_anything
 from edgel.store.catalogue import seconds
 from edgel.store.rows import (
     NO_ID,
@@ -85,9 +84,7 @@ def _read(attempt: Attempt, position: int, item: Item) -> Content | FileRow | No
 def _require_roots(items: Sequence[Item], contents: Sequence[object]) -> None:
     """Files that cannot be read because their whole root cannot are not at fault."""
     pairs = zip(items, contents, strict=True)
-    for root in {item.root.path for item, content in pairs if not isinstance(content, Content)}:
-        if not holds_anything(root):
-            raise JobFailed(f"The folder {root} is missing, empty or unreadable.")
+    require_sight({item.root.path for item, content in pairs if not isinstance(content, Content)})
 
 
 def _describe(

@@ -3,10 +3,10 @@
 import glob
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from edgel.errors import BadInput, NotFound
+from edgel.errors import BadInput, JobFailed, NotFound
 from edgel.indexing.walk import holds_anything
 from edgel.paths import is_within
 from edgel.store.state import Commit, Job, Root, SegmentEntry, State
@@ -55,6 +55,12 @@ def _require_folder(path: str) -> None:
         raise BadInput(f"{path} is a file. Give the folder that holds it.") from None
     except OSError as error:
         raise BadInput(f"Cannot read the folder {path}: {error.strerror}.") from None
+
+
+def require_sight(folders: Iterable[str]) -> None:
+    for folder in folders:
+        if not holds_anything(folder):
+            raise JobFailed(f"The folder {folder} is missing, empty or unreadable.")
 
 
 def _anchored(pattern: str, root: str) -> str:

@@ -8,8 +8,7 @@ from typing import Literal
 
 from edgel.errors import JobFailed
 from edgel.indexing.attempt import attempt_at
-from edgel.indexing.jobs import descriptor_versions
-from edgel.indexing.walk import holds_anything
+from edgel.indexing.jobs import descriptor_versions, require_sight
 from edgel.record import Record
 from edgel.store.compaction import compact, purge
 from edgel.store.state import Job
@@ -57,7 +56,7 @@ def run_step(store: Store, step: Step) -> None:
         if step.kind == "batch":
             index_batch(store, job, step.batch)
         elif step.kind == "plan":
-            _require_sight(job)
+            require_sight(job.seen)
             with attempt_at(store, job, step.kind):
                 plan(store, job)
         else:
@@ -88,9 +87,3 @@ def _require_same_descriptors(job: Job) -> None:
             f"The job needs {', '.join(job.descriptors)}, but this Edgel has {', '.join(mine)}. "
             "Run one release on every node."
         )
-
-
-def _require_sight(job: Job) -> None:
-    for folder in job.seen:
-        if not holds_anything(folder):
-            raise JobFailed(f"The folder {folder} is missing, empty or unreadable.")

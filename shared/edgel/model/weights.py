@@ -1,11 +1,11 @@
 """Where the weights come from: the user's folder, or one download from Hugging Face."""
 
-import hashlib
 import os
 from pathlib import Path
 
 from edgel.errors import ModelUnavailable
 from edgel.settings import settings
+from edgel.store.disk import checksum
 
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -20,8 +20,7 @@ def fetch(download_folder: Path) -> Path:
     folder = settings().model_dir
     path = folder / FILE_NAME if folder else _download(download_folder)
     try:
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        digest = checksum(path)
     except OSError as error:
         raise ModelUnavailable(f"Cannot read {path}: {error.strerror}. {_REMEDY}") from error
     if digest != SHA256:

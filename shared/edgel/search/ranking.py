@@ -66,7 +66,7 @@ class Ranking:
         return FusedScanner(self.snapshot, self.method.weights, self.examples)
 
     def _reranked(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
-        if not len(rows):
+        if not (len(rows) and (self.method.reranker or self.query.unlike)):
             return rows, scores
         shortlist = Shortlist(
             self.snapshot,

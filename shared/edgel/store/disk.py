@@ -1,6 +1,7 @@
-"""Writes that survive a crash, and messages for those that fail."""
+"""Writes that survive a crash, messages for those that fail, and checksums."""
 
 import errno
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -67,6 +68,11 @@ def publish_text(store: Path, target: Path, text: str) -> bool:
     with draft_in(store) as draft:
         draft.write_text(text, encoding="ascii")
         return publish(draft, target)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _sync(path: Path) -> None:

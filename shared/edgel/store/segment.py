@@ -12,7 +12,7 @@ import numpy as np
 
 from edgel.errors import StoreError
 from edgel.store.columns import Array, Rows, Stream, map_columns, write_columns
-from edgel.store.disk import draft_in, publish
+from edgel.store.disk import checksum, draft_in, publish
 from edgel.store.keys import KeyIndex
 from edgel.store.state import SegmentEntry, TableName
 
@@ -94,11 +94,6 @@ class Segment:
 
 def key_column(table: TableName) -> str:
     return "path_key" if table == "files" else "id"
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_intact(store: Path, entry: SegmentEntry) -> bool:

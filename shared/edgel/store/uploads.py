@@ -23,7 +23,7 @@ def uploads_folder(store: Store, model: bool) -> Path:
     return folder
 
 
-def keep_upload(store: Store, folder: Path, name: str, data: bytes) -> Path:
+def keep_upload(store: Store, folder: Path, name: str, data: bytes) -> None:
     """Save a file under its own name, or beside another file that has that name."""
     name = name.replace("\\", "/").rpartition("/")[2].replace("\0", "").lstrip(".") or "picture"
     name = os.fsdecode(os.fsencode(name)[-LONGEST_NAME_BYTES:])
@@ -35,4 +35,3 @@ def keep_upload(store: Store, folder: Path, name: str, data: bytes) -> Path:
         if not publish(draft, path) and path.read_bytes() != data:
             path = path.with_stem(f"{path.stem}-{hashlib.sha256(data).hexdigest()[:12]}")
             publish(draft, path)
-    return path

@@ -8,8 +8,8 @@ from pathlib import Path
 from edgel.indexing.walk import stamp_of
 from edgel.search.answer import File
 from edgel.store.catalogue import Catalogue
+from edgel.store.disk import checksum
 from edgel.store.keys import path_keys
-from edgel.store.segment import checksum
 
 
 def intact_paths(catalogue: Catalogue, files: Sequence[File]) -> set[str]:
