@@ -49,7 +49,7 @@ def measure_duplicates(library: Library, truth: Truth, sheet: Path | None) -> di
     mixed = [g for g in groups if len({source_of.get(path, path) for path in g.paths}) > 1]
     with_source = [g for g in groups if not set(g.paths).isdisjoint(source_of.values())]
     if sheet:
-        sheet.write_bytes(duplicates_html(found.but(groups=mixed), library.thumbnail))
+        sheet.write_bytes(duplicates_html(found.replace(groups=mixed), library.thumbnail))
     marks = (r["copy"] in group_of and r["source"] in group_of[r["copy"]].paths for r in truth)
     return {
         "grouped with the source": by_edit(truth, marks),

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.labelled import PHOTO_SETS, folders, indexed, split
+from edgel.schema.query import Query
 from edgel.search import fitted
-from edgel.search.query import Query
 from edgel.search.ranking import Ranking
 from edgel.search.results import least_cosines
 

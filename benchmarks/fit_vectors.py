@@ -16,9 +16,9 @@ from edgel.descriptors import layout
 from edgel.descriptors.registry import ALL
 from edgel.images.load import load
 from edgel.search import drawing, fitted
-from edgel.search.examples import describe_drawing
+from edgel.search.fusion import unit
 from edgel.search.methods import METHODS
-from edgel.search.space import unit
+from edgel.search.query_vectors import describe_drawing
 
 
 def agreeing_directions(drawn, photographed):

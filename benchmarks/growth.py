@@ -10,9 +10,9 @@ from benchmarks.measuring import heading, median_ms, row, seconds
 from benchmarks.speed_ranking import some_ids
 from benchmarks.synthetic import ROOT, Source
 from edgel import Library
-from edgel.search.collection.links import MOST_NEIGHBOURS, WITH_MODEL
-from edgel.search.collection.neighbours import neighbours
-from edgel.search.space import in_id_order, unit
+from edgel.collection.links import MOST_NEIGHBOURS, WITH_MODEL
+from edgel.collection.neighbours import neighbours
+from edgel.search.fusion import in_id_order, unit
 from edgel.store import compaction
 from edgel.store.store import Store
 

@@ -11,7 +11,7 @@ import psutil
 from benchmarks.measuring import heading, median_ms, one_core, row, seconds
 from edgel import Library
 from edgel.descriptors.embedding import EMBEDDING
-from edgel.search.query import MethodName, Query
+from edgel.schema.query import MethodName, Query
 from edgel.search.ranking import Ranking
 from edgel.search.results import answer_of
 from edgel.store.snapshot import Snapshot

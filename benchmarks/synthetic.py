@@ -16,10 +16,11 @@ from PIL import Image
 
 from edgel.descriptors.registry import ALL
 from edgel.indexing.steps import tidy
+from edgel.schema.root import Root
 from edgel.store import rows as tables
 from edgel.store.compaction import compact
 from edgel.store.keys import hex_ids
-from edgel.store.state import Commit, Root
+from edgel.store.state import Commit
 from edgel.store.store import Store
 from edgel.store.sweep import sweep_retired
 
@@ -83,7 +84,7 @@ def _file(number: int, picture: str) -> tables.FileRow:
     path = f"{ROOT}/{2000 + folder // 100}/album-{folder:04}/IMG_{number:07}.jpg".encode()
     stamp = tables.Stamp(1_000_000 + number * 7919 % 4_000_000, inode=number)
     return tables.FileRow(
-        path, tables.Status.INDEXED, stamp, picture, 4000, 3000, 10**9 + 600 * number
+        path, tables.FileStatus.INDEXED, stamp, picture, 4000, 3000, 10**9 + 600 * number
     )
 
 

@@ -118,7 +118,7 @@ class Cluster:
         return worker
 
     def _knows(self, worker):
-        crew = self.library.runner.crew(self.library.store)
+        crew = self.library.runner.status(self.library.store)
         return any(live.name.endswith(f"-{worker.pid}") for live in crew.workers)
 
     def stop(self):

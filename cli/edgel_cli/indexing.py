@@ -13,7 +13,7 @@ from edgel_cli.output import say
 from edgel_cli.progress import job_progress
 
 if TYPE_CHECKING:
-    from edgel.store.state import Counts, Job
+    from edgel.schema.job import Counts, Job
 
 
 def index(

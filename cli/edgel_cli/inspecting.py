@@ -10,8 +10,8 @@ from edgel_cli.output import say, show_table
 from edgel_cli.progress import job_progress
 
 if TYPE_CHECKING:
-    from edgel.status import Folder, Status
-    from edgel.store.state import Job
+    from edgel.schema.job import Job
+    from edgel.schema.status import Folder, Status
 
 FAILURES_SHOWN = 50
 JOBS_SHOWN = 3

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from edgel_cli.output import say
 
 if TYPE_CHECKING:
-    from edgel.store.state import Job
+    from edgel.schema.job import Job
 
 LOG_EVERY_SECONDS = 10
 

@@ -12,7 +12,7 @@ from edgel_cli import options as shared
 from edgel_cli.output import check_report_paths, say, show_table, write_report
 
 if TYPE_CHECKING:
-    from edgel.search.answer import Answer
+    from edgel.schema.answer import Answer
 
 
 class Coefficient(StrEnum):

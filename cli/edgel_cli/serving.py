@@ -51,7 +51,7 @@ def worker(
     redis: Redis = None,
 ) -> None:
     """Run indexing and query jobs for a cluster."""
-    from edgel.runners.protocol import QUEUES
+    from edgel.schema.status import QUEUES
     from edgel.settings import settings
     from edgel_workers.node import require_worker_here, run_worker
 

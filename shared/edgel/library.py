@@ -5,25 +5,30 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from edgel import questions
 from edgel.errors import BadInput, EdgelError, JobFailed, NotFound, Unavailable
 from edgel.indexing import jobs
 from edgel.indexing.forget import forget
+from edgel.indexing.status import status_of
 from edgel.paths import PathLike, absolute, spelled_as_in
-from edgel.questions import Question, Reply, Request
+from edgel.picture_input import PictureInput, identify, is_id, label_of
+from edgel.runners import read_tasks
 from edgel.runners.local import LocalRunner
-from edgel.runners.protocol import Crew, Runner
-from edgel.search.answer import Answer, File
-from edgel.search.findings import Duplicates, Explanation, Groups
-from edgel.search.query import Options
+from edgel.runners.protocol import Runner
+from edgel.runners.read_tasks import ReadTask, Reply, Request
+from edgel.schema.answer import Answer, File
+from edgel.schema.collection import Duplicates, Groups
+from edgel.schema.explanation import Explanation
+from edgel.schema.job import Counts, Job
+from edgel.schema.page import Page
+from edgel.schema.query import Options
+from edgel.schema.root import Root
+from edgel.schema.status import RunnerStatus, Status
 from edgel.settings import settings
-from edgel.sources import Source, identify, is_id, label_of
-from edgel.status import Status, status_of
-from edgel.store.browsing import Page, browse
-from edgel.store.state import Commit, Counts, Job, Root
+from edgel.store.browsing import browse
+from edgel.store.state import Commit
 from edgel.store.store import Store
 from edgel.store.uploads import keep_upload, uploads_folder
-from edgel.store.verify import Verdict, problems_of, set_damage_aside
+from edgel.store.verify import VerifyReport, problems_of, set_damage_aside
 
 Progress = Callable[[Job], None]
 PROGRESS_SECONDS = 0.1
@@ -70,7 +75,9 @@ class Library:
             raise BadInput("The library has no folders yet. Name a folder to index.")
         if unknown := [path for path in paths if path not in known]:
             raise NotFound(f"{unknown[0]} is not one of the library's folders.")
-        roots = [known[path] if model is None else known[path].but(model=model) for path in paths]
+        roots = [
+            known[path] if model is None else known[path].replace(model=model) for path in paths
+        ]
         return self._start(roots, retry_failed)
 
     def add(self, files: Iterable[tuple[str, bytes]], model: bool = True) -> Job:
@@ -124,7 +131,7 @@ class Library:
 
         Interrupted jobs are resumed. `report` is given each finished rescan, and each error.
         """
-        from edgel.indexing.watch import keep_current
+        from edgel.runners.watch import keep_current
 
         paths = [absolute(folder) for folder in folders]
         keep_current(self.store, self.runner, paths, stop or threading.Event(), report)
@@ -133,15 +140,15 @@ class Library:
         """Take a folder out of the library, and return its picture count. No file is touched."""
         return forget(self.store, spelled_as_in(self.store.state().roots, folder))
 
-    def search(self, image: Source, **options: Any) -> Answer:
+    def search(self, image: PictureInput, **options: Any) -> Answer:
         """The pictures most like `image`. The options are `Options`, with `like` and `unlike`."""
-        answer = self._ask_about(questions.SEARCH, image, options)
-        return answer.but(query=label_of(image, answer.query))
+        answer = self._ask_about(read_tasks.SEARCH, image, options)
+        return answer.replace(query=label_of(image, answer.query))
 
     def search_many(
         self,
-        images: Iterable[Source],
-        on_error: Callable[[Source, EdgelError], None] | None = None,
+        images: Iterable[PictureInput],
+        on_error: Callable[[PictureInput, EdgelError], None] | None = None,
         **options: Any,
     ) -> Iterator[Answer]:
         """An answer for each image, in order. With `on_error`, a bad one is passed over."""
@@ -158,16 +165,16 @@ class Library:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def explain(self, image: Source, result: File | str, **options: Any) -> Explanation:
+    def explain(self, image: PictureInput, result: File | str, **options: Any) -> Explanation:
         """What the descriptors see in a query and in one of its results."""
         result_id = result.id if isinstance(result, File) else result
-        return self._ask_about(questions.EXPLAIN, image, options | {"result": result_id})
+        return self._ask_about(read_tasks.EXPLAIN, image, options | {"result": result_id})
 
     def duplicates(self, **filters: Any) -> Duplicates:
         """Groups of identical files, and of edited copies."""
-        return self._ask(questions.DUPLICATES, filters, {})
+        return self._ask(read_tasks.DUPLICATES, filters, {})
 
-    def dismiss(self, pictures: Iterable[Source]) -> None:
+    def dismiss(self, pictures: Iterable[PictureInput]) -> None:
         """Remember that these pictures are not duplicates of each other, wherever they move."""
         ids = sorted({identify(picture, {}) for picture in pictures})
         if sum(len(self.files(picture_id)) for picture_id in ids) < 2:
@@ -179,7 +186,7 @@ class Library:
 
     def groups(self, **options: Any) -> Groups:
         """The library in classes. The options are `method`, `count` and the filters."""
-        return self._ask(questions.GROUPS, options, {})
+        return self._ask(read_tasks.GROUPS, options, {})
 
     def browse(self, folder: PathLike | None = None, offset: int = 0, limit: int = 200) -> Page:
         """The pictures in a folder and under it; with no folder, all of them."""
@@ -204,21 +211,23 @@ class Library:
 
     def status(self, most_failed: int | None = None) -> Status:
         try:
-            return status_of(self.store, self.runner.crew(self.store), most_failed)
+            return status_of(self.store, self.runner.status(self.store), most_failed)
         except Unavailable as error:
-            nobody = Crew(runner="celery", workers=())
-            return status_of(self.store, nobody, most_failed).but(problem=str(error))
+            nobody = RunnerStatus(runner="celery", workers=())
+            return status_of(self.store, nobody, most_failed).replace(problem=str(error))
 
-    def verify(self, repair: bool = False, progress: Progress | None = None) -> Verdict:
+    def verify(self, repair: bool = False, progress: Progress | None = None) -> VerifyReport:
         """Check checksums and references. A repair recomputes what was damaged, from the files."""
         problems = problems_of(self.store)
         if not (problems and repair):
-            return Verdict(ok=not problems, problems=problems)
+            return VerifyReport(ok=not problems, problems=problems)
         set_damage_aside(self.store)
         if self.store.state().roots:
             self.wait(self.start_rescan().id, progress)
         left = problems_of(self.store)
-        return Verdict(ok=not left, problems=left, repaired=[p for p in problems if p not in left])
+        return VerifyReport(
+            ok=not left, problems=left, repaired=[p for p in problems if p not in left]
+        )
 
     def _start(self, roots: Sequence[Root], retry_failed: bool) -> Job:
         self.runner.require(self.store, "index")
@@ -227,21 +236,21 @@ class Library:
         return job
 
     def _ask_about(
-        self, question: Question[Request, Reply], image: Source, options: dict[str, Any]
+        self, task: ReadTask[Request, Reply], image: PictureInput, options: dict[str, Any]
     ) -> Reply:
         uploads: dict[str, bytes] = {}
         fields = options | {"picture": identify(image, uploads)}
         for name in ("like", "unlike"):
             fields[name] = [identify(source, uploads) for source in _listed(options.get(name))]
-        return self._ask(question, fields, uploads)
+        return self._ask(task, fields, uploads)
 
     def _ask(
-        self, question: Question[Request, Reply], fields: dict[str, Any], uploads: dict[str, bytes]
+        self, task: ReadTask[Request, Reply], fields: dict[str, Any], uploads: dict[str, bytes]
     ) -> Reply:
         roots = self.store.state().roots
         folders = [spelled_as_in(roots, folder) for folder in _listed(fields.get("folders"))]
-        request = question.request.checked(fields | {"folders": folders})
-        return self.runner.ask(self.store, question, request, uploads)
+        request = task.request.checked(fields | {"folders": folders})
+        return self.runner.ask(self.store, task, request, uploads)
 
 
 def _listed(value: Any) -> Sequence[Any]:

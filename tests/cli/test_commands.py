@@ -11,7 +11,7 @@ from typing import get_args
 import pytest
 import typer.main
 
-from edgel.search.query import MethodName, Options
+from edgel.schema.query import MethodName, Options
 from edgel_cli.main import app
 from edgel_cli.options import Method
 from tests.pictures import scene, write_scenes

@@ -5,8 +5,8 @@ import pytest
 
 from edgel import Library
 from edgel.errors import EmptyLibrary, UnreadablePicture
-from edgel.search.query import MethodName
-from edgel_workers.exchange import Broker, Exchange
+from edgel.schema.query import MethodName
+from edgel_workers.redis_keys import Broker, RedisKeys
 from tests.pictures import encoded, scene, write_scenes
 from tests.processes import edgel, edgel_json, free_port, until
 from tests.stores import vectors
@@ -105,7 +105,7 @@ def test_everything_but_the_queues_expires_from_redis(cluster, tmp_path):
     cluster.library.index(query.parent, model=False)
     cluster.library.search(query)
     broker = Broker(cluster.redis_url)
-    keys = broker.redis.keys(Exchange(broker, cluster.library.store).key("*"))
+    keys = broker.redis.keys(RedisKeys(broker, cluster.library.store).key("*"))
     lasting = [key for key in keys if broker.redis.ttl(key) == -1 and b":queue:" not in key]
     assert (len(keys) > 1, lasting) == (True, [])
 

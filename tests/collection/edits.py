@@ -48,7 +48,7 @@ def form(seed):
     draw.text((50, 40), "Application for a permit", fill="black", font_size=28)
     for line in range(12):
         top = 120 + 55 * line
-        draw.text((50, top + 8), f"Question {line + 1}", fill="black", font_size=14)
+        draw.text((50, top + 8), f"ReadTask {line + 1}", fill="black", font_size=14)
         draw.rectangle((200, top, 570, top + 32), outline="black")
         if line < 3:
             answer = "".join(rng.choice([*"abcdefghklmnop 0123456789"], 12))

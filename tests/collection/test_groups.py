@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ImageOps
 
+from edgel.collection.groups import LINKED_EXACTLY, classes
 from edgel.errors import BadInput
-from edgel.search.groups import LINKED_EXACTLY, classes
-from edgel.search.query import MethodName
-from edgel.search.space import unit
+from edgel.schema.query import MethodName
+from edgel.search.fusion import unit
 from tests.collection.edits import SIZE, save
 from tests.paper_tables import CLUSTERS, TABLE_1_VECTORS
 from tests.pictures import scene

@@ -1,7 +1,7 @@
 import numpy as np
 
-from edgel.search.collection.neighbours import NOBODY, neighbours
-from edgel.search.space import unit
+from edgel.collection.neighbours import NOBODY, neighbours
+from edgel.search.fusion import unit
 
 
 def clustered(count, rng):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from edgel import Library
 from edgel.reports import sheets
 from edgel.reports.tables import answers_csv, duplicates_csv, groups_csv
-from edgel.search.findings import Group, Groups
+from edgel.schema.collection import Group, Groups
 from tests.pictures import encoded, scene
 
 NAMES = [b"<img src=x onerror=a()>.jpg", b'two\nlines;=1+1 ".jpg', b"caf\xe9.jpg", "é.jpg".encode()]
@@ -44,7 +44,7 @@ def test_deleting_the_spare_rows_leaves_one_file(awkward):
 
 
 def test_an_answer_is_a_row_for_each_result(awkward):
-    answer = awkward.search(scene(1)).but(query="=cmd|' /C calc'!A0")
+    answer = awkward.search(scene(1)).replace(query="=cmd|' /C calc'!A0")
     table = answers_csv([answer, answer])
     assert len(table.splitlines()) == 9
     assert rows_of(table)[1][:3] == ["'=cmd|' /C calc'!A0", "classic", "1"]
@@ -75,6 +75,6 @@ def test_sheets_hold_their_pictures_and_show_names_as_text(awkward, tmp_path):
 
 
 def test_a_sheet_outlives_missing_pictures(awkward, local):
-    answer = awkward.search(scene(1)).but(query="/gone/query.jpg")
+    answer = awkward.search(scene(1)).replace(query="/gone/query.jpg")
     page = sheets.answers_html([answer], local.thumbnail).decode()
     assert (page.count("No thumbnail"), page.count("<img")) == (4, 0)

@@ -10,7 +10,7 @@ from edgel import Library
 from edgel.errors import JobFailed, StoreError
 from edgel.indexing.jobs import begin
 from edgel.indexing.steps import due_steps, run_step
-from edgel.store.state import Root
+from edgel.schema.root import Root
 from tests.pictures import write_scenes
 from tests.processes import EDGEL, edgel, edgel_json, kill, start, unprivileged, until, with_mounts
 from tests.stores import assert_holds, catalogue, vectors

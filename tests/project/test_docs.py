@@ -12,7 +12,7 @@ from PIL import ImageFilter, ImageOps
 
 from edgel import Library
 from edgel.descriptors.registry import ALL
-from edgel.search.answer import Answer, Result
+from edgel.schema.answer import Answer, Result
 from edgel.settings import Settings, settings
 from edgel_web.settings import WebSettings
 from tests.pictures import scene, write_scenes

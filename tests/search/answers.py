@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import get_args
 
-from edgel.search.query import MethodName
+from edgel.schema.query import MethodName
 
 METHODS = get_args(MethodName)
 

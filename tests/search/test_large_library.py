@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from benchmarks.synthetic import ROOT, write_synthetic
 from edgel import Library
 from edgel.descriptors.aeh import AEH
+from edgel.schema.query import Query
 from edgel.search.codes import EXACT_UP_TO
-from edgel.search.query import Query
 from edgel.search.ranking import HEAD, Ranking
 from tests.pictures import scene
 from tests.search.answers import METHODS, paths, scores

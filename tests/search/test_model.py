@@ -10,8 +10,8 @@ import pytest
 
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.images.picture import Picture
-from edgel.model import network
-from edgel.search.space import unit
+from edgel.models import network
+from edgel.search.fusion import unit
 from tests.pictures import scene
 from tests.processes import free_port
 

@@ -14,9 +14,10 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from edgel import Library
 from edgel.indexing import jobs
 from edgel.indexing.steps import due_steps, run_step, tidy
+from edgel.schema.root import Root
 from edgel.store.compaction import compact
-from edgel.store.rows import FileRow, Status, write_files
-from edgel.store.state import Commit, Root
+from edgel.store.rows import FileRow, FileStatus, write_files
+from edgel.store.state import Commit
 from edgel.store.sweep import sweep_retired
 from tests.pictures import encoded, scene
 from tests.stores import assert_holds, catalogue, ids_of
@@ -132,6 +133,6 @@ def test_a_late_commit_of_an_older_job_changes_nothing(local, tmp_path):
     path.parent.mkdir()
     path.write_bytes(CONTENTS[0])
     local.index(path.parent, model=False)
-    late = write_files(local.store.path, [FileRow(bytes(path), Status.REMOVED)], generation=0)
+    late = write_files(local.store.path, [FileRow(bytes(path), FileStatus.REMOVED)], generation=0)
     local.store.commit(lambda _: Commit(added=tuple(late)))
     assert_holds(local.store.path, [path])

@@ -52,7 +52,7 @@ def test_every_option_reaches_the_library(client, filled, collection):
     )
     fields = {"region": "10,20,200,150", "like": [liked, upload(5)], "unlike": upload(6)}
     answer = search(client, id=picture, **plain, **fields, **{"in": folders})
-    assert answer == json.loads(expected.but(cached=True).to_json())
+    assert answer == json.loads(expected.replace(cached=True).to_json())
 
 
 def test_fields_left_empty_count_as_not_given(client):

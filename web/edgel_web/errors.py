@@ -5,7 +5,7 @@ import logging
 from werkzeug.exceptions import HTTPException
 
 from edgel import errors
-from edgel.record import Record
+from edgel.schema.record import Record
 
 
 class Unauthorized(errors.EdgelError):

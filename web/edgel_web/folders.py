@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from edgel.errors import BadInput, NotFound
 from edgel.library import Library
 from edgel.paths import absolute, is_within
-from edgel.record import Record
-from edgel.store.state import Job
+from edgel.schema.job import Job
+from edgel.schema.record import Record
 from edgel_web.errors import Forbidden
 
 MOST_LISTED = 2000

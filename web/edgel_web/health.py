@@ -7,7 +7,7 @@ from flask import Response, current_app
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from edgel.errors import EdgelError, Unavailable
-from edgel.record import Record
+from edgel.schema.record import Record
 from edgel_web.site import site
 
 routes = APIBlueprint("health", __name__, tag="Health")

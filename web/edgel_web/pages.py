@@ -6,7 +6,7 @@ from apiflask import APIBlueprint, APIFlask
 from flask import current_app, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from edgel.record import Record
+from edgel.schema.record import Record
 from edgel_web.access import COOKIE, same_secret, session_of
 from edgel_web.api.forms import SearchForm
 from edgel_web.api.library import FolderPath

@@ -11,7 +11,7 @@ from flask import Request
 from pydantic import BaseModel
 
 from edgel.errors import BadInput
-from edgel.record import Record
+from edgel.schema.record import Record
 from edgel.text import printable
 from edgel_web.fields import fields_of
 

@@ -16,7 +16,7 @@ from waitress.task import ErrorTask
 
 from edgel.errors import BadInput, EdgelError, StoreError, Unavailable
 from edgel.library import Library
-from edgel.store.state import Job
+from edgel.schema.job import Job
 from edgel.text import printable
 from edgel_web.app import create_app
 from edgel_web.errors import refusal

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Literal, TypeVar
 
 from edgel.errors import NotFound
-from edgel.record import Record
+from edgel.schema.record import Record
 from edgel_web.errors import Busy, Problem, problem_of
 
 RUNNING_AT_ONCE = 3
@@ -67,9 +67,9 @@ class Tasks:
         entry: tuple[Task, Record | None]
         try:
             with self._turns:
-                entry = task.but(state="done"), work()
+                entry = task.replace(state="done"), work()
         except Exception as error:
-            entry = task.but(state="failed", problem=problem_of(error)), None
+            entry = task.replace(state="failed", problem=problem_of(error)), None
         with self._changed:
             self._tasks[task.ticket] = entry
             self._changed.notify_all()

@@ -14,9 +14,9 @@ from celery.worker.consumer import Consumer
 
 from edgel.errors import EdgelError
 from edgel.runners.child import INDEXING_NICENESS
-from edgel.runners.protocol import Worker
+from edgel.schema.status import Worker
 from edgel.store.store import Store
-from edgel_workers.exchange import ANSWER_TASK, STEP_TASK, Broker, Exchange
+from edgel_workers.redis_keys import ANSWER_TASK, STEP_TASK, Broker, RedisKeys
 from edgel_workers.tasks import do_answer, do_step
 
 
@@ -36,15 +36,15 @@ def consume(url: str, store: str, worker: Worker) -> None:
     app = broker.celery
 
     @cache
-    def exchange() -> Exchange:
+    def keys() -> RedisKeys:
         """Made in each child, after the fork."""
-        return Exchange(broker, Store(store))
+        return RedisKeys(broker, Store(store))
 
     def step(message: str) -> None:
-        do_step(exchange(), worker.name, message)
+        do_step(keys(), worker.name, message)
 
     def answer(function: str, ticket: str) -> None:
-        do_answer(exchange(), function, ticket)
+        do_answer(keys(), function, ticket)
 
     def warm_up(**_: object) -> None:
         # OpenCV and ONNX Runtime hang in a child that is forked after their use.
@@ -52,7 +52,7 @@ def consume(url: str, store: str, worker: Worker) -> None:
         if queue == "index":
             os.nice(INDEXING_NICENESS)
         with suppress(EdgelError):
-            exchange().store.snapshot()
+            keys().store.snapshot()
 
     app.task(name=STEP_TASK)(step)
     app.task(name=ANSWER_TASK)(answer)
@@ -60,7 +60,7 @@ def consume(url: str, store: str, worker: Worker) -> None:
     app.set_current()
     app.Worker(
         hostname=f"{queue}@{worker.name}",
-        queues=[Exchange(broker, Store(store)).queue_name(queue)],
+        queues=[RedisKeys(broker, Store(store)).queue_name(queue)],
         consumer_cls=_ConsumerThatExits,
         concurrency=worker.processes,
         loglevel="WARNING",

@@ -9,9 +9,9 @@ from edgel.indexing.jobs import fail
 from edgel.indexing.steps import Step, due_steps
 from edgel.runners.driver import is_driven
 from edgel.text import printable
-from edgel_workers.exchange import STEP_TASK, Exchange
 from edgel_workers.leases import claim_to_send
 from edgel_workers.presence import live_workers
+from edgel_workers.redis_keys import STEP_TASK, RedisKeys
 
 STEPS_IN_FLIGHT_PER_PROCESS = 2
 REFUSAL_SECONDS = 24 * 3600
@@ -21,39 +21,39 @@ def lease_name(step: Step) -> str:
     return f"{step.job}-{step.kind}-{step.batch}"
 
 
-def dispatch(exchange: Exchange) -> None:
-    store = exchange.store
+def dispatch(keys: RedisKeys) -> None:
+    store = keys.store
     jobs = [job for job in store.state().active_jobs if not is_driven(store, job.id)]
     if not jobs:
         return
-    processes = sum(worker.processes for worker in live_workers(exchange, "index"))
+    processes = sum(worker.processes for worker in live_workers(keys, "index"))
     window = STEPS_IN_FLIGHT_PER_PROCESS * processes
-    room = window * len(jobs) - exchange.waiting("index")
+    room = window * len(jobs) - keys.waiting("index")
     for job in jobs:
-        if reason := refusal_by_all(exchange, job.id):
+        if reason := refusal_by_all(keys, job.id):
             fail(store, job.id, reason)
             continue
         for step in islice(due_steps(job), window):
-            if room > 0 and claim_to_send(exchange, "index", lease_name(step)):
-                exchange.send("index", STEP_TASK, step.to_json())
+            if room > 0 and claim_to_send(keys, "index", lease_name(step)):
+                keys.send("index", STEP_TASK, step.to_json())
                 room -= 1
 
 
-def decline(exchange: Exchange, job: int, worker: str, reason: str) -> None:
+def decline(keys: RedisKeys, job: int, worker: str, reason: str) -> None:
     """Leave a job to the other workers. This is not in the store, which may be the very fault."""
-    key = exchange.key("declined", job)
-    with exchange.redis.pipeline() as pipeline:
+    key = keys.key("declined", job)
+    with keys.redis.pipeline() as pipeline:
         pipeline.hset(key, worker, printable(reason)).expire(key, REFUSAL_SECONDS).execute()
 
 
-def has_declined(exchange: Exchange, job: int, worker: str) -> bool:
-    return exchange.redis.hexists(exchange.key("declined", job), worker)
+def has_declined(keys: RedisKeys, job: int, worker: str) -> bool:
+    return keys.redis.hexists(keys.key("declined", job), worker)
 
 
-def refusal_by_all(exchange: Exchange, job: int) -> str | None:
+def refusal_by_all(keys: RedisKeys, job: int) -> str | None:
     """Why the job cannot go on, if every live worker has declined it."""
-    reasons = exchange.redis.hgetall(exchange.key("declined", job))
-    names = [worker.name for worker in live_workers(exchange, "index")] if reasons else []
+    reasons = keys.redis.hgetall(keys.key("declined", job))
+    names = [worker.name for worker in live_workers(keys, "index")] if reasons else []
     if not names or any(name.encode() not in reasons for name in names):
         return None
     return f"No worker can do this job. On {names[0]}: {reasons[names[0].encode()].decode()}"

@@ -9,32 +9,32 @@ from contextlib import contextmanager, suppress
 
 from redis import RedisError
 
-from edgel.runners.protocol import Queue
-from edgel_workers.exchange import Exchange
+from edgel.schema.status import Queue
+from edgel_workers.redis_keys import RedisKeys
 
 SENT_SECONDS = 20
 RUNNING_SECONDS = 5
 
 
-def claim_to_send(exchange: Exchange, queue: Queue, task: str) -> bool:
+def claim_to_send(keys: RedisKeys, queue: Queue, task: str) -> bool:
     """Whether the caller should send the task now."""
-    sent = exchange.key("sent", task)
-    with exchange.redis.pipeline() as pipeline:
-        pipeline.exists(exchange.key("running", task)).ttl(sent).llen(exchange.queue_name(queue))
+    sent = keys.key("sent", task)
+    with keys.redis.pipeline() as pipeline:
+        pipeline.exists(keys.key("running", task)).ttl(sent).llen(keys.queue_name(queue))
         is_running, seconds_left, waiting = pipeline.execute()
     if is_running:
         return False
     # It has left the queue without starting: a worker took it and died.
     dropped = not waiting and 0 <= seconds_left < SENT_SECONDS - RUNNING_SECONDS
-    return bool(exchange.redis.set(sent, 1, nx=not dropped, ex=SENT_SECONDS))
+    return bool(keys.redis.set(sent, 1, nx=not dropped, ex=SENT_SECONDS))
 
 
 @contextmanager
-def running(exchange: Exchange, task: str) -> Iterator[bool]:
+def running(keys: RedisKeys, task: str) -> Iterator[bool]:
     """Hold the task's lease. Yields False if another process holds it."""
-    key, done = exchange.key("running", task), threading.Event()
-    with exchange.redis.pipeline() as pipeline:
-        pipeline.set(key, 1, nx=True, ex=RUNNING_SECONDS).delete(exchange.key("sent", task))
+    key, done = keys.key("running", task), threading.Event()
+    with keys.redis.pipeline() as pipeline:
+        pipeline.set(key, 1, nx=True, ex=RUNNING_SECONDS).delete(keys.key("sent", task))
         mine, _ = pipeline.execute()
     if not mine:
         yield False
@@ -43,7 +43,7 @@ def running(exchange: Exchange, task: str) -> Iterator[bool]:
     def renew() -> None:
         while not done.wait(RUNNING_SECONDS / 4):
             with suppress(RedisError):
-                exchange.redis.set(key, 1, ex=RUNNING_SECONDS)
+                keys.redis.set(key, 1, ex=RUNNING_SECONDS)
 
     threading.Thread(target=renew, daemon=True).start()
     try:
@@ -51,4 +51,4 @@ def running(exchange: Exchange, task: str) -> Iterator[bool]:
     finally:
         done.set()
         with suppress(RedisError):
-            exchange.redis.delete(key)
+            keys.redis.delete(key)

@@ -12,12 +12,12 @@ from contextlib import suppress
 
 from edgel.errors import EdgelError, Unavailable
 from edgel.runners.child import child_environment
-from edgel.runners.protocol import Queue, Worker
+from edgel.schema.status import Queue, Worker
 from edgel.store.store import Store
 from edgel.text import printable
 from edgel_workers.dispatch import dispatch
-from edgel_workers.exchange import Broker, Exchange
 from edgel_workers.presence import HEARTBEAT_SECONDS, announce, live_workers, withdraw
+from edgel_workers.redis_keys import Broker, RedisKeys
 
 SECONDS_TO_FINISH = 5
 
@@ -32,7 +32,7 @@ def run_worker(url: str, store: Store, queues: Sequence[Queue], processes: int) 
     store.create()
     name = f"{platform.node()}-{os.getpid()}"
     node = _Node(
-        Exchange(broker, store), Worker(name=name, queues=tuple(queues), processes=processes)
+        RedisKeys(broker, store), Worker(name=name, queues=tuple(queues), processes=processes)
     )
     signal.signal(signal.SIGTERM, node.stop_soon)
     log.info("Worker %s serves %s for %s.", name, " and ".join(queues), printable(str(store.path)))
@@ -43,14 +43,14 @@ def require_worker_here(url: str, store: Store) -> None:
     """For health checks: raise unless a worker of this host is alive."""
     broker = Broker(url)
     with broker.reaching():
-        hosts = {w.name.rpartition("-")[0] for w in live_workers(Exchange(broker, store))}
+        hosts = {w.name.rpartition("-")[0] for w in live_workers(RedisKeys(broker, store))}
     if platform.node() not in hosts:
         raise Unavailable("No worker of this store is alive on this host.")
 
 
 class _Node:
-    def __init__(self, exchange: Exchange, worker: Worker) -> None:
-        self._exchange, self._worker = exchange, worker
+    def __init__(self, keys: RedisKeys, worker: Worker) -> None:
+        self._keys, self._worker = keys, worker
         self._consumers: dict[Queue, subprocess.Popen[bytes]] = {}
         self._stopping = False
         self._last_trouble: EdgelError | None = None
@@ -66,17 +66,17 @@ class _Node:
             self._let_tasks_finish()
         finally:
             self._kill_consumers()
-            with suppress(Unavailable), self._exchange.broker.reaching():
-                withdraw(self._exchange, self._worker)
+            with suppress(Unavailable), self._keys.broker.reaching():
+                withdraw(self._keys, self._worker)
 
     def _beat(self) -> None:
         trouble: EdgelError | None = None
         try:
-            with self._exchange.broker.reaching():
-                announce(self._exchange, self._worker)
+            with self._keys.broker.reaching():
+                announce(self._keys, self._worker)
                 self._keep_consumers()
                 if "index" in self._worker.queues:
-                    dispatch(self._exchange)
+                    dispatch(self._keys)
         except EdgelError as error:
             trouble = error
             if isinstance(error, Unavailable):
@@ -88,10 +88,10 @@ class _Node:
     def _keep_consumers(self) -> None:
         for queue in self._worker.queues:
             if queue not in self._consumers or self._consumers[queue].poll() is not None:
-                arguments = self._exchange.store.path, self._worker.but(queues=(queue,)).to_json()
+                arguments = self._keys.store.path, self._worker.replace(queues=(queue,)).to_json()
                 self._consumers[queue] = subprocess.Popen(
                     [sys.executable, "-P", "-m", "edgel_workers.consumer", *arguments],
-                    env=child_environment() | {"EDGEL_REDIS_URL": self._exchange.broker.url},
+                    env=child_environment() | {"EDGEL_REDIS_URL": self._keys.broker.url},
                 )
 
     def _let_tasks_finish(self) -> None:

@@ -1,32 +1,32 @@
 """Which workers are alive, by the heartbeats that they leave in Redis."""
 
-from edgel.runners.protocol import Queue, Worker
-from edgel_workers.exchange import Exchange
+from edgel.schema.status import Queue, Worker
+from edgel_workers.redis_keys import RedisKeys
 
 HEARTBEAT_SECONDS = 0.5
 PRESUMED_DEAD_SECONDS = 5
 
 
-def announce(exchange: Exchange, worker: Worker) -> None:
-    now, key = _now(exchange), exchange.key("workers")
-    with exchange.redis.pipeline(transaction=False) as pipeline:
+def announce(keys: RedisKeys, worker: Worker) -> None:
+    now, key = _now(keys), keys.key("workers")
+    with keys.redis.pipeline(transaction=False) as pipeline:
         pipeline.zadd(key, {worker.to_json(): now})
         pipeline.zremrangebyscore(key, 0, now - PRESUMED_DEAD_SECONDS)
         pipeline.expire(key, PRESUMED_DEAD_SECONDS)
         pipeline.execute()
 
 
-def withdraw(exchange: Exchange, worker: Worker) -> None:
-    exchange.redis.zrem(exchange.key("workers"), worker.to_json())
+def withdraw(keys: RedisKeys, worker: Worker) -> None:
+    keys.redis.zrem(keys.key("workers"), worker.to_json())
 
 
-def live_workers(exchange: Exchange, queue: Queue | None = None) -> list[Worker]:
+def live_workers(keys: RedisKeys, queue: Queue | None = None) -> list[Worker]:
     """Live workers clear away the dead, and the list itself expires after the last of them."""
-    workers = map(Worker.from_json, sorted(exchange.redis.zrange(exchange.key("workers"), 0, -1)))
+    workers = map(Worker.from_json, sorted(keys.redis.zrange(keys.key("workers"), 0, -1)))
     return [worker for worker in workers if queue is None or queue in worker.queues]
 
 
-def _now(exchange: Exchange) -> float:
+def _now(keys: RedisKeys) -> float:
     """By Redis's clock, because the nodes' clocks may differ."""
-    seconds, microseconds = exchange.redis.time()
+    seconds, microseconds = keys.redis.time()
     return seconds + microseconds / 1e6

@@ -7,15 +7,15 @@ from contextlib import suppress
 from redis import RedisError
 
 from edgel.errors import JobFailed, Unavailable, UnreadablePicture
-from edgel.questions import Question, Reply, Request, Uploads, from_cache
 from edgel.runners.driver import is_driven
-from edgel.runners.protocol import QUEUES, Crew, Queue
+from edgel.runners.read_tasks import ReadTask, Reply, Request, Uploads, from_cache
+from edgel.schema.status import QUEUES, Queue, RunnerStatus
 from edgel.store.store import Store
 from edgel_workers.cache import cached_reply
 from edgel_workers.dispatch import dispatch, refusal_by_all
-from edgel_workers.exchange import ANSWER_TASK, Broker, Exchange
 from edgel_workers.leases import claim_to_send
 from edgel_workers.presence import HEARTBEAT_SECONDS, live_workers
+from edgel_workers.redis_keys import ANSWER_TASK, Broker, RedisKeys
 from edgel_workers.tickets import Ticket
 
 TRIES_PER_QUESTION = 3
@@ -30,19 +30,19 @@ class CeleryRunner:
         self._unattended_since: dict[int, float] = {}
 
     def ask(
-        self, store: Store, question: Question[Request, Reply], request: Request, uploads: Uploads
+        self, store: Store, task: ReadTask[Request, Reply], request: Request, uploads: Uploads
     ) -> Reply:
         with self._broker.reaching():
-            exchange = Exchange(self._broker, store)
-            if cached := cached_reply(exchange, question.key(store, request)):
-                return from_cache(question.reply.from_json(cached))
-            return question.reply.from_json(self._ask_a_worker(store, question, request, uploads))
+            keys = RedisKeys(self._broker, store)
+            if cached := cached_reply(keys, task.key(store, request)):
+                return from_cache(task.reply.from_json(cached))
+            return task.reply.from_json(self._ask_a_worker(store, task, request, uploads))
 
     def require(self, store: Store, queue: Queue) -> None:
         # A Redis that was just restarted hears of its workers at their next heartbeat.
         deadline = time.monotonic() + 3 * HEARTBEAT_SECONDS
         with self._broker.reaching():
-            while not live_workers(Exchange(self._broker, store), queue):
+            while not live_workers(RedisKeys(self._broker, store), queue):
                 if time.monotonic() > deadline:
                     raise Unavailable(
                         f"No live worker serves the {queue} queue of the store {store.path}. "
@@ -52,7 +52,7 @@ class CeleryRunner:
 
     def start(self, store: Store, job: int) -> None:
         with suppress(RedisError):  # The workers also find the job in the log by themselves.
-            dispatch(Exchange(self._broker, store))
+            dispatch(RedisKeys(self._broker, store))
 
     def wait(self, store: Store, job: int, seconds: float) -> bool:
         if all(active.id != job for active in store.state().active_jobs):
@@ -60,7 +60,7 @@ class CeleryRunner:
         try:
             self.require(store, "index")
             with self._broker.reaching():
-                if reason := refusal_by_all(Exchange(self._broker, store), job):
+                if reason := refusal_by_all(RedisKeys(self._broker, store), job):
                     raise JobFailed(reason)
             self._unattended_since.pop(job, None)
         except Unavailable as error:
@@ -71,31 +71,33 @@ class CeleryRunner:
         time.sleep(seconds)
         return False
 
-    def crew(self, store: Store) -> Crew:
-        exchange = Exchange(self._broker, store)
+    def status(self, store: Store) -> RunnerStatus:
+        keys = RedisKeys(self._broker, store)
         with self._broker.reaching():
-            workers = tuple(live_workers(exchange))
-            waiting = {queue: exchange.waiting(queue) for queue in QUEUES}
+            workers = tuple(live_workers(keys))
+            waiting = {queue: keys.waiting(queue) for queue in QUEUES}
         attended = any("index" in worker.queues for worker in workers)
         jobs = [] if attended else [job.id for job in store.state().active_jobs]
         interrupted = tuple(job for job in jobs if not is_driven(store, job))
-        return Crew(runner="celery", workers=workers, waiting=waiting, interrupted=interrupted)
+        return RunnerStatus(
+            runner="celery", workers=workers, waiting=waiting, interrupted=interrupted
+        )
 
     def _ask_a_worker(
-        self, store: Store, question: Question[Request, Reply], request: Request, uploads: Uploads
+        self, store: Store, task: ReadTask[Request, Reply], request: Request, uploads: Uploads
     ) -> str:
-        queue: Queue = "index" if question.about_whole_library else "query"
+        queue: Queue = "index" if task.about_whole_library else "query"
         self.require(store, queue)
-        exchange, name = Exchange(self._broker, store), uuid.uuid4().hex
-        ticket, deadline, tries = Ticket(exchange, name), time.monotonic() + SEARCH_SECONDS, 0
+        keys, name = RedisKeys(self._broker, store), uuid.uuid4().hex
+        ticket, deadline, tries = Ticket(keys, name), time.monotonic() + SEARCH_SECONDS, 0
         try:
-            while question.about_whole_library or time.monotonic() < deadline:
-                if claim_to_send(exchange, queue, name) and not (tries and ticket.is_answered()):
+            while task.about_whole_library or time.monotonic() < deadline:
+                if claim_to_send(keys, queue, name) and not (tries and ticket.is_answered()):
                     if tries < TRIES_PER_QUESTION:
                         ticket.open(request.to_json(), uploads)
-                        exchange.send(queue, ANSWER_TASK, question.function, name)
+                        keys.send(queue, ANSWER_TASK, task.function, name)
                         tries += 1
-                    elif not exchange.waiting(queue):  # Or else it may only be waiting its turn.
+                    elif not keys.waiting(queue):  # Or else it may only be waiting its turn.
                         raise UnreadablePicture("This request crashes every worker that takes it.")
                 if reply := ticket.await_reply(1):
                     return reply

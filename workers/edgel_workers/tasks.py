@@ -8,13 +8,13 @@ from redis import RedisError
 
 from edgel.errors import EdgelError
 from edgel.indexing.steps import Step, run_step
-from edgel.questions import BY_FUNCTION
 from edgel.runners.child import reason_for
+from edgel.runners.read_tasks import BY_FUNCTION
 from edgel.text import printable
 from edgel_workers.cache import cache_reply
 from edgel_workers.dispatch import decline, dispatch, has_declined, lease_name
-from edgel_workers.exchange import Exchange
 from edgel_workers.leases import running
+from edgel_workers.redis_keys import RedisKeys
 from edgel_workers.tickets import Ticket
 
 # Gives the other workers their chance at a step that this one has declined.
@@ -23,38 +23,36 @@ YIELD_SECONDS = 0.2
 log = logging.getLogger("edgel")
 
 
-def do_step(exchange: Exchange, worker: str, message: str) -> None:
+def do_step(keys: RedisKeys, worker: str, message: str) -> None:
     step = Step.from_json(message)
     with suppress(RedisError):  # The step is sent again once Redis is back.
-        declined = has_declined(exchange, step.job, worker)
-        with running(exchange, lease_name(step)) as mine:
+        declined = has_declined(keys, step.job, worker)
+        with running(keys, lease_name(step)) as mine:
             try:
                 if mine and not declined:
-                    run_step(exchange.store, step)
+                    run_step(keys.store, step)
             except Exception as error:
                 reason = reason_for(error)
                 log.warning("Leaving job %d to other workers: %s", step.job, printable(reason))
-                decline(exchange, step.job, worker, reason)
+                decline(keys, step.job, worker, reason)
         with suppress(EdgelError):
-            dispatch(exchange)
+            dispatch(keys)
         if declined:
             time.sleep(YIELD_SECONDS)
 
 
-def do_answer(exchange: Exchange, function: str, ticket_name: str) -> None:
-    question, ticket = BY_FUNCTION[function], Ticket(exchange, ticket_name)
-    with suppress(RedisError), running(exchange, ticket_name) as mine:
+def do_answer(keys: RedisKeys, function: str, ticket_name: str) -> None:
+    task, ticket = BY_FUNCTION[function], Ticket(keys, ticket_name)
+    with suppress(RedisError), running(keys, ticket_name) as mine:
         if not (contents := mine and ticket.contents()):
             return
         request, uploads = contents
         try:
-            reply, key = question.answer(
-                exchange.store, question.request.from_json(request), uploads
-            )
+            reply, key = task.answer(keys.store, task.request.from_json(request), uploads)
         except Exception as error:
             ticket.reply(error if isinstance(error, EdgelError) else EdgelError(reason_for(error)))
             return
         text = reply.to_json()
         if key:
-            cache_reply(exchange, key, text)
+            cache_reply(keys, key, text)
         ticket.reply(text)

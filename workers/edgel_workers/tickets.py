@@ -4,16 +4,16 @@ Pictures travel as plain Redis values: inside a message they would be encoded as
 """
 
 from edgel import errors
-from edgel.questions import Uploads
-from edgel_workers.exchange import Exchange
+from edgel.runners.read_tasks import Uploads
+from edgel_workers.redis_keys import RedisKeys
 
 TICKET_SECONDS = 60
 
 
 class Ticket:
-    def __init__(self, exchange: Exchange, name: str) -> None:
-        self._redis = exchange.redis
-        self._asked, self._replied = exchange.key("asked", name), exchange.key("replied", name)
+    def __init__(self, keys: RedisKeys, name: str) -> None:
+        self._redis = keys.redis
+        self._asked, self._replied = keys.key("asked", name), keys.key("replied", name)
 
     def open(self, request: str, uploads: Uploads) -> None:
         with self._redis.pipeline() as pipeline:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from edgel.descriptors.base import Descriptor
 from edgel.images.picture import Picture
-from edgel.model import network, shape
+from edgel.models import network, shape
 
 CELLS = 6
 DEPTH = 48

@@ -12,9 +12,9 @@ from typing import Literal, NamedTuple
 
 from edgel.errors import JobFailed
 from edgel.indexing.jobs import folder_of
+from edgel.schema.job import Job
 from edgel.settings import settings
 from edgel.store.disk import writing_to
-from edgel.store.state import Job
 from edgel.store.store import Store
 
 # A process can be killed from outside while it is at any file, so one death proves nothing.
@@ -24,15 +24,15 @@ DEATHS_TO_GIVE_UP = 10
 Stage = Literal["read", "decode", "other"]
 
 
-class Verdict(NamedTuple):
+class Crash(NamedTuple):
     stage: Stage
     reason: str
 
 
 class Attempt:
-    def __init__(self, journal: int, verdicts: dict[int, Verdict]) -> None:
+    def __init__(self, journal: int, crashes: dict[int, Crash]) -> None:
         self._journal = journal
-        self.verdicts = verdicts
+        self.crashes = crashes
         """The files that must be set aside, by their position in the batch."""
 
     @contextmanager
@@ -55,14 +55,14 @@ class Attempt:
 def attempt_at(store: Store, job: Job, name: str) -> Iterator[Attempt]:
     """Only a try that dies leaves its journal behind."""
     folder = folder_of(store, job.id)
-    verdicts = _verdicts([_text_of(path) for path in folder.glob(f"{name}.*")])
+    crashes = _crashes([_text_of(path) for path in folder.glob(f"{name}.*")])
     path = folder / f"{name}.{uuid.uuid4().hex}"
     with writing_to(store.path):
         folder.mkdir(parents=True, exist_ok=True)
         try:
             with path.open("ab", buffering=0) as journal:
                 journal.write(b"@other 0\n")
-                yield Attempt(journal.fileno(), verdicts)
+                yield Attempt(journal.fileno(), crashes)
         finally:
             path.unlink(missing_ok=True)
 
@@ -74,8 +74,8 @@ def _text_of(journal: Path) -> str:
         return ""
 
 
-def _verdicts(journals: list[str]) -> dict[int, Verdict]:
-    verdicts = {}
+def _crashes(journals: list[str]) -> dict[int, Crash]:
+    crashes = {}
     deaths: Counter[int | None] = Counter()
     for text in journals:
         if not (marks := re.findall(r"^@(\w+) (\d+)$", text, re.MULTILINE)):
@@ -85,11 +85,11 @@ def _verdicts(journals: list[str]) -> dict[int, Verdict]:
             deaths[None] += 1
         elif "Timeout (" in text:
             limit = f"{settings().max_seconds_per_file:g} seconds (EDGEL_MAX_SECONDS_PER_FILE)"
-            verdicts[position] = Verdict(stage, f"took over {limit} to {stage}")
+            crashes[position] = Crash(stage, f"took over {limit} to {stage}")
         else:
             deaths[position] += 1
             if deaths[position] >= DEATHS_TO_BLAME_A_FILE:
-                verdicts[position] = Verdict(stage, f"crashes the process that tries to {stage} it")
+                crashes[position] = Crash(stage, f"crashes the process that tries to {stage} it")
     if deaths[None] >= DEATHS_TO_GIVE_UP:
         raise JobFailed("The indexing process keeps dying. It may be short of memory.")
-    return verdicts
+    return crashes

@@ -10,21 +10,22 @@ from edgel.descriptors.registry import ALL, MODEL_FREE
 from edgel.errors import EdgelError, ModelUnavailable, UnreadablePicture
 from edgel.indexing.attempt import Attempt, attempt_at
 from edgel.indexing.describe import Describer, Unfinished
-from edgel.indexing.jobs import advance, require_sight
+from edgel.indexing.jobs import advance, require_readable
 from edgel.indexing.plan import without_model_note
 from edgel.indexing.plan_file import Item, StoredPlan
 from edgel.indexing.read import Content, read, refusal
+from edgel.schema.job import Job
 from edgel.store.catalogue import seconds
 from edgel.store.rows import (
     NO_ID,
     NOT_TAKEN,
     FileRow,
-    Status,
+    FileStatus,
     write_files,
     write_pictures,
     write_thumbnails,
 )
-from edgel.store.state import Commit, Job, State
+from edgel.store.state import Commit, State
 from edgel.store.store import Store
 
 # How long a watched file that lacks its end is taken to be still arriving.
@@ -39,7 +40,7 @@ def index_batch(store: Store, job: Job, number: int) -> None:
             prepare()
         except ModelUnavailable as error:
             notes.append(without_model_note(error))
-            items = [item._replace(root=item.root.but(model=False)) for item in items]
+            items = [item._replace(root=item.root.replace(model=False)) for item in items]
     with attempt_at(store, job, f"batch-{number}") as attempt:
         contents = [_read(attempt, position, item) for position, item in enumerate(items)]
         _require_roots(items, contents)
@@ -61,7 +62,7 @@ def index_batch(store: Store, job: Job, number: int) -> None:
         progressed = (
             now.with_done(number)
             .with_notes(*notes)
-            .but(
+            .replace(
                 files_done=now.files_done + len(items),
                 counts=now.counts.plus(**counts, described=describer.decoded),
                 postponed=now.postponed + rows.count(None),
@@ -73,10 +74,10 @@ def index_batch(store: Store, job: Job, number: int) -> None:
 
 
 def _read(attempt: Attempt, position: int, item: Item) -> Content | FileRow | None:
-    verdict = attempt.verdicts.get(position)
-    if verdict and verdict.stage == "read":
+    crash = attempt.crashes.get(position)
+    if crash and crash.stage == "read":
         # The disk is at fault, so the next scan tries again.
-        return FileRow(item.path, Status.UNREAD, reason=verdict.reason)
+        return FileRow(item.path, FileStatus.UNREAD, reason=crash.reason)
     with attempt.at("read", position):
         return read(item.path)
 
@@ -84,7 +85,9 @@ def _read(attempt: Attempt, position: int, item: Item) -> Content | FileRow | No
 def _require_roots(items: Sequence[Item], contents: Sequence[object]) -> None:
     """Files that cannot be read because their whole root cannot are not at fault."""
     pairs = zip(items, contents, strict=True)
-    require_sight({item.root.path for item, content in pairs if not isinstance(content, Content)})
+    require_readable(
+        {item.root.path for item, content in pairs if not isinstance(content, Content)}
+    )
 
 
 def _describe(
@@ -96,8 +99,8 @@ def _describe(
     watched: bool,
 ) -> FileRow | None:
     """The file's row, or None to leave the file to a later job."""
-    if verdict := attempt.verdicts.get(position):
-        return FileRow(item.path, Status.BROKEN, content.stamp, reason=verdict.reason)
+    if crash := attempt.crashes.get(position):
+        return FileRow(item.path, FileStatus.BROKEN, content.stamp, reason=crash.reason)
     arriving = watched and abs(time.time() - content.stamp.ctime / 1e9) < ARRIVING_SECONDS
     descriptors = ALL if item.root.model else MODEL_FREE
     try:
@@ -114,11 +117,11 @@ def _describe(
     changed = seconds(datetime.datetime.fromtimestamp(content.stamp.mtime // 10**9))
     date = changed if picture.taken == NOT_TAKEN else picture.taken
     size = picture.width, picture.height
-    return FileRow(item.path, Status.INDEXED, content.stamp, content.id, *size, date)
+    return FileRow(item.path, FileStatus.INDEXED, content.stamp, content.id, *size, date)
 
 
 def _condition(item: Item, row: FileRow) -> str:
-    if row.status != Status.INDEXED:
+    if row.status != FileStatus.INDEXED:
         return "failed"
     if item.id_before == NO_ID:
         return "added"

@@ -11,11 +11,12 @@ import numpy as np
 from edgel.indexing.jobs import advance
 from edgel.indexing.plan_file import StoredPlan
 from edgel.paths import is_within
+from edgel.schema.job import Job
 from edgel.store.catalogue import Catalogue
 from edgel.store.columns import Rows
 from edgel.store.keys import hex_ids, path_keys
-from edgel.store.rows import FileRow, Status, write_files
-from edgel.store.state import Commit, Job, State
+from edgel.store.rows import FileRow, FileStatus, write_files
+from edgel.store.state import Commit, State
 from edgel.store.store import Store
 from edgel.store.table import ABSENT
 
@@ -32,12 +33,14 @@ def finish(store: Store, job: Job) -> None:
     moved = _count_common(catalogue, pictures_gone, new)
     if left_roots:
         gone = np.union1d(gone, np.flatnonzero(catalogue.under(left_roots)))
-    tombstones = [FileRow(path, Status.REMOVED) for path in catalogue.take_bytes("path", gone)]
+    tombstones = [FileRow(path, FileStatus.REMOVED) for path in catalogue.take_bytes("path", gone)]
 
     def decide(now: Job, state: State) -> Commit:
         counts = now.counts.plus(added=-moved, moved=moved, removed=len(pictures_gone) - moved)
         overtaken = [_overtaken(other) for other in state.active_jobs if _covers(now, other)]
-        return Commit(jobs=(*overtaken, now.but(counts=counts).ended("done")), forgotten=left_roots)
+        return Commit(
+            jobs=(*overtaken, now.replace(counts=counts).ended("done")), forgotten=left_roots
+        )
 
     advance(store, job.id, decide, write_files(store.path, tombstones, job.id))
 
@@ -88,4 +91,4 @@ def _covers(job: Job, other: Job) -> bool:
 
 def _overtaken(job: Job) -> Job:
     counts = job.counts.plus(unchanged=job.files - job.files_done)
-    return job.but(counts=counts, files_done=job.files).ended("done")
+    return job.replace(counts=counts, files_done=job.files).ended("done")

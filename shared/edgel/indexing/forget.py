@@ -5,9 +5,10 @@ import numpy as np
 from edgel.errors import NotFound
 from edgel.indexing.jobs import cancel
 from edgel.paths import is_within
+from edgel.schema.root import Root
 from edgel.store.compaction import purge
-from edgel.store.rows import FileRow, Status, write_files
-from edgel.store.state import Commit, Root, State
+from edgel.store.rows import FileRow, FileStatus, write_files
+from edgel.store.state import Commit, State
 from edgel.store.store import Store
 from edgel.store.sweep import sweep_leftovers, sweep_retired
 
@@ -27,7 +28,9 @@ def forget(store: Store, folder: str) -> int:
     state, snapshot = store.state_and_snapshot()
     files = snapshot.catalogue.under([folder]) & ~snapshot.catalogue.under(spared)
     paths = snapshot.catalogue.take_bytes("path", np.flatnonzero(files))
-    added = write_files(store.path, [FileRow(path, Status.REMOVED) for path in paths], state.commit)
+    added = write_files(
+        store.path, [FileRow(path, FileStatus.REMOVED) for path in paths], state.commit
+    )
 
     def decide(state: State) -> Commit:
         outer = [
@@ -45,7 +48,7 @@ def forget(store: Store, folder: str) -> int:
 
 def _without(root: Root, folder: str) -> Root:
     """The root, told not to bring a forgotten folder back."""
-    return root.but(
+    return root.replace(
         forgotten=(*root.forgotten, folder),
         mounts=tuple(path for path in root.mounts if not is_within(path, [folder])),
         offline=tuple(path for path in root.offline if not is_within(path, [folder])),

@@ -9,7 +9,9 @@ from pathlib import Path
 from edgel.errors import BadInput, JobFailed, NotFound
 from edgel.indexing.walk import holds_anything
 from edgel.paths import is_within
-from edgel.store.state import Commit, Job, Root, SegmentEntry, State
+from edgel.schema.job import Job
+from edgel.schema.root import Root
+from edgel.store.state import Commit, SegmentEntry, State
 from edgel.store.store import Store
 from edgel.store.sweep import discard
 
@@ -43,7 +45,7 @@ def root_for(
     within = None if links_within is None else (path, *links_within)
     inside = [f for outer in around for f in outer.forgotten if f != path and is_within(f, [path])]
     root = state.roots.get(path, Root(path=path, forgotten=tuple(inside)))
-    return root.but(model=model, exclude=patterns, links_within=within)
+    return root.replace(model=model, exclude=patterns, links_within=within)
 
 
 def _require_folder(path: str) -> None:
@@ -57,7 +59,7 @@ def _require_folder(path: str) -> None:
         raise BadInput(f"Cannot read the folder {path}: {error.strerror}.") from None
 
 
-def require_sight(folders: Iterable[str]) -> None:
+def require_readable(folders: Iterable[str]) -> None:
     for folder in folders:
         if not holds_anything(folder):
             raise JobFailed(f"The folder {folder} is missing, empty or unreadable.")
@@ -73,7 +75,7 @@ def begin(store: Store, roots: Sequence[Root], retry_failed: bool, watched: bool
     given = {root.path: root for root in roots}
     model = any(root.model for root in roots)
     inner = [
-        root.but(model=model)
+        root.replace(model=model)
         for path, root in store.state().roots.items()
         if path not in given and is_within(path, given)
     ]
@@ -91,7 +93,7 @@ def begin(store: Store, roots: Sequence[Root], retry_failed: bool, watched: bool
         # A folder that was forgotten since the watcher looked at it must stay forgotten.
         kept = tuple(root for root in job.roots if not watched or root.path in state.roots)
         return Commit(
-            jobs=(job.but(id=state.commit + 1, roots=kept),), roots=() if watched else kept
+            jobs=(job.replace(id=state.commit + 1, roots=kept),), roots=() if watched else kept
         )
 
     state = store.commit(decide)
@@ -110,7 +112,7 @@ def advance(
     def if_active(state: State) -> Commit | None:
         now = state.jobs.get(job)
         commit = decide(now, state) if now and now.active else None
-        return commit and commit.but(added=tuple(added))
+        return commit and commit.replace(added=tuple(added))
 
     committed = store.commit(if_active)
     if not committed:

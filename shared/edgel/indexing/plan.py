@@ -13,12 +13,14 @@ from edgel.errors import ModelUnavailable
 from edgel.indexing.jobs import advance
 from edgel.indexing.plan_file import Plan
 from edgel.indexing.walk import Listing, holds_anything, walk
+from edgel.schema.job import Counts, Job
+from edgel.schema.root import Root
 from edgel.store.catalogue import Catalogue
 from edgel.store.columns import Array, Mask
 from edgel.store.keys import ID_BYTES, path_keys
-from edgel.store.rows import Stamp, Status
+from edgel.store.rows import FileStatus, Stamp
 from edgel.store.snapshot import Snapshot
-from edgel.store.state import Commit, Counts, Job, Root, State
+from edgel.store.state import Commit, State
 from edgel.store.store import Store
 from edgel.store.table import ABSENT
 from edgel.text import counted
@@ -52,9 +54,9 @@ def plan(store: Store, job: Job) -> None:
         except ModelUnavailable as error:
             notes.append(without_model_note(error))
             changes.wants_model[:] = False
-            roots = [root.but(model=False) for root in roots]
+            roots = [root.replace(model=False) for root in roots]
     planned = changes.plan()
-    outcome = job.with_notes(*notes).but(
+    outcome = job.with_notes(*notes).replace(
         state="running",
         roots=tuple(roots),
         plan=planned.write(store, job),
@@ -67,7 +69,7 @@ def plan(store: Store, job: Job) -> None:
     def decide(now: Job, state: State) -> Commit | None:
         found = [(state.roots[root.path], root) for root in roots if root.path in state.roots]
         updated = tuple(
-            known.but(mounts=root.mounts, offline=root.offline) for known, root in found
+            known.replace(mounts=root.mounts, offline=root.offline) for known, root in found
         )
         return Commit(jobs=(outcome,), roots=updated) if now.state == "planning" else None
 
@@ -82,7 +84,7 @@ def _as_found(root: Root, listing: Listing, catalogue: Catalogue) -> Root:
     ]
     offline = {root.path} if root.path in absent else {*absent, *listing.unreadable}
     mounts = listing.mounts.union(absent) - {root.path}
-    return root.but(mounts=tuple(sorted(mounts)), offline=tuple(sorted(offline)))
+    return root.replace(mounts=tuple(sorted(mounts)), offline=tuple(sorted(offline)))
 
 
 class _Changes:
@@ -98,13 +100,13 @@ class _Changes:
         self._sizes, mtimes, ctimes, _ = stamps.T
         self._root_numbers = np.repeat(range(len(roots)), [len(each.paths) for each in listings])
         self._rows = snapshot.catalogue.find(path_keys(self._paths))
-        status = self._recorded("status", Status.REMOVED.value)
+        status = self._recorded("status", FileStatus.REMOVED.value)
         # The change time catches an edit that puts the modification time back.
         same = self._recorded("ctime") == ctimes
         same &= (self._recorded("size") == self._sizes) & (self._recorded("mtime") == mtimes)
-        self._indexed = status == Status.INDEXED.value
+        self._indexed = status == FileStatus.INDEXED.value
         self._same = same & self._indexed
-        self._still_broken = same & (status == Status.BROKEN.value) & (not job.retry_failed)
+        self._still_broken = same & (status == FileStatus.BROKEN.value) & (not job.retry_failed)
         young = abs(time.time_ns() - ctimes) < SETTLE_SECONDS * 1e9
         self.unsettled = young & ~same & job.watched
         self.wants_model = np.array([root.model for root in roots], bool)[self._root_numbers]

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from edgel.indexing.jobs import folder_of
+from edgel.schema.job import Job
+from edgel.schema.root import Root
 from edgel.store.columns import Array, map_columns, ragged, unragged, write_columns
 from edgel.store.disk import draft_in, publish
 from edgel.store.keys import hex_ids
-from edgel.store.state import Job, Root
 from edgel.store.store import Store
 
 

@@ -11,7 +11,7 @@ from edgel.errors import MissingDecoder, UnreadablePicture
 from edgel.images.formats import refuse_unread
 from edgel.images.load import check_size
 from edgel.indexing.walk import stamp_of
-from edgel.store.rows import FileRow, Stamp, Status
+from edgel.store.rows import FileRow, FileStatus, Stamp
 
 PASSING_ERRORS = {errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY, errno.ETIMEDOUT}
 PAUSES_SECONDS = (0.05, 0.5)
@@ -30,16 +30,16 @@ def read(path: bytes) -> Content | FileRow | None:
     except FileNotFoundError:
         if not os.path.islink(path):
             return None
-        return FileRow(path, Status.BROKEN, reason="a link to a file that does not exist")
+        return FileRow(path, FileStatus.BROKEN, reason="a link to a file that does not exist")
     except OSError as error:
-        return FileRow(path, Status.UNREAD, reason=f"cannot be read: {error.strerror}")
+        return FileRow(path, FileStatus.UNREAD, reason=f"cannot be read: {error.strerror}")
 
 
 def refusal(path: bytes, stamp: Stamp, error: Exception) -> FileRow:
     passing = isinstance(error.__cause__ or error, MemoryError) or isinstance(error, MissingDecoder)
     known = isinstance(error, UnreadablePicture)
     reason = str(error) if known else f"cannot be described: {error!r}"
-    return FileRow(path, Status.UNREAD if passing else Status.BROKEN, stamp, reason=reason)
+    return FileRow(path, FileStatus.UNREAD if passing else FileStatus.BROKEN, stamp, reason=reason)
 
 
 def _read_patiently(path: bytes) -> Content | FileRow | None:

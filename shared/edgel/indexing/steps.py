@@ -8,10 +8,10 @@ from typing import Literal
 
 from edgel.errors import JobFailed
 from edgel.indexing.attempt import attempt_at
-from edgel.indexing.jobs import descriptor_versions, require_sight
-from edgel.record import Record
+from edgel.indexing.jobs import descriptor_versions, require_readable
+from edgel.schema.job import Job
+from edgel.schema.record import Record
 from edgel.store.compaction import compact, purge
-from edgel.store.state import Job
 from edgel.store.store import Store
 from edgel.store.sweep import sweep_leftovers, sweep_retired
 
@@ -56,7 +56,7 @@ def run_step(store: Store, step: Step) -> None:
         if step.kind == "batch":
             index_batch(store, job, step.batch)
         elif step.kind == "plan":
-            require_sight(job.seen)
+            require_readable(job.seen)
             with attempt_at(store, job, step.kind):
                 plan(store, job)
         else:

@@ -11,7 +11,7 @@ import psutil
 
 from edgel.images.formats import is_picture_name, starts_like_a_picture
 from edgel.paths import is_within
-from edgel.store.state import Root
+from edgel.schema.root import Root
 from edgel.store.store import MARKER
 
 # Trash, and the thumbnails and snapshots of NAS systems. Hidden folders are passed over too.

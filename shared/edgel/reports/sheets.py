@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from edgel.errors import EdgelError
+from edgel.picture_input import is_id
 from edgel.reports.page import render
-from edgel.search.answer import Answer
-from edgel.search.findings import Duplicates, Groups
-from edgel.sources import is_id
+from edgel.schema.answer import Answer
+from edgel.schema.collection import Duplicates, Groups
 
 Thumbnail = Callable[[str], bytes]
 """From a picture's id to its JPEG, as `Library.thumbnail`."""

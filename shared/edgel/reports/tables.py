@@ -5,8 +5,8 @@ import io
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from edgel.search.answer import Answer, File
-from edgel.search.findings import Duplicates, Groups
+from edgel.schema.answer import Answer, File
+from edgel.schema.collection import Duplicates, Groups
 from edgel.text import printable
 
 Row = Sequence[str | int | float]

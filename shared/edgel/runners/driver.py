@@ -13,8 +13,8 @@ from edgel.errors import EdgelError
 from edgel.indexing.jobs import fail, folder_of
 from edgel.indexing.steps import Step, due_steps, job_awaiting, run_step
 from edgel.runners.child import Child, reason_for
+from edgel.schema.job import Job
 from edgel.store.disk import writing_to
-from edgel.store.state import Job
 from edgel.store.store import Store
 
 CANCEL_CHECK_SECONDS = 0.1

@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 from edgel.errors import JobFailed
-from edgel.questions import Question, Reply, Request, Uploads, from_cache
 from edgel.runners.driver import Driver, is_driven
-from edgel.runners.protocol import QUEUES, Crew, Queue, Worker
+from edgel.runners.read_tasks import ReadTask, Reply, Request, Uploads, from_cache
+from edgel.schema.status import QUEUES, Queue, RunnerStatus, Worker
 from edgel.settings import settings
 from edgel.store.store import Store
 
@@ -26,11 +26,11 @@ class LocalRunner:
         self._lock = threading.Lock()
 
     def ask(
-        self, store: Store, question: Question[Request, Reply], request: Request, uploads: Uploads
+        self, store: Store, task: ReadTask[Request, Reply], request: Request, uploads: Uploads
     ) -> Reply:
-        if cached := self._replies.get(question.key(store, request)):
-            return from_cache(question.reply.from_json(cached))
-        reply, key = question.answer(store, request, uploads)
+        if cached := self._replies.get(task.key(store, request)):
+            return from_cache(task.reply.from_json(cached))
+        reply, key = task.answer(store, request, uploads)
         if key:
             with self._lock:
                 self._replies[key] = reply.to_json()  # Which no caller can change.
@@ -63,9 +63,9 @@ class LocalRunner:
         time.sleep(seconds)
         return False
 
-    def crew(self, store: Store) -> Crew:
+    def status(self, store: Store) -> RunnerStatus:
         worker = Worker(name=platform.node(), queues=QUEUES, processes=self._processes)
         mine = {job for (_, job), driver in self._drivers.items() if driver.is_alive()}
         others = [job.id for job in store.state().active_jobs if job.id not in mine]
         interrupted = tuple(job for job in others if not is_driven(store, job))
-        return Crew(runner="local", workers=(worker,), interrupted=interrupted)
+        return RunnerStatus(runner="local", workers=(worker,), interrupted=interrupted)

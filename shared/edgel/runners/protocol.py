@@ -1,35 +1,15 @@
 """What the library needs of whatever runs its jobs."""
 
-from typing import Literal, Protocol
+from typing import Protocol
 
-from edgel.questions import Question, Reply, Request, Uploads
-from edgel.record import Record
+from edgel.runners.read_tasks import ReadTask, Reply, Request, Uploads
+from edgel.schema.status import Queue, RunnerStatus
 from edgel.store.store import Store
-
-Queue = Literal["index", "query"]
-QUEUES: tuple[Queue, ...] = ("index", "query")
-
-
-class Worker(Record):
-    name: str
-    queues: tuple[Queue, ...]
-    processes: int
-
-
-class Crew(Record):
-    """Who is there to do the work."""
-
-    runner: Literal["local", "celery"]
-    workers: tuple[Worker, ...]
-    waiting: dict[Queue, int] = {}
-    """How many tasks wait in each queue."""
-    interrupted: tuple[int, ...] = ()
-    """Unfinished jobs that nobody is working on."""
 
 
 class Runner(Protocol):
     def ask(
-        self, store: Store, question: Question[Request, Reply], request: Request, uploads: Uploads
+        self, store: Store, task: ReadTask[Request, Reply], request: Request, uploads: Uploads
     ) -> Reply:
         """The reply, from a cache if the store has not changed since it was last given."""
 
@@ -42,4 +22,4 @@ class Runner(Protocol):
     def wait(self, store: Store, job: int, seconds: float) -> bool:
         """Whether the job has ended, after a wait of at most `seconds`. Raises if it cannot end."""
 
-    def crew(self, store: Store) -> Crew: ...
+    def status(self, store: Store) -> RunnerStatus: ...

@@ -18,8 +18,8 @@ from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.layout import LAYOUT
 from edgel.search import fitted
+from edgel.search.fusion import Floats, unit
 from edgel.search.selection import lowest
-from edgel.search.space import Floats, unit
 from edgel.store.columns import Array, Mask, Rows
 from edgel.store.segment import Segment
 from edgel.store.snapshot import Snapshot

@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from edgel.images.picture import Picture
-from edgel.search.matching.framing import Beyond, beyond
-from edgel.search.matching.landmarks import Floats, Landmarks
-from edgel.search.matching.overlap import LEAST_LIKENESS, Overlap, best_overlap
+from edgel.matching.framing import Beyond, beyond
+from edgel.matching.landmarks import Floats, Landmarks
+from edgel.matching.overlap import LEAST_LIKENESS, Overlap, best_overlap
 
 CACHED_THUMBNAILS = 500
 SURE = 0.75

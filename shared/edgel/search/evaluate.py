@@ -10,9 +10,9 @@ import numpy as np
 
 from edgel.errors import BadInput
 from edgel.paths import PathLike
-from edgel.record import Record
-from edgel.search.answer import Answer, File
-from edgel.search.query import MethodName
+from edgel.schema.answer import Answer, File
+from edgel.schema.query import MethodName
+from edgel.schema.record import Record
 
 if TYPE_CHECKING:
     from edgel.library import Library

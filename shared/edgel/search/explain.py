@@ -11,9 +11,9 @@ from edgel.descriptors.edge_map import edge_map
 from edgel.errors import NotFound
 from edgel.images.picture import Picture
 from edgel.images.thumbnail import thumbnail
+from edgel.schema.explanation import DescriptorView, ExplainRequest, Explanation, Triangle
 from edgel.search import papers
-from edgel.search.examples import picture_of
-from edgel.search.findings import Drawing, ExplainRequest, Explanation, Triangle
+from edgel.search.query_vectors import picture_of
 from edgel.search.ranking import Ranking
 from edgel.search.results import judge
 from edgel.store.snapshot import Snapshot
@@ -38,11 +38,11 @@ def explain(
     )
 
 
-def _drawing(picture: Picture) -> Drawing:
+def _drawing(picture: Picture) -> DescriptorView:
     edges = picture.view(edge_map)
     height, width = edges.shape
     segments = (orientation.segments(picture).astype(float) + 0.5) / (width, height, width, height)
-    return Drawing(
+    return DescriptorView(
         picture=base64.b64encode(thumbnail(picture)).decode(),
         edges=base64.b64encode(cv2.imencode(".png", edges)[1].tobytes()).decode(),
         segments=segments.clip(0, 1).round(4).tolist(),

@@ -10,8 +10,8 @@ from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.layout import LAYOUT
 from edgel.descriptors.orientation import ORIENTATION
+from edgel.schema.query import MethodName
 from edgel.search import rerank
-from edgel.search.query import MethodName
 from edgel.store.columns import Mask
 from edgel.store.snapshot import Snapshot
 

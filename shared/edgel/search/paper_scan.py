@@ -8,12 +8,12 @@ import numpy as np
 from edgel.descriptors.aeh import AEH
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.orientation import ORIENTATION
+from edgel.schema.query import Options
 from edgel.search import papers
-from edgel.search.examples import Examples
-from edgel.search.query import Options
+from edgel.search.fusion import Floats
+from edgel.search.query_vectors import Examples
 from edgel.search.scan import combined
 from edgel.search.selection import best_first, lowest
-from edgel.search.space import Floats
 from edgel.store.columns import Array, Mask, Rows
 from edgel.store.segment import Segment
 from edgel.store.snapshot import Snapshot

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from edgel.errors import ModelUnavailable
+from edgel.schema.query import Query
 from edgel.search import methods
-from edgel.search.examples import QueryPictures
+from edgel.search.fusion import Floats
 from edgel.search.paper_scan import PaperScanner
-from edgel.search.query import Query
+from edgel.search.query_vectors import QueryPictures
 from edgel.search.rerank import AEH_PAGE, Shortlist
 from edgel.search.scan import FusedScanner, Scanner
-from edgel.search.space import Floats
 from edgel.store.columns import Rows
 from edgel.store.snapshot import Snapshot
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.color import COLOR
+from edgel.schema.query import Query
 from edgel.search import copies, papers
-from edgel.search.examples import Examples, QueryPictures
-from edgel.search.query import Query
-from edgel.search.space import Floats, Space, Vectors, stored_vectors, unit
+from edgel.search.fusion import Floats, Space, Vectors, stored_vectors, unit
+from edgel.search.query_vectors import Examples, QueryPictures
 from edgel.store.columns import Array, Rows
 from edgel.store.snapshot import Snapshot
 

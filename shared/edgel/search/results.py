@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from edgel.descriptors.base import Descriptor
+from edgel.schema.answer import Answer, Result, Strength
 from edgel.search import fitted
-from edgel.search.answer import Answer, Result, Strength
 from edgel.search.copies import SURE
+from edgel.search.fusion import Floats
 from edgel.search.ranking import Ranking
 from edgel.search.rerank import VERIFIED_FROM
-from edgel.search.space import Floats
 from edgel.store.columns import Array, Rows
 
 _JUDGED_ROWS = 10

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from edgel.errors import EmptyLibrary
-from edgel.search.answer import Answer
-from edgel.search.query import Query
+from edgel.schema.answer import Answer
+from edgel.schema.query import Query
 
 if TYPE_CHECKING:
     from edgel.store.snapshot import Snapshot

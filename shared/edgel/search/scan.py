@@ -8,9 +8,9 @@ import numpy as np
 
 from edgel.descriptors.base import Descriptor
 from edgel.search import codes
-from edgel.search.examples import Examples
+from edgel.search.fusion import Floats, Space, stored_vectors
+from edgel.search.query_vectors import Examples
 from edgel.search.selection import best_first
-from edgel.search.space import Floats, Space, stored_vectors
 from edgel.store.columns import Mask, Rows
 from edgel.store.snapshot import Snapshot
 

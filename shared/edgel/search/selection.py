@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edgel.search.space import Floats
+from edgel.search.fusion import Floats
 from edgel.store.columns import Array, Rows
 from edgel.store.snapshot import Snapshot
 

@@ -8,27 +8,12 @@ from functools import lru_cache
 import numpy as np
 
 from edgel.paths import is_within
-from edgel.record import Record
-from edgel.search.answer import File
+from edgel.schema.page import Page, Subfolder
 from edgel.store.catalogue import Catalogue, folders_of
 from edgel.store.columns import Rows
 from edgel.store.snapshot import Snapshot
 
 SORTED_FOLDERS_KEPT = 64
-
-
-class Subfolder(Record):
-    path: str
-    images: int
-
-
-class Page(Record):
-    folder: str | None
-    total: int
-    """How many pictures lie in the folder and under it."""
-    folders: list[Subfolder]
-    files: list[File]
-    """The asked-for part of those pictures, by folder and then by name."""
 
 
 class FolderIndex:

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from edgel.paths import is_within
-from edgel.search.answer import File
+from edgel.schema.answer import File
 from edgel.store.columns import Array, Mask, Rows, unragged
 from edgel.store.keys import KeyIndex, distinct, hex_ids
-from edgel.store.rows import Status
+from edgel.store.rows import FileStatus
 from edgel.store.segment import Segment
 from edgel.store.table import Table
 
@@ -29,12 +29,12 @@ class Catalogue(Table):
     @cached_property
     def indexed(self) -> Mask:
         """The files that searches can find."""
-        return self.where(lambda segment: segment["status"] == Status.INDEXED.value)
+        return self.where(lambda segment: segment["status"] == FileStatus.INDEXED.value)
 
     @cached_property
     def listed(self) -> Mask:
         """The indexed files and the failed ones."""
-        return self.where(lambda segment: segment["status"] != Status.REMOVED.value)
+        return self.where(lambda segment: segment["status"] != FileStatus.REMOVED.value)
 
     def in_folders(self, accept: Callable[[str], bool]) -> Mask:
         """The listed files whose own folder is accepted."""

@@ -100,7 +100,7 @@ def _replace(
         if idle_at is None:
             return commit
         idle = state.version == idle_at and not state.active_jobs
-        return commit.but(purge_due=False) if idle else None
+        return commit.replace(purge_due=False) if idle else None
 
     if not store.commit(decide):
         discard(store, merged)

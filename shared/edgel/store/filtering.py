@@ -7,7 +7,7 @@ import unicodedata
 
 import numpy as np
 
-from edgel.search.query import Filters
+from edgel.schema.query import Filters
 from edgel.store.catalogue import Catalogue, seconds
 from edgel.store.columns import Array, Mask, unragged
 from edgel.store.segment import Segment

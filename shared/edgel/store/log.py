@@ -61,7 +61,7 @@ class Log:
             commit = decide(before)
             if commit is None:
                 return None
-            commit = commit.but(time=time.time())
+            commit = commit.replace(time=time.time())
             if publish_text(self._store, self.path_of(before.commit + 1), commit.to_json()):
                 after = before.after(commit)
                 if after.commit % COMMITS_PER_CHECKPOINT == 0:

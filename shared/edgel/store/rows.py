@@ -18,7 +18,7 @@ NO_ID = "00" * ID_BYTES
 NOT_TAKEN = np.iinfo(np.int64).min
 
 
-class Status(IntEnum):
+class FileStatus(IntEnum):
     INDEXED = 0
     BROKEN = 1
     """Not read again until it changes."""
@@ -38,7 +38,7 @@ class Stamp(NamedTuple):
 
 class FileRow(NamedTuple):
     path: bytes
-    status: Status
+    status: FileStatus
     stamp: Stamp = Stamp()
     id: str = NO_ID
     width: int = 0

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from edgel.search.answer import File
-from edgel.search.query import Filters
+from edgel.schema.answer import File
+from edgel.schema.query import Filters
 from edgel.store.catalogue import Catalogue
 from edgel.store.columns import Mask, Rows
 from edgel.store.filtering import passing
@@ -108,4 +108,4 @@ class Snapshot:
 
 
 def _filters_alone(options: Filters) -> Filters:
-    return NO_FILTERS.but(**{name: getattr(options, name) for name in Filters.model_fields})
+    return NO_FILTERS.replace(**{name: getattr(options, name) for name in Filters.model_fields})

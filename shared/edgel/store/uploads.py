@@ -6,8 +6,9 @@ from itertools import count
 from pathlib import Path
 
 from edgel.images.formats import is_picture_name
+from edgel.schema.root import Root
 from edgel.store.disk import draft_in, publish
-from edgel.store.state import Commit, Root
+from edgel.store.state import Commit
 from edgel.store.store import Store
 
 LONGEST_NAME_BYTES = 200

@@ -6,16 +6,16 @@ import time
 
 import numpy as np
 
-from edgel.record import Record
+from edgel.schema.record import Record
 from edgel.store.disk import draft_in
 from edgel.store.log import DamagedCommit
-from edgel.store.rows import FileRow, Status, write_files
+from edgel.store.rows import FileRow, FileStatus, write_files
 from edgel.store.segment import derived_is_intact, is_intact
 from edgel.store.state import Commit, State
 from edgel.store.store import Store
 
 
-class Verdict(Record):
+class VerifyReport(Record):
     ok: bool
     problems: list[str]
     repaired: list[str] = []
@@ -63,7 +63,9 @@ def set_damage_aside(store: Store) -> None:
     # A lost tombstone brings back a file of a forgotten folder.
     state, snapshot = store.state_and_snapshot()
     strays = np.flatnonzero(snapshot.catalogue.listed & ~snapshot.catalogue.under(state.roots))
-    tombstones = [FileRow(p, Status.REMOVED) for p in snapshot.catalogue.take_bytes("path", strays)]
+    tombstones = [
+        FileRow(p, FileStatus.REMOVED) for p in snapshot.catalogue.take_bytes("path", strays)
+    ]
     if added := write_files(store.path, tombstones, state.commit):
         store.commit(lambda _: Commit(added=tuple(added)))
 

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from pydantic import Field
 
 from edgel.errors import NotFound
-from edgel.record import Record
-from edgel.search.answer import File
-from edgel.search.findings import (
+from edgel.schema.answer import File
+from edgel.schema.collection import (
     DuplicateGroup,
     Duplicates,
     DuplicatesRequest,
@@ -15,7 +14,8 @@ from edgel.search.findings import (
     Groups,
     GroupsRequest,
 )
-from edgel.search.query import MethodName, PictureId
+from edgel.schema.query import MethodName, PictureId
+from edgel.schema.record import Record
 from edgel_web.api.jobs import Accepted, accepted
 from edgel_web.api.paging import Paging
 from edgel_web.routes import api_routes

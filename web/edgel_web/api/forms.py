@@ -13,8 +13,8 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from edgel.errors import BadInput
-from edgel.search.query import Options, PictureId
-from edgel.sources import is_id
+from edgel.picture_input import is_id
+from edgel.schema.query import Options, PictureId
 from edgel_web.fields import Upload
 from edgel_web.site import site
 

@@ -3,8 +3,8 @@
 from flask import url_for
 from pydantic import Field
 
-from edgel.record import Record
-from edgel.store.state import Job
+from edgel.schema.job import Job
+from edgel.schema.record import Record
 from edgel_web.routes import api_routes
 from edgel_web.site import site
 from edgel_web.tasks import Task

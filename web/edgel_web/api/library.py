@@ -4,9 +4,9 @@ from pydantic import Field
 
 from edgel.errors import NotFound
 from edgel.paths import spelled_as_in
-from edgel.record import Record
-from edgel.status import Status
-from edgel.store.state import Job
+from edgel.schema.job import Job
+from edgel.schema.record import Record
+from edgel.schema.status import Status
 from edgel_web.api.jobs import Accepted, accepted
 from edgel_web.folders import DiskFolder
 from edgel_web.routes import api_routes

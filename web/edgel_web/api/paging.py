@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from edgel.record import Record
+from edgel.schema.record import Record
 
 Item = TypeVar("Item")
 

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from edgel.errors import NotFound
 from edgel.images.formats import format_of
-from edgel.record import Record
-from edgel.search.answer import File
-from edgel.store.browsing import Page
-from edgel.store.state import Job
+from edgel.schema.answer import File
+from edgel.schema.job import Job
+from edgel.schema.page import Page
+from edgel.schema.record import Record
 from edgel.text import printable
 from edgel_web.api.forms import UploadedFile
 from edgel_web.api.jobs import Accepted, accepted

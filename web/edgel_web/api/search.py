@@ -4,10 +4,10 @@ from apiflask import FileSchema
 from flask import Response
 
 from edgel.errors import BadInput
-from edgel.record import Record
 from edgel.reports.tables import answers_csv
-from edgel.search.answer import Answer
-from edgel.search.findings import Explanation
+from edgel.schema.answer import Answer
+from edgel.schema.explanation import Explanation
+from edgel.schema.record import Record
 from edgel_web.api.forms import BatchForm, ExplainForm, SearchForm, source
 from edgel_web.fields import Upload
 from edgel_web.routes import api_routes
@@ -63,7 +63,7 @@ def answer_to(form: SearchForm) -> Answer:
     query, here = form.query(), site()
     with here.queries.turn():
         answer = here.library.search(source(query), **form.options())
-    return answer.but(query=_label(query, answer))
+    return answer.replace(query=_label(query, answer))
 
 
 def _answers_to(form: BatchForm) -> list[Answer]:
@@ -74,7 +74,7 @@ def _answers_to(form: BatchForm) -> list[Answer]:
     with site().queries.turn():
         try:
             for answer in site().library.search_many(map(source, queries), **options):
-                answers.append(answer.but(query=_label(queries[len(answers)], answer)))
+                answers.append(answer.replace(query=_label(queries[len(answers)], answer)))
         except BadInput as error:
             query = queries[len(answers)]
             name = query.name if isinstance(query, Upload) else query

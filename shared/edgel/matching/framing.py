@@ -9,8 +9,8 @@ from enum import Enum, auto
 import cv2
 import numpy as np
 
-from edgel.search.matching.landmarks import Floats
-from edgel.search.matching.overlap import Mask, Overlap, blurred, frame
+from edgel.matching.landmarks import Floats
+from edgel.matching.overlap import Mask, Overlap, blurred, frame
 
 SLACK = 0.9  # pixels by which a frame may seem to stick out
 LARGEST_SKEW = 0.012

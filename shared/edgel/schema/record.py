@@ -23,7 +23,7 @@ class Record(BaseModel):
         use_attribute_docstrings=True,
     )
 
-    def but(self, **changes: object) -> Self:
+    def replace(self, **changes: object) -> Self:
         """A copy with some fields changed."""
         return self.model_copy(update=changes)
 

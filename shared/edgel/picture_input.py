@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from edgel.errors import BadInput, NotFound, UnreadablePicture
-from edgel.search.answer import File
+from edgel.schema.answer import File
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
     from PIL.Image import Image
 
-Source: TypeAlias = "str | os.PathLike[str] | bytes | Image | NDArray[Any] | File"
+PictureInput: TypeAlias = "str | os.PathLike[str] | bytes | Image | NDArray[Any] | File"
 """A path, a file's bytes, a Pillow image, an array, or a library picture or its id."""
 
 
@@ -21,7 +21,7 @@ def is_id(text: str) -> bool:
     return bool(re.fullmatch("[0-9a-f]{64}", text))
 
 
-def identify(source: Source, uploads: dict[str, bytes]) -> str:
+def identify(source: PictureInput, uploads: dict[str, bytes]) -> str:
     """The picture's id. Its bytes go into `uploads`, unless it was given by id."""
     if isinstance(source, File):
         return source.id
@@ -33,14 +33,14 @@ def identify(source: Source, uploads: dict[str, bytes]) -> str:
     return picture_id
 
 
-def label_of(source: Source, picture_id: str) -> str:
+def label_of(source: PictureInput, picture_id: str) -> str:
     """What an answer calls its query."""
     if isinstance(source, str | os.PathLike) and source != picture_id:
         return os.path.abspath(os.path.expanduser(source))
     return picture_id
 
 
-def _bytes_of(source: Source) -> bytes:
+def _bytes_of(source: PictureInput) -> bytes:
     from edgel.images.encode import as_bytes
     from edgel.images.load import check_size
 

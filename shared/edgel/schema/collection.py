@@ -1,12 +1,12 @@
-"""The questions about a whole library or a pair of pictures, and their answers."""
+"""Requests about a whole library, and their results."""
 
 from typing import Literal
 
 from pydantic import PositiveInt
 
-from edgel.record import Record
-from edgel.search.answer import File
-from edgel.search.query import Filters, MethodName, PictureId, Query
+from edgel.schema.answer import File
+from edgel.schema.query import Filters, MethodName
+from edgel.schema.record import Record
 
 
 class DuplicatesRequest(Filters):
@@ -52,37 +52,3 @@ class Groups(Record):
     method: MethodName
     groups: list[Group]
     notes: list[str] = []
-
-
-class ExplainRequest(Query):
-    """Show why a picture of the library matches a query."""
-
-    result: PictureId
-
-
-class Drawing(Record):
-    """What the descriptors see in one picture. Positions are fractions of its width and height."""
-
-    picture: str
-    """The picture as it was described: a JPEG in base64."""
-    edges: str
-    """Its edge map: a PNG in base64."""
-    segments: list[tuple[float, float, float, float]]
-    """Its Hough segments, as x1, y1, x2, y2."""
-    orientations: list[float]
-    """The 18 orientation bins."""
-
-
-class Triangle(Record):
-    corners: list[tuple[float, float]]
-    distance: float
-    matches: bool
-
-
-class Explanation(Record):
-    method: MethodName
-    query: Drawing
-    result: Drawing
-    triangles: list[Triangle]
-    shares: dict[str, float]
-    """Each descriptor's share of the match."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-from edgel.model.shape import GRID, PATCH, WIDTH
+from edgel.models.shape import GRID, PATCH, WIDTH
 
 Array = NDArray[Any]
 

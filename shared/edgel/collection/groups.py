@@ -6,14 +6,14 @@ from itertools import chain, islice
 
 import numpy as np
 
+from edgel.collection.cells import Reader, blocks, centres_of
+from edgel.collection.linkage import MicroClusters, partition
 from edgel.descriptors.orientation import ORIENTATION
 from edgel.errors import BadInput
+from edgel.schema.answer import File
+from edgel.schema.collection import Group, Groups, GroupsRequest
 from edgel.search import methods
-from edgel.search.answer import File
-from edgel.search.collection.cells import Reader, blocks, centres_of
-from edgel.search.collection.linkage import Clumps, partition
-from edgel.search.findings import Group, Groups, GroupsRequest
-from edgel.search.space import Floats, Space, in_id_order, stored_vectors, unit
+from edgel.search.fusion import Floats, Space, in_id_order, stored_vectors, unit
 from edgel.store.columns import Rows
 from edgel.store.snapshot import Snapshot
 
@@ -45,7 +45,7 @@ def groups(snapshot: Snapshot, request: GroupsRequest) -> Groups:
 def classes(rows: Rows, read: Reader, count: int | None) -> list[Rows]:
     """The rows of each class, the most typical first."""
     if len(rows) <= LINKED_EXACTLY:
-        clumps = Clumps(read(rows), np.ones(len(rows), np.intp))
+        clumps = MicroClusters(read(rows), np.ones(len(rows), np.intp))
         homes, fits = np.arange(len(rows)), np.ones(len(rows), np.float32)
     elif count and count > LINKED_EXACTLY:
         raise BadInput(f"Ask for at most {LINKED_EXACTLY:,} groups.")
@@ -58,8 +58,8 @@ def classes(rows: Rows, read: Reader, count: int | None) -> list[Rows]:
     return np.split(rows[order], np.cumsum(np.bincount(labels[homes]))[:-1])
 
 
-def _clumped(rows: Rows, read: Reader, count: int) -> tuple[Clumps, Rows, Floats]:
-    """Clumps in the main dimensions; and each row's clump, and its cosine with that."""
+def _clumped(rows: Rows, read: Reader, count: int) -> tuple[MicroClusters, Rows, Floats]:
+    """MicroClusters in the main dimensions; and each row's clump, and its cosine with that."""
     first = read(rows[:LINKED_EXACTLY])
     axes = np.linalg.eigh(first.T @ first)[1][:, -DIMENSIONS:].copy()
     sample = rows[: count * SAMPLE_PER_CLUMP]
@@ -72,7 +72,7 @@ def _clumped(rows: Rows, read: Reader, count: int) -> tuple[Clumps, Rows, Floats
         homes[block], fits[block] = likeness.argmax(axis=1), likeness.max(axis=1)
         np.add.at(sums, homes[block], vectors)
     used, homes, sizes = np.unique(homes, return_inverse=True, return_counts=True)
-    return Clumps.of_sums(sums[used], sizes), homes, fits
+    return MicroClusters.of_sums(sums[used], sizes), homes, fits
 
 
 def _vectors(snapshot: Snapshot, method: methods.Method, rows: Rows) -> Floats:

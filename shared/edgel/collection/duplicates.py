@@ -8,11 +8,11 @@ from typing import Literal
 
 import numpy as np
 
+from edgel.collection.links import Links
+from edgel.collection.presence import intact_paths, once_each
 from edgel.descriptors.embedding import EMBEDDING
-from edgel.search.answer import File
-from edgel.search.collection.links import Links
-from edgel.search.collection.presence import intact_paths, once_each
-from edgel.search.findings import DuplicateGroup, Duplicates, DuplicatesRequest
+from edgel.schema.answer import File
+from edgel.schema.collection import DuplicateGroup, Duplicates, DuplicatesRequest
 from edgel.store.snapshot import Snapshot
 from edgel.text import counted
 

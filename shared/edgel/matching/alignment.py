@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgel.search.matching.landmarks import Floats, Keypoints, Landmarks
+from edgel.matching.landmarks import Floats, Keypoints, Landmarks
 
 Affine = NDArray[np.float64]
 

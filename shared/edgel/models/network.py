@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from edgel.errors import ModelUnavailable
 from edgel.images.picture import Picture
-from edgel.model import weights
-from edgel.model.shape import GRID, PATCH, VERSION
+from edgel.models import weights
+from edgel.models.shape import GRID, PATCH, VERSION
 from edgel.settings import settings
 
 _loading = threading.Lock()
@@ -71,7 +71,7 @@ def _convert(path: Path) -> None:
         scratch.mkdir(exist_ok=True)
         try:
             source = weights.fetch(scratch)
-            from edgel.model.graph import build
+            from edgel.models.graph import build
 
             with (scratch / path.name).open("wb") as file:
                 file.write(build(source))

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgel.images.picture import Pixels
-from edgel.search.matching.alignment import Affine, alignments
-from edgel.search.matching.landmarks import Floats, Landmarks
+from edgel.matching.alignment import Affine, alignments
+from edgel.matching.landmarks import Floats, Landmarks
 
 Mask = NDArray[np.bool_]
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from edgel.search.collection.cells import Reader, blocks, centres_of
+from edgel.collection.cells import Reader, blocks, centres_of
 from edgel.store.columns import Rows
 
 LARGEST_CELL = 2048

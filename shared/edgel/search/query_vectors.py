@@ -13,9 +13,9 @@ from edgel.descriptors.color import COLOR
 from edgel.errors import BadInput, NotFound, UnreadablePicture
 from edgel.images.load import Region, load
 from edgel.images.picture import Picture
+from edgel.schema.query import Query
 from edgel.search import drawing
-from edgel.search.query import Query
-from edgel.search.space import Vectors, stored_vectors, unit
+from edgel.search.fusion import Vectors, stored_vectors, unit
 from edgel.store.columns import Array, Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.table import ABSENT

@@ -4,11 +4,11 @@ from enum import IntEnum
 
 import numpy as np
 
-from edgel.search.matching.differences import Differences, differences, refined
-from edgel.search.matching.framing import Beyond, beyond, is_skewed, tilt
-from edgel.search.matching.landmarks import Floats, Landmarks
-from edgel.search.matching.lettering import lettered_sides
-from edgel.search.matching.overlap import Overlap, best_overlap
+from edgel.matching.differences import Differences, differences, refined
+from edgel.matching.framing import Beyond, beyond, is_skewed, tilt
+from edgel.matching.landmarks import Floats, Landmarks
+from edgel.matching.lettering import lettered_sides
+from edgel.matching.overlap import Overlap, best_overlap
 
 LEAST_LIKENESS = 0.68
 VIVID = 24  # chroma

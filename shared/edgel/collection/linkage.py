@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgel.search.space import Floats
+from edgel.search.fusion import Floats
 from edgel.store.columns import Array, Rows
 
 MOST_SUGGESTED = 400
@@ -16,24 +16,24 @@ CUTS_TRIED = 48
 
 
 @dataclass(frozen=True)
-class Clumps:
+class MicroClusters:
     means: Floats
     sizes: Rows
 
     @classmethod
-    def of_sums(cls, sums: Array, sizes: Rows) -> "Clumps":
+    def of_sums(cls, sums: Array, sizes: Rows) -> "MicroClusters":
         return cls((sums / _column(sizes)).astype(np.float32), sizes)
 
-    def pooled(self, labels: Rows) -> "Clumps":
+    def pooled(self, labels: Rows) -> "MicroClusters":
         """The clumps with one label as one. Labels run from 0 without gaps."""
         order = np.argsort(labels, kind="stable")
         starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
         sums = np.add.reduceat((self.means * _column(self.sizes))[order], starts)
         sizes = np.add.reduceat(self.sizes[order], starts)
-        return Clumps.of_sums(sums, sizes)
+        return MicroClusters.of_sums(sums, sizes)
 
 
-def partition(clumps: Clumps, count: int | None) -> Rows:
+def partition(clumps: MicroClusters, count: int | None) -> Rows:
     """Each clump's class. With no `count`, the tree is cut where the silhouette is best."""
     merges = _merges(clumps)
     if count is not None:
@@ -43,7 +43,7 @@ def partition(clumps: Clumps, count: int | None) -> Rows:
     return max((_cut(merges, count) for count in counts), key=lambda cut: _silhouette(clumps, cut))
 
 
-def _merges(clumps: Clumps) -> list[tuple[int, int]]:
+def _merges(clumps: MicroClusters) -> list[tuple[int, int]]:
     """Pairs of a kept clump and one merged into it, closest first (nearest-neighbour chain)."""
     likeness = clumps.means @ clumps.means.T
     np.fill_diagonal(likeness, -np.inf)
@@ -74,7 +74,7 @@ def _cut(merges: list[tuple[int, int]], count: int) -> Rows:
     return np.unique(heads, return_inverse=True)[1]
 
 
-def _silhouette(clumps: Clumps, labels: Rows) -> float:
+def _silhouette(clumps: MicroClusters, labels: Rows) -> float:
     """How much nearer the pictures are to their own class than to the next (Rousseeuw, 1987)."""
     classes = clumps.pooled(labels)
     distances = 1 - clumps.means @ classes.means.T

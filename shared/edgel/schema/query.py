@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from edgel.record import Record
+from edgel.schema.record import Record
 
 MethodName = Literal["look", "pose", "sketch", "copy", "classic", "color", "orientation", "aeh"]
 PictureId = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]

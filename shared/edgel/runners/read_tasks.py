@@ -9,10 +9,11 @@ from importlib.metadata import version
 from typing import Any, Generic, TypeVar
 
 from edgel.indexing.jobs import descriptor_versions
-from edgel.record import Record
-from edgel.search import findings
-from edgel.search.answer import Answer
-from edgel.search.query import Query
+from edgel.schema.answer import Answer
+from edgel.schema.collection import Duplicates, DuplicatesRequest, Groups, GroupsRequest
+from edgel.schema.explanation import ExplainRequest, Explanation
+from edgel.schema.query import Query
+from edgel.schema.record import Record
 from edgel.store.store import Store
 
 Request = TypeVar("Request", bound=Record)
@@ -22,7 +23,7 @@ Uploads = Mapping[str, bytes]
 
 
 @dataclass(frozen=True)
-class Question(Generic[Request, Reply]):
+class ReadTask(Generic[Request, Reply]):
     function: str
     """Named and not imported, so that only the process that answers loads what it needs."""
     request: type[Request]
@@ -55,7 +56,7 @@ class Question(Generic[Request, Reply]):
 
 
 def from_cache(reply: Reply) -> Reply:
-    return reply.but(cached=True) if isinstance(reply, Answer) else reply
+    return reply.replace(cached=True) if isinstance(reply, Answer) else reply
 
 
 @cache
@@ -65,12 +66,10 @@ def _release() -> tuple[object, ...]:
     return version("edgel"), VERSION, descriptor_versions()
 
 
-SEARCH = Question("edgel.search.run:search", Query, Answer)
-EXPLAIN = Question("edgel.search.explain:explain", findings.ExplainRequest, findings.Explanation)
-DUPLICATES = Question(
-    "edgel.search.duplicates:duplicates", findings.DuplicatesRequest, findings.Duplicates, True
-)
-GROUPS = Question("edgel.search.groups:groups", findings.GroupsRequest, findings.Groups, True)
-BY_FUNCTION: dict[str, Question[Any, Any]] = {
+SEARCH = ReadTask("edgel.search.run:search", Query, Answer)
+EXPLAIN = ReadTask("edgel.search.explain:explain", ExplainRequest, Explanation)
+DUPLICATES = ReadTask("edgel.collection.duplicates:duplicates", DuplicatesRequest, Duplicates, True)
+GROUPS = ReadTask("edgel.collection.groups:groups", GroupsRequest, Groups, True)
+BY_FUNCTION: dict[str, ReadTask[Any, Any]] = {
     question.function: question for question in (SEARCH, EXPLAIN, DUPLICATES, GROUPS)
 }

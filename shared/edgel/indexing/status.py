@@ -4,48 +4,12 @@ import os
 
 import numpy as np
 
-from edgel.record import Record
-from edgel.runners.protocol import Crew, Queue, Worker
+from edgel.schema.status import Failure, Folder, RunnerStatus, Status
 from edgel.store.browsing import FolderIndex
-from edgel.store.state import Job
 from edgel.store.store import Store
 
 
-class Failure(Record):
-    path: str
-    reason: str
-
-
-class Folder(Record):
-    path: str
-    images: int
-    exclude: tuple[str, ...]
-    """The patterns, and the forgotten folders inside it."""
-    offline: tuple[str, ...]
-    """The folder itself, or folders inside it, that the last scan could not see."""
-
-
-class Status(Record):
-    store: str
-    images: int
-    without_model: int
-    """How many of the images lack the embedding."""
-    failed_count: int
-    failed: list[Failure]
-    folders: list[Folder]
-    jobs: list[Job]
-    """The unfinished jobs and the last finished ones, newest first."""
-    interrupted: tuple[int, ...]
-    """The unfinished jobs that nobody is working on."""
-    runner: str
-    workers: tuple[Worker, ...]
-    waiting: dict[Queue, int]
-    """How many tasks wait in each queue."""
-    problem: str | None = None
-    """Why the workers cannot be reached, if they cannot."""
-
-
-def status_of(store: Store, crew: Crew, most_failed: int | None) -> Status:
+def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> Status:
     from edgel.descriptors.embedding import EMBEDDING
 
     state, snapshot = store.state_and_snapshot()
@@ -71,5 +35,5 @@ def status_of(store: Store, crew: Crew, most_failed: int | None) -> Status:
         failed=[Failure(path=path, reason=reason) for path, reason in failures],
         folders=folders,
         jobs=[state.jobs[number] for number in sorted(state.jobs, reverse=True)],
-        **dict(crew),
+        **dict(runner),
     )

@@ -12,8 +12,10 @@ from edgel.indexing.jobs import begin
 from edgel.indexing.plan import SETTLE_SECONDS
 from edgel.indexing.walk import walk
 from edgel.runners.protocol import Runner
+from edgel.schema.job import Job
+from edgel.schema.root import Root
 from edgel.settings import settings
-from edgel.store.state import Job, Root, State
+from edgel.store.state import State
 from edgel.store.store import Store
 
 # The pause grows with the library, so that watching takes a twentieth of one core at most.

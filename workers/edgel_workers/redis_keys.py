@@ -12,7 +12,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from edgel.errors import BadInput, Unavailable
-from edgel.runners.protocol import Queue
+from edgel.schema.status import Queue
 from edgel.store.store import Store
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Broker:
             ) from None
 
 
-class Exchange:
+class RedisKeys:
     """Names are made from the store's identity and place, so stores may share a Redis."""
 
     def __init__(self, broker: Broker, store: Store) -> None:

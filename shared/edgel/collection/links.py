@@ -9,14 +9,14 @@ from itertools import chain
 
 import numpy as np
 
+from edgel.collection.neighbours import NOBODY, neighbours
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.color import COLOR
 from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
-from edgel.search.collection.neighbours import NOBODY, neighbours
-from edgel.search.matching.landmarks import Landmarks
-from edgel.search.matching.verdict import Loss, Losses, losses
-from edgel.search.space import in_id_order, unit
+from edgel.matching.landmarks import Landmarks
+from edgel.matching.verdict import Loss, Losses, losses
+from edgel.search.fusion import in_id_order, unit
 from edgel.settings import settings
 from edgel.store.columns import Mask
 from edgel.store.rows import NOT_TAKEN
@@ -30,7 +30,7 @@ STRETCH = 256
 
 
 @dataclass(frozen=True)
-class Lead:
+class CandidateSource:
     """One way to find suspects: a picture's neighbours by one descriptor."""
 
     descriptor: Descriptor
@@ -40,8 +40,12 @@ class Lead:
 
 
 # Each sees past edits that mislead the others: color past a turn, and edges past a loss of color.
-WITH_MODEL = Lead(EMBEDDING, 0.55, 3), Lead(COLOR, 0.85, 2), Lead(EDGES, 0.97, 1)
-WITHOUT_MODEL = WITH_MODEL[0], Lead(COLOR, 0.75, 6), Lead(EDGES, 0.9, 1)
+WITH_MODEL = (
+    CandidateSource(EMBEDDING, 0.55, 3),
+    CandidateSource(COLOR, 0.85, 2),
+    CandidateSource(EDGES, 0.97, 1),
+)
+WITHOUT_MODEL = WITH_MODEL[0], CandidateSource(COLOR, 0.75, 6), CandidateSource(EDGES, 0.9, 1)
 
 
 # By the two contents, which alone decide. A second look, after a dismissal or a clean-up, is quick.
@@ -68,7 +72,7 @@ class Links:
         """Free the cache now: it refers back to this object, which would keep it for long."""
         self._landmarks.cache_clear()
 
-    def _follow(self, lead: Lead, among: Mask) -> None:
+    def _follow(self, lead: CandidateSource, among: Mask) -> None:
         rows = in_id_order(self._snapshot, np.flatnonzero(among))
         found = neighbours(
             len(rows),

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from edgel.record import Record
-from edgel.search.query import MethodName
+from edgel.schema.query import MethodName
+from edgel.schema.record import Record
 
 Strength = Literal["copy", "strong", "fair", "weak"]
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from edgel.indexing.walk import stamp_of
-from edgel.search.answer import File
+from edgel.schema.answer import File
 from edgel.store.catalogue import Catalogue
 from edgel.store.disk import checksum
 from edgel.store.keys import path_keys

@@ -1,0 +1,19 @@
+"""A folder that the user has added to the library."""
+
+from edgel.schema.record import Record
+
+
+class Root(Record):
+    """A folder of the library, with the options that its rescans repeat."""
+
+    path: str
+    exclude: tuple[str, ...] = ()
+    forgotten: tuple[str, ...] = ()
+    """Folders inside it that were taken out of the library."""
+    model: bool = True
+    links_within: tuple[str, ...] | None = None
+    """Links are followed only into these folders; with None, anywhere."""
+    mounts: tuple[str, ...] = ()
+    """Mount points and linked folders inside it. Their pictures outlive their absence."""
+    offline: tuple[str, ...] = ()
+    """The root itself, or folders inside it, that the last scan could not see."""

@@ -1,0 +1,60 @@
+"""What the library holds, and who works on it."""
+
+from typing import Literal
+
+from edgel.schema.job import Job
+from edgel.schema.record import Record
+
+Queue = Literal["index", "query"]
+QUEUES: tuple[Queue, ...] = ("index", "query")
+
+
+class Worker(Record):
+    name: str
+    queues: tuple[Queue, ...]
+    processes: int
+
+
+class RunnerStatus(Record):
+    """Who is there to do the work."""
+
+    runner: Literal["local", "celery"]
+    workers: tuple[Worker, ...]
+    waiting: dict[Queue, int] = {}
+    """How many tasks wait in each queue."""
+    interrupted: tuple[int, ...] = ()
+    """Unfinished jobs that nobody is working on."""
+
+
+class Failure(Record):
+    path: str
+    reason: str
+
+
+class Folder(Record):
+    path: str
+    images: int
+    exclude: tuple[str, ...]
+    """The patterns, and the forgotten folders inside it."""
+    offline: tuple[str, ...]
+    """The folder itself, or folders inside it, that the last scan could not see."""
+
+
+class Status(Record):
+    store: str
+    images: int
+    without_model: int
+    """How many of the images lack the embedding."""
+    failed_count: int
+    failed: list[Failure]
+    folders: list[Folder]
+    jobs: list[Job]
+    """The unfinished jobs and the last finished ones, newest first."""
+    interrupted: tuple[int, ...]
+    """The unfinished jobs that nobody is working on."""
+    runner: str
+    workers: tuple[Worker, ...]
+    waiting: dict[Queue, int]
+    """How many tasks wait in each queue."""
+    problem: str | None = None
+    """Why the workers cannot be reached, if they cannot."""
