@@ -27,6 +27,7 @@ from edgel.settings import settings
 from edgel.store.browsing import browse
 from edgel.store.state import Commit
 from edgel.store.store import Store
+from edgel.store.unchanged import unchanged_files
 from edgel.store.uploads import keep_upload, uploads_folder
 from edgel.store.verify import VerifyReport, problems_of, set_damage_aside
 
@@ -201,6 +202,10 @@ class Library:
         if is_id(picture_id) and (files := self.store.snapshot().files([picture_id])[picture_id]):
             return files
         raise NotFound(f"The library has no picture with the id {picture_id}.")
+
+    def unchanged_files(self, picture_id: str) -> Iterator[File]:
+        """The files that have this content on disk now. Each is checked when it is reached."""
+        return unchanged_files(self.store.snapshot().catalogue, self.files(picture_id))
 
     def thumbnail(self, picture_id: str) -> bytes:
         """A small JPEG, which is there even when the file's folder is offline."""

@@ -23,6 +23,7 @@ from edgel.store.snapshot import Snapshot
 from edgel.store.state import Commit, State
 from edgel.store.store import Store
 from edgel.store.table import ABSENT
+from edgel.store.unchanged import same_stamps
 from edgel.text import counted
 
 BATCH_FILES = 128
@@ -97,13 +98,11 @@ class _Changes:
         self._paths = list(chain.from_iterable(listing.paths for listing in listings))
         numbers = chain.from_iterable(chain.from_iterable(each.stamps for each in listings))
         stamps = np.fromiter(numbers, np.int64).reshape(-1, len(Stamp._fields))
-        self._sizes, mtimes, ctimes, _ = stamps.T
+        self._sizes, _, ctimes, _ = stamps.T
         self._root_numbers = np.repeat(range(len(roots)), [len(each.paths) for each in listings])
         self._rows = snapshot.catalogue.find(path_keys(self._paths))
         status = self._recorded("status", FileStatus.REMOVED.value)
-        # The change time catches an edit that puts the modification time back.
-        same = self._recorded("ctime") == ctimes
-        same &= (self._recorded("size") == self._sizes) & (self._recorded("mtime") == mtimes)
+        same = same_stamps(snapshot.catalogue, self._rows, stamps)
         self._indexed = status == FileStatus.INDEXED.value
         self._same = same & self._indexed
         self._still_broken = same & (status == FileStatus.BROKEN.value) & (not job.retry_failed)

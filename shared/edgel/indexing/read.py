@@ -10,8 +10,8 @@ from typing import NamedTuple
 from edgel.errors import MissingDecoder, UnreadablePicture
 from edgel.images.formats import refuse_unread
 from edgel.images.load import check_size
-from edgel.indexing.walk import stamp_of
 from edgel.store.rows import FileRow, FileStatus, Stamp
+from edgel.store.unchanged import stamp_of
 
 PASSING_ERRORS = {errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY, errno.ETIMEDOUT}
 PAUSES_SECONDS = (0.05, 0.5)

@@ -13,6 +13,7 @@ from edgel.images.formats import is_picture_name, starts_like_a_picture
 from edgel.paths import is_within
 from edgel.schema.root import Root
 from edgel.store.store import MARKER
+from edgel.store.unchanged import StampValues, stamp_of
 
 # Trash, and the thumbnails and snapshots of NAS systems. Hidden folders are passed over too.
 CLUTTER_FOLDERS = frozenset(
@@ -25,9 +26,6 @@ CLUTTER_FOLDERS = frozenset(
 )
 CLUTTER_FILES = (b"._", b".trashed-", b".pending-")
 _STORE_MARKER = MARKER.encode()
-_INT64 = (1 << 63) - 1
-
-StampValues = tuple[int, int, int, int]
 
 
 @dataclass
@@ -38,11 +36,6 @@ class Listing:
     unreadable: set[str] = field(default_factory=set)
     barred: set[str] = field(default_factory=set)
     """Links that lead outside `Root.links_within`."""
-
-
-def stamp_of(stat: os.stat_result) -> StampValues:
-    mtime = stat.st_mtime_ns if abs(stat.st_mtime_ns) < _INT64 else 0
-    return stat.st_size, mtime, stat.st_ctime_ns, stat.st_ino & _INT64
 
 
 def holds_anything(folder: str) -> bool:

@@ -52,32 +52,50 @@ def purge(store: Store) -> None:
     state, snapshot = store.state_and_snapshot()
     if state.active_jobs:
         return
-    files = snapshot.catalogue.indexed
-    keeps: list[tuple[Table, Mask]] = [
-        (snapshot.catalogue, snapshot.catalogue.listed),
-        (snapshot.pictures, snapshot.live),
-        (snapshot.thumbnails, snapshot.shown_by(files, snapshot.thumbnails)),
-    ]
     tolerated = 0 if state.purge_due else DEAD_SHARE_TO_PURGE
     retired: list[str] = []
     merged: list[SegmentEntry] = []
-    for table, keep in keeps:
-        if np.count_nonzero(~keep) > tolerated * len(table):
-            for segment, span in table.spans():
-                if not keep[span].all():
-                    rows = np.zeros(len(table), bool)
-                    rows[span] = keep[span]
-                    retired.append(segment.entry.name)
-                    merged += _merge(store, table, rows)
+    for table, keep in _worth_purging(snapshot, tolerated):
+        for segment, span in table.spans():
+            if not keep[span].all():
+                rows = np.zeros(len(table), bool)
+                rows[span] = keep[span]
+                retired.append(segment.entry.name)
+                merged += _merge(store, table, rows)
     if retired or state.purge_due:
         _replace(store, retired, merged, idle_at=state.version)
+
+
+def _worth_purging(snapshot: Snapshot, tolerated: float) -> Iterator[tuple[Table, Mask]]:
+    """The tables with more than a share of dead rows, each with its rows to keep."""
+
+    def shown(table: Table) -> tuple[Table, Mask]:
+        return table, snapshot.shown_by(snapshot.catalogue.indexed, table)
+
+    def both_shown(pairs: Table) -> tuple[Table, Mask]:
+        keep = pairs.current.copy()
+        for side in ("id", "other_id"):
+            rows = snapshot.pictures.find(pairs.take(side, np.arange(len(pairs))))
+            keep &= np.append(snapshot.live, False)[rows]  # ABSENT picks the appended False.
+        return pairs, keep
+
+    by_id = (snapshot.pictures, snapshot.thumbnails, *snapshot.vector_tables.values())
+    # A picture that is marked as compared must not lose its pairs, so these go together.
+    findings = [
+        *map(shown, snapshot.fact_tables.values()),
+        *map(both_shown, snapshot.pair_tables.values()),
+    ]
+    groups: list[list[tuple[Table, Mask]]] = [[(snapshot.catalogue, snapshot.catalogue.listed)]]
+    for group in (*groups, *([shown(table)] for table in by_id), findings):
+        if any(np.count_nonzero(~keep) > tolerated * len(table) for table, keep in group):
+            yield from group
 
 
 def _crowded(state: State) -> list[str]:
     tiers = defaultdict(list)
     for entry in state.segments:
         tier = max(0, math.ceil(math.log(entry.rows / SMALLEST_TIER_ROWS, FAN_IN)))
-        tiers[tier, entry.table, entry.descriptors].append(entry.name)
+        tiers[tier, entry.table, entry.topic, entry.descriptors].append(entry.name)
     return next((names for _, names in sorted(tiers.items()) if len(names) >= FAN_IN), [])
 
 
@@ -86,8 +104,7 @@ def _entries(table: Table) -> list[SegmentEntry]:
 
 
 def _table_of(snapshot: Snapshot, name: str) -> Table:
-    tables = (snapshot.catalogue, snapshot.pictures, snapshot.thumbnails)
-    return next(table for table in tables if name in [entry.name for entry in _entries(table)])
+    return next(table for table in snapshot.tables if name in [e.name for e in _entries(table)])
 
 
 def _replace(
@@ -119,7 +136,8 @@ def _merge(store: Store, table: Table, keep: Mask) -> list[SegmentEntry]:
                 return []  # Another merge retired it, so this one will not be committed.
             raise DamagedSegment(store.path / source.entry.name)
     rows = rows[np.argsort(table.take("prefix", rows), kind="stable")]
-    return [write_segment(store.path, sources[0].entry.table, _columns(table, sources[0], rows))]
+    model, columns = sources[0].entry, _columns(table, sources[0], rows)
+    return [write_segment(store.path, model.table, columns, model.topic)]
 
 
 def _columns(table: Table, model: Segment, rows: Rows) -> dict[str, Array | Stream]:

@@ -28,6 +28,11 @@ def path_keys(paths: Iterable[bytes]) -> Array:
     return np.frombuffer(digests, np.uint8).reshape(-1, PATH_KEY_BYTES)
 
 
+def pair_keys(ids: Array, other_ids: Array) -> Array:
+    """The hashes of ordered pairs of picture ids, as `uint8[n, 16]`."""
+    return path_keys(map(bytes, np.hstack([ids, other_ids])))
+
+
 def distinct(keys: Array) -> Array:
     width = keys.shape[1]
     return np.unique(keys.view(f"V{width}")).view(np.uint8).reshape(-1, width)

@@ -1,4 +1,4 @@
-"""The rows of the three tables, and how they are laid out as columns."""
+"""The rows of each table, and how they are laid out as columns."""
 
 import os
 from collections import defaultdict
@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from edgel.store.columns import Array, ragged
-from edgel.store.keys import ID_BYTES, KeyIndex, id_keys, path_keys, prefixes
+from edgel.store.keys import ID_BYTES, KeyIndex, id_keys, pair_keys, path_keys, prefixes
 from edgel.store.segment import write_segment
-from edgel.store.state import SegmentEntry
+from edgel.store.state import SegmentEntry, TableName
 
 NO_ID = "00" * ID_BYTES
 NOT_TAKEN = np.iinfo(np.int64).min
@@ -110,6 +110,47 @@ def write_thumbnails(store: Path, thumbnails: Mapping[str, bytes]) -> list[Segme
     ids = sorted(thumbnails)
     columns = _keyed_by(ids) | ragged("jpeg", [thumbnails[picture_id] for picture_id in ids])
     return [write_segment(store, "thumbnails", columns)]
+
+
+def write_vectors(store: Path, vectors: Mapping[str, Mapping[str, Array]]) -> list[SegmentEntry]:
+    """Descriptors of a later pass, as {picture id: {descriptor key: vector of any shape}}.
+
+    Each descriptor has a table of its own, so no pass rewrites or hides another's vectors.
+    """
+    entries = []
+    for key in sorted({key for described in vectors.values() for key in described}):
+        ids = [picture_id for picture_id in sorted(vectors) if key in vectors[picture_id]]
+        column = np.stack([vectors[picture_id][key] for picture_id in ids])
+        entries.append(write_segment(store, "vectors", _keyed_by(ids) | {key: column}, key))
+    return entries
+
+
+def write_facts(
+    store: Path, topic: str, ids: Sequence[str], columns: Mapping[str, Array] | None = None
+) -> list[SegmentEntry]:
+    """A row for each picture id. A topic always has the same columns, of the same types."""
+    keys = id_keys(ids)
+    return _write_keyed(store, "facts", topic, keys, {"id": keys, **(columns or {})})
+
+
+def write_pairs(
+    store: Path, topic: str, pairs: Sequence[tuple[str, str]], columns: Mapping[str, Array]
+) -> list[SegmentEntry]:
+    """A row for each ordered pair of picture ids. A topic always has the same columns."""
+    ids, other_ids = id_keys(first for first, _ in pairs), id_keys(other for _, other in pairs)
+    keys = pair_keys(ids, other_ids)
+    own = {"pair_key": keys, "id": ids, "other_id": other_ids}
+    return _write_keyed(store, "pairs", topic, keys, {**own, **columns})
+
+
+def _write_keyed(
+    store: Path, table: TableName, topic: str, keys: Array, columns: Mapping[str, Array]
+) -> list[SegmentEntry]:
+    if not len(keys):
+        return []
+    _, order = np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_index=True)
+    ordered = {name: column[order] for name, column in columns.items()}
+    return [write_segment(store, table, ordered | {"prefix": prefixes(keys[order])}, topic)]
 
 
 def _keyed_by(sorted_ids: Sequence[str]) -> dict[str, Array]:

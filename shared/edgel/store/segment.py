@@ -25,7 +25,7 @@ class DamagedSegment(StoreError):
 
 
 class Segment:
-    """Rows sorted by key, one for each key: the picture's id, or in `files` the path's hash."""
+    """Rows sorted by key, one for each key: a picture's id, or the hash of a path or a pair."""
 
     def __init__(self, store: Path, entry: SegmentEntry) -> None:
         self.entry = entry
@@ -93,7 +93,7 @@ class Segment:
 
 
 def key_column(table: TableName) -> str:
-    return "path_key" if table == "files" else "id"
+    return {"files": "path_key", "pairs": "pair_key"}.get(table, "id")
 
 
 def is_intact(store: Path, entry: SegmentEntry) -> bool:
@@ -116,7 +116,7 @@ def _digest(values: Array) -> Array:
 
 
 def write_segment(
-    store: Path, table: TableName, columns: Mapping[str, Array | Stream]
+    store: Path, table: TableName, columns: Mapping[str, Array | Stream], topic: str = ""
 ) -> SegmentEntry:
     """Write sorted columns. They are part of the store once a commit names the entry."""
     name = f"{table}/{uuid.uuid4().hex}.h5"
@@ -126,6 +126,7 @@ def write_segment(
         return SegmentEntry(
             name=name,
             table=table,
+            topic=topic,
             descriptors=tuple(sorted(column for column in columns if "@" in column)),
             rows=columns["prefix"].shape[0],
             size=draft.stat().st_size,

@@ -1,5 +1,6 @@
 """The library as it stood at one commit. It never changes, and threads may share it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -14,8 +15,8 @@ from edgel.store.filtering import passing
 from edgel.store.keys import id_keys
 from edgel.store.pictures import Pictures
 from edgel.store.segment import Segment
-from edgel.store.state import State
-from edgel.store.table import ABSENT, Table
+from edgel.store.state import State, TableName
+from edgel.store.table import ABSENT, IdTable, PairTable, Table
 
 T = TypeVar("T")
 NO_FILTERS = Filters()
@@ -27,10 +28,29 @@ class Snapshot:
         self.dismissed = state.dismissed
         self.segments = segments
         self.catalogue = Catalogue(s for s in segments if s.entry.table == "files")
-        self.pictures = Pictures(s for s in segments if s.entry.table == "pictures")
-        self.thumbnails = Table(s for s in segments if s.entry.table == "thumbnails")
+        self.thumbnails = IdTable(s for s in segments if s.entry.table == "thumbnails")
+        self.vector_tables = _by_topic(segments, "vectors", IdTable)
+        self.fact_tables = _by_topic(segments, "facts", IdTable)
+        self.pair_tables = _by_topic(segments, "pairs", PairTable)
+        self.pictures = Pictures(
+            (s for s in segments if s.entry.table == "pictures"), self.vector_tables
+        )
         self._memos: dict[Hashable, Any] = {}
         self._last_filtered: tuple[Filters, Mask, Mask] | None = None
+
+    @property
+    def tables(self) -> list[Table]:
+        by_topic = (self.vector_tables, self.fact_tables, self.pair_tables)
+        others = [table for tables in by_topic for table in tables.values()]
+        return [self.catalogue, self.pictures, self.thumbnails, *others]
+
+    def facts(self, topic: str) -> IdTable:
+        """What `write_facts` has stored under a topic, if anything."""
+        return self.fact_tables.get(topic, IdTable([]))
+
+    def pairs(self, topic: str) -> PairTable:
+        """What `write_pairs` has stored under a topic, if anything."""
+        return self.pair_tables.get(topic, PairTable([]))
 
     @cached_property
     def live(self) -> Mask:
@@ -72,7 +92,7 @@ class Snapshot:
         return self._memos[key]
 
     def shown_by(self, files: Mask, table: Table) -> Mask:
-        """The current rows of `pictures` or `thumbnails` whose content one of `files` has."""
+        """The current rows of a table keyed by id whose content one of `files` has."""
         shown = np.zeros(len(table), bool)
         for span, rows in self._links(files, table):
             shown[span][rows] = True
@@ -105,6 +125,16 @@ class Snapshot:
             files = passing(self.catalogue, filters)
             last = self._last_filtered = filters, files, self.shown_by(files, self.pictures)
         return last[1:]
+
+
+def _by_topic(
+    segments: Sequence[Segment], table: TableName, kind: Callable[[list[Segment]], T]
+) -> dict[str, T]:
+    topics = defaultdict(list)
+    for segment in segments:
+        if segment.entry.table == table:
+            topics[segment.entry.topic].append(segment)
+    return {topic: kind(its_segments) for topic, its_segments in topics.items()}
 
 
 def _filters_alone(options: Filters) -> Filters:

@@ -6,7 +6,9 @@ from edgel.schema.job import Job
 from edgel.schema.record import Record
 from edgel.schema.root import Root
 
-TableName = Literal["files", "pictures", "thumbnails"]
+TableName = Literal["files", "pictures", "thumbnails", "vectors", "pairs", "facts"]
+# What Edgel has worked out about pictures. No search reads these tables.
+FINDINGS: tuple[TableName, ...] = ("pairs", "facts")
 FINISHED_JOBS_KEPT = 20
 
 
@@ -14,6 +16,8 @@ class SegmentEntry(Record):
     name: str
     """The segment's path inside the store."""
     table: TableName
+    topic: str = ""
+    """`vectors`, `pairs` and `facts` hold a table for each topic, such as `verdicts@1`."""
     descriptors: tuple[str, ...] = ()
     rows: int
     size: int
@@ -34,6 +38,8 @@ class Commit(Record):
     forgotten: tuple[str, ...] = ()
     purge_due: bool | None = None
     dismissed: tuple[tuple[str, ...], ...] = ()
+    withdrawn: tuple[tuple[str, ...], ...] = ()
+    """Dismissals that the user takes back, each exactly as it was given."""
 
 
 class State(Record):
@@ -57,7 +63,10 @@ class State(Record):
 
     def after(self, commit: Commit) -> Self:
         number = self.commit + 1
-        changes_content = (commit.added or commit.retired) and not commit.rearranges
+        retired = [entry for entry in self.segments if entry.name in commit.retired]
+        searched = any(entry.table not in FINDINGS for entry in (*commit.added, *retired))
+        changes_content = searched and not commit.rearranges
+        dismissed = tuple(ids for ids in self.dismissed if ids not in commit.withdrawn)
         kept = tuple(entry for entry in self.segments if entry.name not in commit.retired)
         swept = set(commit.swept)
         waiting = {name: at for name, at in self.retired.items() if name not in swept}
@@ -70,7 +79,7 @@ class State(Record):
             jobs=_without_old(self.jobs | {job.id: job for job in commit.jobs}),
             roots=roots | {root.path: root for root in commit.roots},
             purge_due=self.purge_due if commit.purge_due is None else commit.purge_due,
-            dismissed=self.dismissed + commit.dismissed,
+            dismissed=dismissed + commit.dismissed,
         )
 
 

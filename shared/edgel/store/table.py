@@ -1,13 +1,13 @@
 """The segments of one table, read as one run of numbered rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
 
 import numpy as np
 
 from edgel.store.columns import Array, Mask, Rows, unragged
-from edgel.store.keys import KeyIndex
+from edgel.store.keys import KeyIndex, hex_ids, id_keys, pair_keys
 from edgel.store.segment import Segment
 
 ABSENT = -1
@@ -83,3 +83,26 @@ class Table:
             for position, value in zip(positions.tolist(), own_values, strict=True):
                 values[position] = value
         return values
+
+
+class IdTable(Table):
+    """A table that is keyed by picture id."""
+
+    def rows_of(self, ids: Iterable[str]) -> Rows:
+        """The row of each picture id, or ABSENT."""
+        return self.find(id_keys(ids))
+
+    def ids(self, rows: Rows) -> list[str]:
+        return hex_ids(self.take("id", rows))
+
+
+class PairTable(Table):
+    """A table that is keyed by ordered pair of picture ids: the columns `id` and `other_id`."""
+
+    def rows_of(self, pairs: Sequence[tuple[str, str]]) -> Rows:
+        """The row of each pair, or ABSENT."""
+        return self.find(pair_keys(id_keys(a for a, _ in pairs), id_keys(b for _, b in pairs)))
+
+    def ids(self, rows: Rows) -> list[tuple[str, str]]:
+        sides = hex_ids(self.take("id", rows)), hex_ids(self.take("other_id", rows))
+        return list(zip(*sides, strict=True))

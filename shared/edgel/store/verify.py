@@ -11,7 +11,7 @@ from edgel.store.disk import draft_in
 from edgel.store.log import DamagedCommit
 from edgel.store.rows import FileRow, FileStatus, write_files
 from edgel.store.segment import derived_is_intact, is_intact
-from edgel.store.state import Commit, State
+from edgel.store.state import FINDINGS, Commit, State
 from edgel.store.store import Store
 
 
@@ -54,6 +54,8 @@ def set_damage_aside(store: Store) -> None:
             draft.write_text(Commit(time=time.time()).to_json())
             os.replace(draft, store.log.path_of(number))
     damaged = tuple(_bad_segments(store))
+    if any(name.startswith(FINDINGS) for name in damaged):
+        damaged += tuple(e.name for e in store.state().segments if e.table in FINDINGS)
 
     def retire(state: State) -> Commit:
         return Commit(retired=damaged, jobs=tuple(j.ended("cancelled") for j in state.active_jobs))
