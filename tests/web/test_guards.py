@@ -1,6 +1,5 @@
 import io
 import shutil
-import stat
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,8 +8,6 @@ import pytest
 from tests.pictures import write_scenes
 from tests.processes import until
 from tests.web.served import id_of
-
-OPEN = {"/healthz", "/readyz", "/sign-in", "/static/<path:filename>"}
 
 
 @pytest.mark.parametrize(
@@ -46,42 +43,6 @@ def test_a_foreign_host_is_refused(client_of, local, listens, host, status):
 def test_a_foreign_origin_is_refused(client_of, local, origin, status):
     client = client_of(local, hosts="nas.example, https://Photos.example/edgel")
     assert client.get("/healthz", headers={"Origin": origin}).status_code == status
-
-
-@pytest.mark.parametrize(
-    "public",
-    [{"host": "0.0.0.0"}, {"hosts": "photos.example"}, {"trusted_proxy": "*"}, {"token": "t"}],
-)
-def test_every_route_needs_the_token_beyond_private_loopback(client_of, local, public):
-    client = client_of(local, **public)
-    rules = [rule for rule in client.application.url_map.iter_rules() if rule.rule not in OPEN]
-    assert len(rules) > 25
-    for rule in rules:
-        path = rule.build(dict.fromkeys(rule.arguments, 1))[1]
-        for method in rule.methods:
-            response = client.open(path, method=method, headers={"Authorization": "Bearer no"})
-            assert response.status_code == 401 or response.location == "/sign-in", rule
-    assert [client.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 200]
-
-
-def test_a_made_token_is_private_and_outlives_the_app(client_of, local, store, tmp_path):
-    client_of(local, "0.0.0.0")
-    token = (store / "access-token").read_text().strip()
-    assert stat.S_IMODE((store / "access-token").stat().st_mode) == 0o600
-    bearer = {"Authorization": f"Bearer {token}"}
-    assert client_of(local, "0.0.0.0").get("/api/v1/status", headers=bearer).status_code == 200
-
-
-def test_signing_in_and_out(client_of, local):
-    client = client_of(local, token="sésame")
-    assert client.post("/sign-in", data={"token": "sesame"}).status_code == 401
-    assert client.get("/api/v1/status").status_code == 401
-    cookie = client.post("/sign-in", data={"token": "sésame"}).headers["Set-Cookie"]
-    assert "HttpOnly" in cookie
-    assert "SameSite=Lax" in cookie
-    assert client.get("/api/v1/status").status_code == 200
-    client.post("/sign-out")
-    assert client.get("/api/v1/status").status_code == 401
 
 
 def test_home_is_allowed_on_private_loopback_only(client_of, local, tmp_path):

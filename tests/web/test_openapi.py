@@ -13,14 +13,16 @@ from tests.web.served import id_of
 
 DOCS = (Path(__file__).parents[2] / "docs/http.md").read_text()
 SPEC = create_app(Library(Path(__file__).with_name("no-store"))).spec
+BEARER = {"Authorization": "Bearer secret"}
 OPERATIONS = [(method, path) for path, methods in SPEC["paths"].items() for method in methods]
 
 
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)
 def test_generated_requests_get_no_5xx_and_documented_answers(
-    client, filled, collection, method, path
+    client_of, filled, collection, method, path
 ):
-    operation = schemathesis.openapi.from_wsgi("/openapi.json", client.application)[path][method]
+    app = client_of(filled, token="secret").application
+    operation = schemathesis.openapi.from_wsgi("/openapi.json", app, headers=BEARER)[path][method]
     cases = [operation.as_strategy(mode) for mode in schemathesis.GenerationMode]
     picture = id_of(collection / "home/twin.jpg")
 
@@ -33,7 +35,8 @@ def test_generated_requests_get_no_5xx_and_documented_answers(
             pictures = {"image", "id", "like", "unlike", "result"}
             case.body = {k: v for k, v in case.body.items() if k not in pictures}
             case.body |= {"id": picture} | ({"result": picture} if "explain" in path else {})
-        case.call_and_validate(checks=[not_a_server_error, response_schema_conformance])
+        checks = [not_a_server_error, response_schema_conformance]
+        assert case.call_and_validate(headers=BEARER, checks=checks).status_code != 401
         for job in filled.store.state().active_jobs:
             filled.cancel(job.id)
 

@@ -14,7 +14,13 @@ from werkzeug.exceptions import HTTPException
 
 from edgel.library import Library
 from edgel.text import printable
-from edgel_web import access, health, metrics, openapi, pages
+from edgel_web import health, metrics, openapi, pages, reference
+from edgel_web.access import signing
+from edgel_web.access.callers import check_rights
+from edgel_web.access.hosts import check_host_and_origin, host_name, is_loopback
+from edgel_web.access.peer import InProcessClient
+from edgel_web.access.sessions import Sessions
+from edgel_web.access.tokens import Tokens
 from edgel_web.api import collection, jobs, pictures, search
 from edgel_web.api import library as library_api
 from edgel_web.errors import problem_of
@@ -32,6 +38,7 @@ _SAFETY_HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_PAGES = (pages.routes, signing.routes, reference.routes)
 _ADVICE = {
     401: {"WWW-Authenticate": "Bearer"},
     429: {"Retry-After": "1"},
@@ -50,10 +57,14 @@ def create_app(
     model: bool = True,
     settings: WebSettings | None = None,
 ) -> APIFlask:
-    """The WSGI app for a server that listens on `host`. Beyond loopback it needs a token."""
+    """The WSGI app for a server that listens on `host`.
+
+    On loopback, the user who runs the server needs no token. Everyone else does.
+    """
     site = _site_for(library, host, allowed, model, settings or WebSettings())
     app = APIFlask(__name__, "Edgel", version("edgel"), docs_path=None, json_errors=False)
     app.json = _JsonInFieldOrder(app)
+    app.test_client_class = InProcessClient
     app.extensions["edgel"] = site
     app.config.update(
         MAX_CONTENT_LENGTH=site.settings.max_upload_bytes,
@@ -67,10 +78,13 @@ def create_app(
     app.spec_processor(openapi.completed)  # type: ignore[arg-type]
     app.jinja_env.policies["json.dumps_kwargs"] = {}
     app.jinja_env.filters |= {"printable": printable, "basename": os.path.basename}
-    for module in (search, pictures, library_api, jobs, collection, health, pages):
+    for module in (search, pictures, library_api, jobs, collection, health):
         app.register_blueprint(module.routes)
+    for blueprint in _PAGES:
+        app.register_blueprint(blueprint)
     metrics.measure(app, site)
-    app.before_request(access.check_request)
+    app.before_request(check_host_and_origin)
+    app.before_request(check_rights)
     app.after_request(_with_safety_headers)
     app.register_error_handler(Exception, _answer_failure)
     return app
@@ -79,20 +93,25 @@ def create_app(
 def _site_for(
     library: Library, host: str, allowed: Sequence[str], model: bool, settings: WebSettings
 ) -> Site:
-    loopback = access.is_loopback(host)
+    loopback = is_loopback(host)
     # Behind a proxy, loopback is as public as any other address.
     private = loopback and not (settings.hosts or settings.trusted_proxy)
-    names = {"localhost", host.lower(), *map(access.host_name, settings.hosts)}
+    names = {"localhost", host.lower(), *map(host_name, settings.hosts)}
     if not loopback:
         machine = platform.node().lower()
         names |= {machine, f"{machine.partition('.')[0]}.local"}
     roots = [*allowed, *settings.allow, *([str(Path.home())] if private else [])]
+    tokens = Tokens(library.store.path, settings)
+    if not private:
+        tokens.valid()  # Makes the token now, so that its file is there for the first caller.
     return Site(
         library=library,
         settings=settings,
-        token=settings.token or (None if private else access.made_token(library.store.path)),
+        host=host,
         host_names=frozenset(names - {""}),
-        loopback=loopback,
+        admits_own_user=private and not settings.token,
+        tokens=tokens,
+        sessions=Sessions(library.store.path),
         folders=AllowedFolders(library, roots, model),
         queries=Gate(settings.max_running_queries, settings.max_queued_queries),
         tasks=Tasks(),
@@ -101,16 +120,25 @@ def _site_for(
 
 def _with_safety_headers(response: Response) -> Response:
     response.headers.extend(_SAFETY_HEADERS)
-    response.headers.setdefault("Cache-Control", "private, no-cache")
+    # After signing out, Back must show nothing: what may be cached is tied to the credentials.
+    response.headers.setdefault("Cache-Control", "no-store")
+    if request.endpoint != "static":
+        response.vary.update(("Authorization", "Cookie"))
     return response
+
+
+def _wants_page() -> bool:
+    """Whether a person is reading. A browser says so when it opens an address in a tab."""
+    is_page = any(request.blueprint == blueprint.name for blueprint in _PAGES)
+    return is_page or request.headers.get("Accept", "").startswith("text/html,application/xhtml")
 
 
 def _answer_failure(error: Exception) -> BaseResponse:
     problem = problem_of(error)
-    if request.blueprint != "pages":
+    if not _wants_page():
         response = jsonify(problem.model_dump())
     elif problem.status == 401:
-        return redirect(url_for("pages.sign_in"), 303)
+        return redirect(url_for("signing.sign_in"), 303)
     else:
         response = make_response(render_template("problem.html", problem=problem))
     response.status_code = problem.status

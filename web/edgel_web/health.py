@@ -8,6 +8,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from edgel.errors import EdgelError, Unavailable
 from edgel.schema.record import Record
+from edgel_web.access.callers import caller
 from edgel_web.site import site
 
 routes = APIBlueprint("health", __name__, tag="Health")
@@ -33,7 +34,7 @@ def readyz() -> Health:
         library.store.snapshot()
         library.runner.require(library.store, "query")
     except EdgelError as error:
-        if site().token:  # The cause names paths and addresses.
+        if not caller():  # The cause names paths and addresses.
             raise Unavailable("Not ready. /api/v1/status says why.") from error
         raise
     return Health()

@@ -1,23 +1,19 @@
-"""The pages that the server renders: the app's shell, signing in, and those without JavaScript."""
+"""The pages that the server renders: the app's shell, and those without JavaScript."""
 
-from typing import Any, cast
+from typing import Any
 
-from apiflask import APIBlueprint, APIFlask
-from flask import current_app, redirect, render_template, request, url_for
+from apiflask import APIBlueprint
+from flask import redirect, render_template, request, url_for
 from werkzeug import Response
 
-from edgel.schema.record import Record
-from edgel_web.access import COOKIE, same_secret, session_of
 from edgel_web.api.forms import SearchForm
 from edgel_web.api.library import FolderPath
 from edgel_web.api.search import answer_to
-from edgel_web.openapi import calls_in
 from edgel_web.routes import read
 from edgel_web.site import site
 
 routes = APIBlueprint("pages", __name__, enable_openapi=False)
 
-SESSION_SECONDS = 30 * 24 * 3600
 METHODS = {
     "look": ("Similar", "The same kind of thing, or the same scene."),
     "pose": ("Same pose", "The same subject, lying the same way."),
@@ -33,13 +29,9 @@ METHODS = {
 }
 
 
-class SignIn(Record):
-    token: str = ""
-
-
 @routes.app_context_processor
 def common() -> dict[str, Any]:
-    return {"methods": METHODS, "signed_in": bool(site().token)}
+    return {"methods": METHODS}
 
 
 @routes.get("/")
@@ -70,41 +62,6 @@ def plain_search() -> str:
 def plain_index() -> Response:
     site().folders.start_index(read(FolderPath, request).path)
     return redirect(url_for(".plain"), 303)
-
-
-@routes.route("/sign-in", methods=["GET", "POST"])
-def sign_in() -> Response | tuple[str, int]:
-    token = site().token
-    response = redirect(url_for(".home"), 303)
-    if not token:
-        return response
-    if request.method != "POST":
-        return render_template("sign_in.html"), 200
-    if not same_secret(read(SignIn, request).token.strip(), token):
-        return render_template("sign_in.html", wrong=True), 401
-    response.set_cookie(
-        COOKIE,
-        session_of(token),
-        max_age=SESSION_SECONDS,
-        path=url_for(".home"),
-        secure=request.is_secure,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
-
-
-@routes.post("/sign-out")
-def sign_out() -> Response:
-    response = redirect(url_for(".sign_in"), 303)
-    response.delete_cookie(COOKIE, path=url_for(".home"))
-    return response
-
-
-@routes.get("/docs")
-def reference() -> str:
-    spec = cast(dict[str, Any], cast(APIFlask, current_app).spec)
-    return render_template("reference.html", spec=spec, calls=[*calls_in(spec)])
 
 
 def _plain(default: object) -> bool:

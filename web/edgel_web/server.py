@@ -4,7 +4,6 @@ import errno
 import logging
 import signal
 import socket
-import sys
 import threading
 from collections.abc import Sequence
 from typing import Any, cast
@@ -17,8 +16,9 @@ from waitress.task import ErrorTask
 from edgel.errors import BadInput, EdgelError, StoreError, Unavailable
 from edgel.library import Library
 from edgel.schema.job import Job
-from edgel.text import printable
+from edgel_web.access.peer import can_tell_users
 from edgel_web.app import create_app
+from edgel_web.console import say
 from edgel_web.errors import refusal
 from edgel_web.site import Site
 
@@ -43,7 +43,7 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         waiting = _start_indexing(site, folders, messages)
-        _announce(site, host, cast(Any, server).effective_port)
+        _announce(site, cast(Any, server).effective_port)
         behind = (site, waiting, stop, messages)
         threading.Thread(target=_keep_current, args=behind, daemon=True).start()
         server.run()
@@ -56,7 +56,8 @@ def serve(
 
 def listen(app: Flask, host: str, port: int) -> BaseWSGIServer:
     settings = app.extensions["edgel"].settings
-    proxy: dict[str, Any] = {}
+    # Edgel believes no such header by itself, but must see them to know that a proxy is calling.
+    proxy: dict[str, Any] = {"clear_untrusted_proxy_headers": False}
     if settings.trusted_proxy:
         headers = "x-forwarded-for x-forwarded-host x-forwarded-proto"
         proxy = {"trusted_proxy": settings.trusted_proxy, "trusted_proxy_headers": headers}
@@ -118,7 +119,7 @@ class _Messages:
         message = outcome.error if isinstance(outcome, Job) else str(outcome)
         if message and message not in self._said:
             self._said.add(message)
-            _say(message)
+            say(message)
 
 
 def _start_indexing(site: Site, folders: Sequence[str], messages: _Messages) -> Sequence[str]:
@@ -146,13 +147,9 @@ def _keep_current(
     site.library.watch(stop=stop, report=messages)
 
 
-def _announce(site: Site, host: str, port: int) -> None:
-    name = {"0.0.0.0": "localhost", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    prefix = site.settings.url_prefix.strip("/")
-    _say(f"Edgel is at http://{name}:{port}/{prefix}{'/' if prefix else ''}")
-    if site.token and not site.settings.token:
-        _say(f"Access token: {site.token}")
-
-
-def _say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+def _announce(site: Site, port: int) -> None:
+    home_url = site.home_url(port, site.settings.url_prefix)
+    say(f"Edgel is at {home_url}")
+    # Otherwise the token is printed when a caller is first refused.
+    if not (site.admits_own_user and can_tell_users()):
+        site.tokens.announce(home_url)

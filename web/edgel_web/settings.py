@@ -3,7 +3,15 @@
 import os
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_core import PydanticCustomError
 from pydantic_settings import NoDecode
 
 from edgel.settings import EnvironmentSettings
@@ -20,6 +28,7 @@ def _parted_by(separator: str) -> BeforeValidator:
 
 class WebSettings(EnvironmentSettings):
     token: str | None = Field(default=None, repr=False)
+    read_token: str | None = Field(default=None, repr=False)
     allow: Annotated[tuple[str, ...], NoDecode, _parted_by(os.pathsep)] = ()
     hosts: Annotated[tuple[str, ...], NoDecode, _parted_by(",")] = ()
     url_prefix: str = ""
@@ -28,6 +37,13 @@ class WebSettings(EnvironmentSettings):
     max_top: PositiveInt = 2000
     max_running_queries: PositiveInt = 16
     max_queued_queries: PositiveInt = 64
+
+    @field_validator("read_token")
+    @classmethod
+    def _apart_from_the_access_token(cls, token: str | None, info: ValidationInfo) -> str | None:
+        if token and token == info.data.get("token"):
+            raise PydanticCustomError("same_token", "It must differ from EDGEL_TOKEN")
+        return token
 
     @field_validator("hosts")
     @classmethod

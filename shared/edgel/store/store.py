@@ -19,7 +19,7 @@ from edgel.store.state import Commit, State
 FORMAT = 1
 MARKER = "edgel-store.json"
 # What a folder may hold and still become a store: a volume's own files, or a first try's.
-_HARMLESS = {MARKER, "drafts", "lost+found", ".DS_Store", "access-token"}
+_HARMLESS = {MARKER, "drafts", "lost+found", ".DS_Store", "access-token", "sessions"}
 
 
 class Store:
