@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from edgel.errors import EdgelError
-from edgel_cli import collection, indexing, inspecting, searching, serving
+from edgel_cli import collection, indexing, inspecting, listing, searching, serving
 from edgel_cli.output import say
 
 app = Typer(name="edgel", no_args_is_help=True, pretty_exceptions_enable=False)
@@ -17,6 +17,7 @@ for command in (
     *(indexing.forget, indexing.cancel, inspecting.verify, serving.worker),
 ):
     app.command()(command)
+app.command("list")(listing.list_files)
 
 
 def _show_version(wanted: bool) -> None:

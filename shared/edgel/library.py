@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, Unpack
 
 from edgel.errors import BadInput, EdgelError, JobFailed, NotFound, Unavailable
 from edgel.indexing import jobs
@@ -19,12 +19,13 @@ from edgel.schema.answer import Answer, File
 from edgel.schema.collection import Duplicates, Groups
 from edgel.schema.explanation import Explanation
 from edgel.schema.job import Counts, Job
-from edgel.schema.page import Page
+from edgel.schema.page import FilterArguments, Listing, Order, Page
 from edgel.schema.query import Options
 from edgel.schema.root import Root
 from edgel.schema.status import RunnerStatus, Status
 from edgel.settings import settings
-from edgel.store.browsing import browse
+from edgel.store.browsing import FileList
+from edgel.store.filtering import require_in_library
 from edgel.store.state import Commit
 from edgel.store.store import Store
 from edgel.store.unchanged import unchanged_files
@@ -155,6 +156,7 @@ class Library:
         """An answer for each image, in order. With `on_error`, a bad one is passed over."""
         # A bad option is no fault of each image.
         Options.checked({n: options[n] for n in options.keys() - {"like", "unlike", "folders"}})
+        self._known_folders(options.get("folders"))
         pool = ThreadPoolExecutor(settings().process_count)
         try:
             for image, answer in [(i, pool.submit(self.search, i, **options)) for i in images]:
@@ -189,13 +191,29 @@ class Library:
         """The library in classes. The options are `method`, `count` and the filters."""
         return self._ask(read_tasks.GROUPS, options, {})
 
-    def browse(self, folder: PathLike | None = None, offset: int = 0, limit: int = 200) -> Page:
-        """The pictures in a folder and under it; with no folder, all of them."""
+    def browse(
+        self,
+        folder: PathLike | None = None,
+        offset: int = 0,
+        limit: int = 200,
+        *,
+        order: Order = "path",
+        reverse: bool = False,
+        **filters: Unpack[FilterArguments],
+    ) -> Page:
+        """A page of the pictures in a folder and under it; with no folder, of all of them."""
         if offset < 0 or limit < 0:
             raise BadInput("The offset and the limit cannot be negative.")
+        listing = self._listing(filters, folder, order, reverse)
         state, snapshot = self.store.state_and_snapshot()
-        path = None if folder is None else spelled_as_in(state.roots, folder)
-        return browse(snapshot, state.roots, path, offset, limit)
+        return FileList(snapshot, listing).page(state.roots, offset, limit)
+
+    def list_files(
+        self, *, order: Order = "path", reverse: bool = False, **filters: Unpack[FilterArguments]
+    ) -> Iterator[File]:
+        """Every file that passes the filters, as the library stands at this call."""
+        listing = self._listing(filters, None, order, reverse)
+        return iter(FileList(self.store.snapshot(), listing))
 
     def files(self, picture_id: str) -> list[File]:
         """The files that have this content."""
@@ -252,10 +270,28 @@ class Library:
     def _ask(
         self, task: ReadTask[Request, Reply], fields: dict[str, Any], uploads: dict[str, bytes]
     ) -> Reply:
-        roots = self.store.state().roots
-        folders = [spelled_as_in(roots, folder) for folder in _listed(fields.get("folders"))]
+        folders = self._known_folders(fields.get("folders"))
         request = task.request.checked(fields | {"folders": folders})
         return self.runner.ask(self.store, task, request, uploads)
+
+    def _listing(
+        self, filters: FilterArguments, folder: PathLike | None, order: Order, reverse: bool
+    ) -> Listing:
+        known = {
+            "folders": self._known_folders(filters.get("folders")),
+            "folder": None if folder is None else self._known_folders(folder)[0],
+        }
+        return Listing.checked({**filters, **known, "order": order, "reverse": reverse})
+
+    def _known_folders(self, folders: PathLike | Sequence[PathLike] | None) -> list[str]:
+        """A filter's folders as the library spells them. One that it lacks is an error."""
+        if not (typed := _listed(folders)):
+            return []
+        state, snapshot = self.store.state_and_snapshot()
+        paths = [spelled_as_in(state.roots, folder) for folder in typed]
+        for path in paths:
+            require_in_library(path, state, snapshot.catalogue)
+        return paths
 
 
 def _listed(value: Any) -> Sequence[Any]:

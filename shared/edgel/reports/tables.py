@@ -42,6 +42,10 @@ def groups_csv(groups: Groups) -> bytes:
     return _table(("group", "rank", "path"), rows)
 
 
+def files_csv(files: Iterable[File]) -> bytes:
+    return _table(_FILE_COLUMNS, map(_cells, files))
+
+
 def _cells(file: File) -> Row:
     return [getattr(file, column) for column in _FILE_COLUMNS]
 

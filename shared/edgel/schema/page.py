@@ -1,7 +1,38 @@
-"""A page of the library's files."""
+"""Lists of the library's files, and their pages."""
 
+import datetime
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+from edgel.paths import PathLike
 from edgel.schema.answer import File
+from edgel.schema.query import Filters
 from edgel.schema.record import Record
+
+Order = Literal["path", "name", "date"]
+
+
+class FilterArguments(TypedDict, total=False):
+    """`Filters` as a Python caller may give them."""
+
+    folders: PathLike | Sequence[PathLike] | None
+    name: str | None
+    min_bytes: int | None
+    max_bytes: int | None
+    min_pixels: int | None
+    after: datetime.date | str | None
+    before: datetime.date | str | None
+
+
+class Listing(Filters):
+    """Which files to list, and in which order."""
+
+    folder: str | None = None
+    """By default, the whole library."""
+    order: Order = "path"
+    """By folder and then by name; by name alone; or by date, the oldest first."""
+    reverse: bool = False
+    """The last comes first."""
 
 
 class Subfolder(Record):
@@ -12,7 +43,7 @@ class Subfolder(Record):
 class Page(Record):
     folder: str | None
     total: int
-    """How many pictures lie in the folder and under it."""
+    """How many pictures in the folder and under it pass the filters."""
     folders: list[Subfolder]
     files: list[File]
-    """The asked-for part of those pictures, by folder and then by name."""
+    """The asked-for part of those pictures."""

@@ -1,34 +1,45 @@
-"""The library by folder, a page at a time."""
+"""The library's files as an ordered list, of which a page costs little however long it is."""
 
 import os
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 
 import numpy as np
 
 from edgel.paths import is_within
-from edgel.schema.page import Page, Subfolder
+from edgel.schema.answer import File
+from edgel.schema.page import Listing, Page, Subfolder
 from edgel.store.catalogue import Catalogue, folders_of
-from edgel.store.columns import Rows
+from edgel.store.columns import Array, Mask, Rows
+from edgel.store.filtering import folded
+from edgel.store.segment import Segment
 from edgel.store.snapshot import Snapshot
 
 SORTED_FOLDERS_KEPT = 64
+# A longer start of each name takes more memory, and leaves fewer ties to sort in Python.
+NAME_START_BYTES = 24
+FILES_AT_ONCE = 4096
 
 
 class FolderIndex:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    """The folders that hold some files of the catalogue, in reading order."""
+
+    def __init__(self, catalogue: Catalogue, files: Mask) -> None:
+        self._catalogue, self._files = catalogue, files
         counts: Counter[str] = Counter()
         for segment, span in catalogue.spans():
             folders, folder_of_row = folders_of(segment)
-            own = np.bincount(folder_of_row[catalogue.indexed[span]], minlength=len(folders))
+            own = np.bincount(folder_of_row[files[span]], minlength=len(folders))
             counts.update(dict(zip(folders, own.tolist(), strict=True)))
         self.counts = {folder: counts[folder] for folder in sorted(+counts, key=_reading_order)}
+        self._rows_in = lru_cache(SORTED_FOLDERS_KEPT)(self._sorted_rows_in)
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "FolderIndex":
-        return snapshot.memo("folder index", lambda: cls(snapshot.catalogue))
+        """The index of all indexed files."""
+        catalogue = snapshot.catalogue
+        return snapshot.memo("folder index", lambda: cls(catalogue, catalogue.indexed))
 
     def under(self, folder: str | None) -> dict[str, int]:
         """The picture count of each folder at or under `folder`."""
@@ -37,35 +48,106 @@ class FolderIndex:
         prefix = f"{folder.rstrip('/')}/"
         return {path: n for path, n in self.counts.items() if f"{path}/".startswith(prefix)}
 
-    def rows_in(self, folders: Collection[str]) -> Rows:
-        """The pictures that lie directly in some folders, in reading order."""
-        chosen = self._catalogue.in_folders(folders.__contains__) & self._catalogue.indexed
-        rows = np.flatnonzero(chosen)
-        parts = [os.path.split(path) for path in self._catalogue.paths(rows)]
-        order = {folder: _reading_order(folder) for folder in folders}
-        keys = [(order[folder], name.casefold(), name) for folder, name in parts]
-        return rows[sorted(range(len(rows)), key=keys.__getitem__)]
+    def rows(self, folder: str | None, start: int, stop: int) -> Rows:
+        """A slice of the files under `folder`. Only the folders that it touches are sorted."""
+        counts = self.under(folder)
+        folders, ends = list(counts), np.cumsum([0, *counts.values()])
+        first, last = np.searchsorted(ends, [start, stop - 1], "right") - 1
+        rows = self._rows_in(frozenset(folders[first : last + 1]))
+        return rows[start - ends[first] : stop - ends[first]]
+
+    def _sorted_rows_in(self, folders: Collection[str]) -> Rows:
+        rows = np.flatnonzero(self._catalogue.in_folders(folders.__contains__) & self._files)
+        return _sorted(self._catalogue, rows, _by_path)
 
 
-def browse(
-    snapshot: Snapshot, roots: Collection[str], folder: str | None, offset: int, limit: int
-) -> Page:
-    index = FolderIndex.of(snapshot)
-    counts = index.under(folder)
-    folders, ends = list(counts), np.cumsum([0, *counts.values()])
-    first, last = np.searchsorted(ends, [offset, offset + limit - 1], "right") - 1
-    sorted_rows = snapshot.memo(
-        "sorted rows", lambda: lru_cache(SORTED_FOLDERS_KEPT)(index.rows_in)
-    )
-    start = offset - ends[first]
-    rows = sorted_rows(frozenset(folders[first : last + 1]))[start : start + limit]
-    children = _roots(index, roots) if folder is None else _children(counts, folder)
-    return Page(
-        folder=folder,
-        total=int(ends[-1]),
-        folders=[Subfolder(path=path, images=images) for path, images in children.items()],
-        files=snapshot.catalogue.files(rows),
-    )
+class FileList:
+    """The files that a `Listing` asks for."""
+
+    def __init__(self, snapshot: Snapshot, listing: Listing) -> None:
+        self._catalogue, self._listing = snapshot.catalogue, listing
+        self._passing = snapshot.passing(listing)
+        if self._passing is self._catalogue.indexed:
+            self._index = FolderIndex.of(snapshot)
+        else:
+            self._index = FolderIndex(self._catalogue, self._passing)
+        self._counts = self._index.under(listing.folder)
+
+    def __len__(self) -> int:
+        return sum(self._counts.values())
+
+    def __iter__(self) -> Iterator[File]:
+        rows = self.rows(0, len(self))
+        for start in range(0, len(rows), FILES_AT_ONCE):
+            yield from self._catalogue.files(rows[start : start + FILES_AT_ONCE])
+
+    def page(self, roots: Collection[str], offset: int, limit: int) -> Page:
+        folder = self._listing.folder
+        children = _roots(self._index, roots) if folder is None else _children(self._counts, folder)
+        return Page(
+            folder=folder,
+            total=len(self),
+            folders=[Subfolder(path=path, images=images) for path, images in children.items()],
+            files=self._catalogue.files(self.rows(offset, offset + limit)),
+        )
+
+    def rows(self, start: int, stop: int) -> Rows:
+        """A slice of the list, as rows of the catalogue."""
+        total = len(self)
+        if start >= (stop := min(stop, total)):
+            return np.empty(0, np.intp)
+        if self._listing.reverse:
+            return self._ascending(total - stop, total - start)[::-1]
+        return self._ascending(start, stop)
+
+    def _ascending(self, start: int, stop: int) -> Rows:
+        catalogue, folder, order = self._catalogue, self._listing.folder, self._listing.order
+        if order == "path":
+            return self._index.rows(folder, start, stop)
+        files = self._passing if folder is None else self._passing & catalogue.under([folder])
+        keys = [s["date"] if order == "date" else _name_starts(s) for s in catalogue.segments]
+        rows, values = np.flatnonzero(files), np.concatenate(keys)[files]
+        # Only the slice, and the files that tie with its ends, are sorted in full.
+        lowest, highest = np.partition(values, [start, stop - 1])[[start, stop - 1]]
+        passed = np.count_nonzero(values < lowest)
+        rows = rows[(values >= lowest) & (values <= highest)]
+        rows = _sorted(catalogue, rows, _by_path if order == "date" else _by_name)
+        if order == "date":
+            rows = rows[np.argsort(catalogue.take("date", rows), kind="stable")]
+        return rows[start - passed : stop - passed]
+
+
+def _sorted(catalogue: Catalogue, rows: Rows, key: Callable[[str], bytes]) -> Rows:
+    keys = list(map(key, catalogue.paths(rows)))
+    return rows[sorted(range(len(rows)), key=keys.__getitem__)]
+
+
+def _by_path(path: str) -> bytes:
+    folder, _, name = path.rpartition("/")
+    return _reading_order(folder or "/") + b"\0" + _key_of(folded(name), name)
+
+
+def _by_name(path: str) -> bytes:
+    return _key_of(folded(path.rpartition("/")[2]), path)
+
+
+def _reading_order(folder: str) -> bytes:
+    # Byte 1 sorts before every letter, so a folder's subfolders follow it directly.
+    return _key_of(folded(folder).replace("/", "\1"), folder)
+
+
+def _key_of(*texts: str) -> bytes:
+    """Sorts as the texts do, in a fraction of a tuple's memory."""
+    return "\0".join(texts).encode(errors="surrogatepass")
+
+
+def _name_starts(segment: Segment) -> Array:
+    def compute() -> Array:
+        paths = segment.take_bytes("path", np.arange(len(segment)))
+        names = (_key_of(folded(os.fsdecode(path.rpartition(b"/")[2]))) for path in paths)
+        return np.fromiter(names, f"S{NAME_START_BYTES}", len(paths))
+
+    return segment.memo("name starts", compute)
 
 
 def _roots(index: FolderIndex, roots: Collection[str]) -> dict[str, int]:
@@ -79,8 +161,3 @@ def _children(counts: dict[str, int], folder: str) -> Counter[str]:
         if name := path[len(folder) :].lstrip("/").partition("/")[0]:
             children[os.path.join(folder, name)] += count
     return children
-
-
-def _reading_order(folder: str) -> tuple[str, str]:
-    # NUL sorts before every letter, so a folder's subfolders follow it directly.
-    return folder.casefold().replace("/", "\0"), folder

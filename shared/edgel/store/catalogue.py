@@ -9,8 +9,8 @@ import numpy as np
 
 from edgel.paths import is_within
 from edgel.schema.answer import File
-from edgel.store.columns import Array, Mask, Rows, unragged
-from edgel.store.keys import KeyIndex, distinct, hex_ids
+from edgel.store.columns import Array, Mask, Rows
+from edgel.store.keys import KeyIndex, distinct, hex_ids, prefixes
 from edgel.store.rows import FileStatus
 from edgel.store.segment import Segment
 from edgel.store.table import Table
@@ -57,6 +57,17 @@ class Catalogue(Table):
         rows = np.unique(np.concatenate([np.empty(0, np.intp), *found]))
         return rows[self.indexed[rows]]
 
+    def first_of_each_picture(self, rows: Rows, most: int | None) -> Rows:
+        """At most so many of each picture's rows, in the order of their paths."""
+        paths = self.take_bytes("path", rows)
+        rows = rows[sorted(range(len(rows)), key=paths.__getitem__)]
+        if most is None or len(rows) <= most:
+            return rows
+        pictures = prefixes(self.take("id", rows))
+        order = np.argsort(pictures, kind="stable")
+        places = np.arange(len(rows)) - np.searchsorted(pictures[order], pictures[order])
+        return rows[np.sort(order[places < most])]
+
     def paths(self, rows: Rows) -> list[str]:
         return [os.fsdecode(path) for path in self.take_bytes("path", rows)]
 
@@ -76,7 +87,7 @@ def folders_of(segment: Segment) -> tuple[list[str], Array]:
         keys, folder_of_row = np.unique(segment["folder_key"], return_inverse=True)
         examples = np.empty(len(keys), np.intp)
         examples[folder_of_row] = np.arange(len(segment))
-        paths = unragged(segment.columns, "path", examples)
+        paths = segment.take_bytes("path", examples)
         return [os.fsdecode(os.path.dirname(p)) for p in paths], folder_of_row.astype(np.int32)
 
     return segment.memo("folders", compute)

@@ -7,10 +7,13 @@ import unicodedata
 
 import numpy as np
 
+from edgel.errors import BadInput
+from edgel.paths import is_within
 from edgel.schema.query import Filters
 from edgel.store.catalogue import Catalogue, seconds
-from edgel.store.columns import Array, Mask, unragged
+from edgel.store.columns import Array, Mask
 from edgel.store.segment import Segment
+from edgel.store.state import State
 
 
 def passing(catalogue: Catalogue, filters: Filters) -> Mask:
@@ -34,6 +37,17 @@ def passing(catalogue: Catalogue, filters: Filters) -> Mask:
     return passes & catalogue.under(filters.folders) if filters.folders else passes
 
 
+def require_in_library(folder: str, state: State, catalogue: Catalogue) -> None:
+    """A mistyped folder must not pass for one in which nothing was found."""
+    holds_a_root = any(is_within(root, [folder]) for root in state.roots)
+    if holds_a_root or (state.covers(folder) and os.path.isdir(folder)):
+        return
+    if not catalogue.under([folder]).any():
+        raise BadInput(
+            f"The folder {folder} is not in the library. Index it first, or check its name."
+        )
+
+
 def _at(day: datetime.date, time: datetime.time) -> int:
     return seconds(datetime.datetime.combine(day, time))
 
@@ -48,8 +62,8 @@ def _named(segment: Segment, pattern: str) -> Mask:
 
 def _joined_names(segment: Segment) -> tuple[str, Array]:
     """All file names in one text, each after a slash, so that one pass searches them."""
-    paths = unragged(segment.columns, "path", np.arange(len(segment)))
-    names = _folded(os.fsdecode(b"/".join([path.rpartition(b"/")[2] for path in paths])))
+    paths = segment.take_bytes("path", np.arange(len(segment)))
+    names = folded(os.fsdecode(b"/".join([path.rpartition(b"/")[2] for path in paths])))
     lengths = np.fromiter(map(len, names.split("/")), np.intp, len(paths)) + 1
     return f"/{names}/", np.cumsum(lengths) - lengths
 
@@ -57,7 +71,7 @@ def _joined_names(segment: Segment) -> tuple[str, Array]:
 def _expression(pattern: str) -> re.Pattern[str]:
     if "/" in pattern:
         return re.compile("(?!)")
-    parts = [re.escape(part).replace(r"\?", "[^/]") for part in _folded(pattern).split("*")]
+    parts = [re.escape(part).replace(r"\?", "[^/]") for part in folded(pattern).split("*")]
     if "*" not in pattern:
         return re.compile(parts[0])
     # Atomic groups keep a pattern with many stars from backtracking for ever.
@@ -65,5 +79,6 @@ def _expression(pattern: str) -> re.Pattern[str]:
     return re.compile(f"/{parts[0]}{middle}[^/]*{parts[-1]}(?=/)")
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    """The form in which names are compared: the same whatever their case and Unicode form."""
     return unicodedata.normalize("NFC", text).casefold()

@@ -46,6 +46,8 @@ class FileRow(NamedTuple):
     date: int = 0
     """Local time, as seconds since 1970."""
     reason: str = ""
+    metadata_key: int = 0
+    """A fingerprint of what the date was taken from, such as sidecar files."""
 
 
 class PictureRow(NamedTuple):
@@ -72,6 +74,7 @@ def write_files(store: Path, rows: Sequence[FileRow], generation: int) -> list[S
         "width": np.array([row.width for row in rows], np.int32),
         "height": np.array([row.height for row in rows], np.int32),
         "date": np.array([row.date for row in rows], np.int64),
+        "metadata_key": np.array([row.metadata_key for row in rows], np.int64),
         **dict(zip(Stamp._fields, stamps.T, strict=True)),
         **ragged("path", [row.path for row in rows]),
         **ragged("reason", [os.fsencode(row.reason) for row in rows]),

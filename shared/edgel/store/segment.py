@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from edgel.errors import StoreError
-from edgel.store.columns import Array, Rows, Stream, map_columns, write_columns
+from edgel.store.columns import Array, Rows, Stream, map_columns, unragged, write_columns
 from edgel.store.disk import checksum, draft_in, publish
 from edgel.store.keys import KeyIndex
 from edgel.store.state import SegmentEntry, TableName
@@ -40,6 +40,8 @@ class Segment:
             raise StoreError(f"This user may not read {path}.") from error
         except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
             raise DamagedSegment(path) from error
+        if entry.table == "files":  # Format 1 lacks this column.
+            self.columns.setdefault("metadata_key", np.broadcast_to(np.int64(0), entry.rows))
         self._memos: dict[Hashable, Any] = {}
         self._joins: WeakKeyDictionary[Segment, tuple[Rows, Rows]] = WeakKeyDictionary()
 
@@ -51,6 +53,9 @@ class Segment:
 
     def __getitem__(self, column: str) -> Array:
         return self.columns[column]
+
+    def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
+        return unragged(self.columns, column, rows)
 
     @property
     def id_index(self) -> KeyIndex:

@@ -36,7 +36,8 @@ class Snapshot:
             (s for s in segments if s.entry.table == "pictures"), self.vector_tables
         )
         self._memos: dict[Hashable, Any] = {}
-        self._last_filtered: tuple[Filters, Mask, Mask] | None = None
+        self._last_passing: tuple[Filters, Mask] | None = None
+        self._last_allowed: tuple[Filters, Mask] | None = None
 
     @property
     def tables(self) -> list[Table]:
@@ -59,15 +60,34 @@ class Snapshot:
 
     def allowed(self, filters: Filters) -> Mask:
         """The live rows of `pictures` with a file that passes the filters."""
-        return self._filtered(filters)[1]
+        filters = _filters_alone(filters)
+        if filters == NO_FILTERS:
+            return self.live
+        if (last := self._last_allowed) is None or last[0] != filters:
+            shown = self.shown_by(self.passing(filters), self.pictures)
+            last = self._last_allowed = filters, shown
+        return last[1]
 
-    def files(self, ids: Iterable[str], filters: Filters = NO_FILTERS) -> dict[str, list[File]]:
-        """For each picture id, its files that pass the filters, in the order of their paths."""
+    def passing(self, filters: Filters) -> Mask:
+        """The indexed rows of `catalogue` that pass the filters."""
+        filters = _filters_alone(filters)
+        if filters == NO_FILTERS:
+            return self.catalogue.indexed
+        if (last := self._last_passing) is None or last[0] != filters:
+            last = self._last_passing = filters, passing(self.catalogue, filters)
+        return last[1]
+
+    def files(
+        self, ids: Iterable[str], filters: Filters = NO_FILTERS, most: int | None = None
+    ) -> dict[str, list[File]]:
+        """For each picture id, its files that pass the filters, in the order of their paths.
+
+        With `most`, only so many of each picture's files are given.
+        """
         found: dict[str, list[File]] = {picture_id: [] for picture_id in ids}
         rows = self.catalogue.rows_showing(id_keys(found))
-        if _filters_alone(filters) != NO_FILTERS:
-            rows = rows[self._filtered(filters)[0][rows]]
-        for file in sorted(self.catalogue.files(rows), key=lambda file: file.path):
+        rows = self.catalogue.first_of_each_picture(rows[self.passing(filters)[rows]], most)
+        for file in self.catalogue.files(rows):
             found[file.id].append(file)
         return found
 
@@ -115,16 +135,6 @@ class Snapshot:
                 file_rows, rows = files_segment.join(segment)
                 if len(rows):
                     yield span, rows if whole else rows[chosen[file_rows]]
-
-    def _filtered(self, filters: Filters) -> tuple[Mask, Mask]:
-        filters = _filters_alone(filters)
-        if filters == NO_FILTERS:
-            return self.catalogue.indexed, self.live
-        last = self._last_filtered
-        if last is None or last[0] != filters:
-            files = passing(self.catalogue, filters)
-            last = self._last_filtered = filters, files, self.shown_by(files, self.pictures)
-        return last[1:]
 
 
 def _by_topic(

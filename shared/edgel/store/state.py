@@ -2,6 +2,7 @@
 
 from typing import Literal, Self
 
+from edgel.paths import is_within
 from edgel.schema.job import Job
 from edgel.schema.record import Record
 from edgel.schema.root import Root
@@ -60,6 +61,11 @@ class State(Record):
     @property
     def active_jobs(self) -> list[Job]:
         return [job for job in self.jobs.values() if job.active]
+
+    def covers(self, path: str) -> bool:
+        """Whether a path lies in one of the library's folders, and in no forgotten part of it."""
+        around = [root for root in self.roots.values() if is_within(path, [root.path])]
+        return any(not is_within(path, root.forgotten) for root in around)
 
     def after(self, commit: Commit) -> Self:
         number = self.commit + 1

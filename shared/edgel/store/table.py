@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from edgel.store.columns import Array, Mask, Rows, unragged
+from edgel.store.columns import Array, Mask, Rows
 from edgel.store.keys import KeyIndex, hex_ids, id_keys, pair_keys
 from edgel.store.segment import Segment
 
@@ -79,7 +79,7 @@ class Table:
     def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
         values = [b""] * len(rows)
         for segment, positions, own_rows in self.locate(rows):
-            own_values = unragged(segment.columns, column, own_rows)
+            own_values = segment.take_bytes(column, own_rows)
             for position, value in zip(positions.tolist(), own_values, strict=True):
                 values[position] = value
         return values

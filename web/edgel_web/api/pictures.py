@@ -12,7 +12,7 @@ from edgel.errors import NotFound
 from edgel.images.formats import format_of
 from edgel.schema.answer import File
 from edgel.schema.job import Job
-from edgel.schema.page import Page
+from edgel.schema.page import Listing, Page
 from edgel.schema.record import Record
 from edgel.text import printable
 from edgel_web.api.forms import UploadedFile
@@ -27,9 +27,9 @@ _SHOWN_BY_BROWSERS = {"JPEG", "PNG", "GIF", "WEBP", "BMP", "AVIF", "HEIF", "JXL"
 _FOR_EVER = {"Cache-Control": "private, max-age=31536000, immutable"}
 
 
-class Browsing(Paging):
-    folder: str | None = None
-    """By default, the whole library."""
+class Browsing(Listing, Paging):
+    folders: tuple[str, ...] = Field((), alias="in")
+    """Only files under this folder. Repeat it for several."""
 
 
 class Files(Record):
@@ -45,8 +45,11 @@ class Additions(Record):
 @routes.input(Browsing, location="query", arg_name="asked")
 @routes.output(Page)
 def browse(asked: Browsing) -> Page:
-    """List the pictures in a folder and under it, with its subfolders."""
-    return site().library.browse(asked.folder, asked.offset, asked.limit)
+    """List the pictures in a folder and under it, with its subfolders.
+
+    It takes the filters of a search. `total` and the subfolders count the files that pass them.
+    """
+    return site().library.browse(**dict(asked))
 
 
 @routes.post("/pictures")

@@ -1,0 +1,63 @@
+"""The commands that give the library's files and vectors to other programs."""
+
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+from edgel.text import counted, printable
+from edgel_cli import options as shared
+from edgel_cli.output import check_report_paths, say, write_report
+
+
+class Order(StrEnum):
+    path = "path"
+    name_ = "name"
+    date = "date"
+
+
+def list_files(
+    order: Annotated[Order, Option("--order", "--sort", help="How to order them.")] = Order.path,
+    reverse: Annotated[bool, Option("--reverse", help="The last, or newest, first.")] = False,
+    folders: shared.In = None,
+    name: shared.Name = None,
+    min_bytes: shared.MinBytes = None,
+    max_bytes: shared.MaxBytes = None,
+    min_pixels: shared.MinPixels = None,
+    after: shared.After = None,
+    before: shared.Before = None,
+    csv: shared.Csv = None,
+    as_json: shared.Json = False,
+    store: shared.Store = None,
+    redis: shared.UnusedRedis = None,
+) -> None:
+    """List the files that pass the filters. Through a pipe, their paths alone."""
+    from edgel.reports.tables import files_csv
+
+    check_report_paths(csv)
+    files = shared.open_library(store).list_files(
+        order=order.value,
+        reverse=reverse,
+        folders=folders,
+        name=name,
+        min_bytes=min_bytes,
+        max_bytes=max_bytes,
+        min_pixels=min_pixels,
+        after=after,
+        before=before,
+    )
+    if csv:
+        write_report(csv, files_csv(files))
+        return
+    count, in_terminal = 0, sys.stdout.isatty()
+    for file in files:
+        count += 1
+        if as_json:
+            print(file.to_json())
+        elif in_terminal:
+            pixels = f"{file.width}x{file.height}"
+            print(f"{file.date.replace('T', ' ')}  {pixels:>11}  {printable(file.path)}")
+        else:
+            print(printable(file.path))
+    say(f"Listed {counted(count, 'file')}.")
