@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import get_args
 
 import faiss
 import numpy as np
@@ -11,7 +10,8 @@ import psutil
 from benchmarks.measuring import heading, median_ms, one_core, row, seconds
 from edgel import Library
 from edgel.descriptors.embedding import EMBEDDING
-from edgel.schema.query import MethodName, Query
+from edgel.schema.query import Query
+from edgel.search.methods import METHODS
 from edgel.search.ranking import Ranking
 from edgel.search.results import answer_of
 from edgel.store.snapshot import Snapshot
@@ -35,7 +35,7 @@ def ranking(store: Path) -> None:
     ids = some_ids(snapshot, 2 * QUERIES)
     with one_core():
         times = {}
-        for method in get_args(MethodName):
+        for method in METHODS:
             _ranking_ms(snapshot, ids[QUERIES:], method)
             times[method] = _ranking_ms(snapshot, ids[:QUERIES], method)
         memory = private_megabytes()

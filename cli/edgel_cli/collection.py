@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from edgel.text import counted
 from edgel_cli import options as shared
+from edgel_cli.methods import method_option
 from edgel_cli.output import check_report_paths, say, show_table, write_report
 from edgel_cli.progress import job_progress, working
 
@@ -60,7 +61,7 @@ def dismiss(
 
 
 def groups(
-    method: shared.MethodOption = shared.Method.look,
+    method: shared.MethodOption = "look",
     count: Annotated[int | None, Option(help="How many; by default Edgel chooses.")] = None,
     folders: shared.In = None,
     html: shared.Html = None,
@@ -76,7 +77,7 @@ def groups(
     check_report_paths(html, csv)
     library = shared.open_library(store, redis)
     with working("Grouping pictures"):
-        found = library.groups(method=method.value, count=count, folders=folders)
+        found = library.groups(method=method, count=count, folders=folders)
     for number, group in enumerate(found.groups, 1):
         if as_json:
             print(group.to_json())
@@ -92,9 +93,7 @@ def groups(
 
 def evaluate(
     folder: Annotated[Path, Argument(readable=False, help="Its subfolders are the classes.")],
-    methods: Annotated[
-        list[shared.Method] | None, Option("--method", "-m", help="Only these methods.")
-    ] = None,
+    methods: Annotated[list[str] | None, method_option("Only these methods.")] = None,
     top: Annotated[int, Option(min=1, help="The cut for precision and recall.")] = 30,
     no_model: shared.NoModel = False,
     html: shared.Html = None,
@@ -116,9 +115,8 @@ def evaluate(
         if not is_within(absolute(folder), library.store.state().roots):
             with job_progress() as progress:
                 library.index(folder, model=not no_model, progress=progress)
-        names = [method.value for method in methods] if methods else None
         with working("Searching") as searched:
-            evaluation = evaluate(library, folder, names, top, searched)
+            evaluation = evaluate(library, folder, methods, top, searched)
     if as_json:
         print(evaluation.to_json())
     else:

@@ -8,6 +8,7 @@ from typer import Exit, Option, Typer
 
 from edgel.errors import EdgelError
 from edgel_cli import collection, indexing, inspecting, listing, searching, serving
+from edgel_cli.methods import ListsMethods
 from edgel_cli.output import say
 
 app = Typer(name="edgel", no_args_is_help=True, pretty_exceptions_enable=False)
@@ -16,7 +17,8 @@ for command in (
     *(collection.duplicates, collection.dismiss, collection.groups, collection.evaluate),
     *(indexing.forget, indexing.cancel, inspecting.verify, serving.worker),
 ):
-    app.command()(command)
+    takes_a_method = command in (searching.search, collection.groups, collection.evaluate)
+    app.command(cls=ListsMethods if takes_a_method else None)(command)
 app.command("list")(listing.list_files)
 
 

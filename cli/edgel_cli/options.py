@@ -1,25 +1,15 @@
 """The options that several commands share."""
 
 import datetime
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from edgel_cli.methods import method_option
+
 if TYPE_CHECKING:
     from edgel import Library
-
-
-class Method(StrEnum):
-    look = "look"
-    pose = "pose"
-    sketch = "sketch"
-    copy = "copy"
-    classic = "classic"
-    color = "color"
-    orientation = "orientation"
-    aeh = "aeh"
 
 
 def _filter(*names: str, help: str, **more: Any) -> Any:
@@ -40,7 +30,7 @@ Json = Annotated[bool, Option("--json", help="Write JSON Lines.")]
 NoModel = Annotated[bool, Option("--no-model", help="Index without the embedding model.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Write a page that shows the results.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Write a table for a spreadsheet.")]
-MethodOption = Annotated[Method, Option("--method", "-m", help="How to compare pictures.")]
+MethodOption = Annotated[str, method_option("How to compare pictures.")]
 
 In = Annotated[list[Path] | None, _filter("--in", metavar="FOLDER", help="Only under this folder.")]
 Name = Annotated[str | None, _filter(help="Only names with this part, or like 'IMG_*.jpg'.")]

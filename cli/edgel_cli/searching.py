@@ -9,6 +9,7 @@ from typer import Argument, BadParameter, Exit, Option
 
 from edgel.errors import EdgelError
 from edgel_cli import options as shared
+from edgel_cli.methods import method_option
 from edgel_cli.output import check_report_paths, say, show_table, write_report
 
 if TYPE_CHECKING:
@@ -21,15 +22,26 @@ class Coefficient(StrEnum):
     jaccard = "jaccard"
 
 
+class Strength(StrEnum):
+    copy = "copy"
+    strong = "strong"
+    fair = "fair"
+    weak = "weak"
+
+
 def _paper(help: str) -> Any:
     return Option(help=help, rich_help_panel="The papers' constants")
 
 
 def search(
-    images: Annotated[
-        list[str], Argument(metavar="IMAGE", help="Picture files, or ids of library pictures.")
-    ],
-    method: shared.MethodOption = shared.Method.look,
+    queries: Annotated[
+        list[str] | None,
+        Argument(metavar="QUERY", help="Picture files, folders of them, library ids, or words."),
+    ] = None,
+    method: Annotated[str | None, method_option("By default look, or words for words.")] = None,
+    text: Annotated[
+        str | None, Option(metavar="WORDS", help="Words to search by, or to steer a picture with.")
+    ] = None,
     top: Annotated[int, Option("--top", "-n", help="How many results.")] = 30,
     offset: Annotated[int, Option(help="How many results to pass over first.")] = 0,
     region: Annotated[
@@ -39,6 +51,13 @@ def search(
     unlike: Annotated[list[str] | None, Option(metavar="IMAGE", help="Less like this.")] = None,
     any_rotation: Annotated[
         bool, Option("--any-rotation", help="Also try the query turned and mirrored.")
+    ] = False,
+    exclude_self: Annotated[
+        bool, Option("--exclude-self", help="Leave out the query's own picture.")
+    ] = False,
+    min_strength: Annotated[Strength | None, Option(help="Leave out weaker results.")] = None,
+    quick: Annotated[
+        bool, Option("--quick", help="Answer sooner, without running SigLIP on the query.")
     ] = False,
     folders: shared.In = None,
     name: shared.Name = None,
@@ -60,16 +79,22 @@ def search(
     store: shared.Store = None,
     redis: shared.Redis = None,
 ) -> None:
-    """Find the pictures most like each IMAGE."""
+    """Find the pictures most like each QUERY."""
+    if not queries and text is None:
+        raise BadParameter("Give a picture, or some words.", param_hint="QUERY")
     check_report_paths(html, csv)
     options = shared.given(
-        method=method.value,
+        method=method,
+        text=text,
         top=top,
         offset=offset,
         region=_region(region),
         like=like,
         unlike=unlike,
         any_rotation=any_rotation,
+        exclude_self=exclude_self,
+        min_strength=min_strength and min_strength.value,
+        quick=quick,
         folders=folders,
         name=name,
         min_bytes=min_bytes,
@@ -85,21 +110,22 @@ def search(
         min_triangles=min_triangles,
         color_stage=color_stage,
     )
-    library, several = shared.open_library(store, redis), len(images) > 1
+    library, queries = shared.open_library(store, redis), queries or []
+    several = len(queries) > 1 or any(map(os.path.isdir, queries))
     answers: list[Answer] = []
     failures: list[object] = []
-    said: set[str] = set()
 
     def report_failure(image: object, error: EdgelError) -> None:
         failures.append(image)
         say(error if str(image) in str(error) else f"{image}: {error}")
         if as_json and several:  # Keeps a line for each query.
-            line = {"query": os.path.abspath(str(image)), "method": method, "cached": False}
+            label = os.path.abspath(image) if isinstance(image, str) else str(image)
+            line = {"query": label, "method": method or "look", "cached": False}
             print(json.dumps(line | {"results": [], "error": str(error)}))
 
-    for answer in library.search_many(images, report_failure, **options):
-        say(*(note for note in answer.notes if note not in said))
-        said.update(answer.notes)
+    found = library.search_many(queries, report_failure, **options)
+    for answer in found if queries else [library.search(**options)]:
+        say(*(f"{answer.query}: {note}" if several else note for note in answer.notes))
         if as_json:
             print(answer.to_json())
         else:

@@ -2,30 +2,27 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Unpack
 
 from edgel.errors import BadInput, EdgelError, JobFailed, NotFound, Unavailable
 from edgel.indexing import jobs
 from edgel.indexing.forget import forget
 from edgel.indexing.status import status_of
+from edgel.library_search import Searching
 from edgel.paths import PathLike, absolute, spelled_as_in
-from edgel.picture_input import PictureInput, identify, is_id, label_of
+from edgel.picture_input import PictureInput, identify, is_id
 from edgel.runners import read_tasks
 from edgel.runners.local import LocalRunner
 from edgel.runners.protocol import Runner
 from edgel.runners.read_tasks import ReadTask, Reply, Request
-from edgel.schema.answer import Answer, File
+from edgel.schema.answer import File
 from edgel.schema.collection import Duplicates, Groups
-from edgel.schema.explanation import Explanation
 from edgel.schema.job import Counts, Job
 from edgel.schema.page import FilterArguments, Listing, Order, Page
-from edgel.schema.query import Options
 from edgel.schema.root import Root
 from edgel.schema.status import RunnerStatus, Status
 from edgel.settings import settings
 from edgel.store.browsing import FileList
-from edgel.store.filtering import require_in_library
 from edgel.store.state import Commit
 from edgel.store.store import Store
 from edgel.store.unchanged import unchanged_files
@@ -36,7 +33,7 @@ Progress = Callable[[Job], None]
 PROGRESS_SECONDS = 0.1
 
 
-class Library:
+class Library(Searching):
     """Pictures that can be searched. Threads may share one, and processes its store."""
 
     def __init__(self, store: PathLike | None = None, runner: Runner | None = None) -> None:
@@ -142,37 +139,6 @@ class Library:
         """Take a folder out of the library, and return its picture count. No file is touched."""
         return forget(self.store, spelled_as_in(self.store.state().roots, folder))
 
-    def search(self, image: PictureInput, **options: Any) -> Answer:
-        """The pictures most like `image`. The options are `Options`, with `like` and `unlike`."""
-        answer = self._ask_about(read_tasks.SEARCH, image, options)
-        return answer.replace(query=label_of(image, answer.query))
-
-    def search_many(
-        self,
-        images: Iterable[PictureInput],
-        on_error: Callable[[PictureInput, EdgelError], None] | None = None,
-        **options: Any,
-    ) -> Iterator[Answer]:
-        """An answer for each image, in order. With `on_error`, a bad one is passed over."""
-        # A bad option is no fault of each image.
-        Options.checked({n: options[n] for n in options.keys() - {"like", "unlike", "folders"}})
-        self._known_folders(options.get("folders"))
-        pool = ThreadPoolExecutor(settings().process_count)
-        try:
-            for image, answer in [(i, pool.submit(self.search, i, **options)) for i in images]:
-                error = answer.exception()
-                if on_error and isinstance(error, BadInput | NotFound):
-                    on_error(image, error)
-                else:
-                    yield answer.result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-
-    def explain(self, image: PictureInput, result: File | str, **options: Any) -> Explanation:
-        """What the descriptors see in a query and in one of its results."""
-        result_id = result.id if isinstance(result, File) else result
-        return self._ask_about(read_tasks.EXPLAIN, image, options | {"result": result_id})
-
     def duplicates(self, **filters: Any) -> Duplicates:
         """Groups of identical files, and of edited copies."""
         return self._ask(read_tasks.DUPLICATES, filters, {})
@@ -258,15 +224,6 @@ class Library:
         self.runner.start(self.store, job.id)
         return job
 
-    def _ask_about(
-        self, task: ReadTask[Request, Reply], image: PictureInput, options: dict[str, Any]
-    ) -> Reply:
-        uploads: dict[str, bytes] = {}
-        fields = options | {"picture": identify(image, uploads)}
-        for name in ("like", "unlike"):
-            fields[name] = [identify(source, uploads) for source in _listed(options.get(name))]
-        return self._ask(task, fields, uploads)
-
     def _ask(
         self, task: ReadTask[Request, Reply], fields: dict[str, Any], uploads: dict[str, bytes]
     ) -> Reply:
@@ -282,19 +239,3 @@ class Library:
             "folder": None if folder is None else self._known_folders(folder)[0],
         }
         return Listing.checked({**filters, **known, "order": order, "reverse": reverse})
-
-    def _known_folders(self, folders: PathLike | Sequence[PathLike] | None) -> list[str]:
-        """A filter's folders as the library spells them. One that it lacks is an error."""
-        if not (typed := _listed(folders)):
-            return []
-        state, snapshot = self.store.state_and_snapshot()
-        paths = [spelled_as_in(state.roots, folder) for folder in typed]
-        for path in paths:
-            require_in_library(path, state, snapshot.catalogue)
-        return paths
-
-
-def _listed(value: Any) -> Sequence[Any]:
-    if value is None:
-        return []
-    return value if isinstance(value, list | tuple) else [value]

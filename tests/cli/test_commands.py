@@ -6,14 +6,13 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from typing import get_args
 
 import pytest
 import typer.main
 
-from edgel.schema.query import MethodName, Options
+from edgel.schema.query import Options
+from edgel.search.methods import METHODS
 from edgel_cli.main import app
-from edgel_cli.options import Method
 from tests.pictures import scene, write_scenes
 from tests.processes import EDGEL, edgel, edgel_json, start
 
@@ -197,7 +196,8 @@ def test_help_imports_nothing_heavy():
 
 
 def test_search_offers_every_method_and_option_of_the_core():
-    assert tuple(Method) == get_args(MethodName)
+    helped = edgel("search", "--help").stdout
+    assert all(f"{name}: {METHODS[name].description[:20]}" in helped for name in METHODS)
     offered = {
         parameter.name for parameter in typer.main.get_command(app).commands["search"].params
     }

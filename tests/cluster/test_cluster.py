@@ -5,7 +5,7 @@ import pytest
 
 from edgel import Library
 from edgel.errors import EmptyLibrary, UnreadablePicture
-from edgel.schema.query import MethodName
+from edgel.search.methods import METHODS
 from edgel_workers.redis_keys import Broker, RedisKeys
 from tests.pictures import encoded, scene, write_scenes
 from tests.processes import edgel, edgel_json, free_port, until
@@ -19,7 +19,7 @@ def test_two_workers_rank_as_the_local_runner_does(cluster, tmp_path):
     local = Library(tmp_path / "local")
     assert cluster.library.index(paths[0].parent) == local.index(paths[0].parent)
     assert vectors(cluster.library) == vectors(local)
-    for method in MethodName.__args__:
+    for method in [name for name in METHODS if "text" not in METHODS[name].suits]:
         for query in (paths[3], encoded(scene(3), quality=40)):
             assert cluster.library.search(query, method=method) == local.search(
                 query, method=method

@@ -1,6 +1,5 @@
 from itertools import combinations
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -10,8 +9,8 @@ from PIL import ImageOps
 
 from edgel.collection.groups import LINKED_EXACTLY, classes
 from edgel.errors import BadInput
-from edgel.schema.query import MethodName
 from edgel.search.fusion import unit
+from edgel.search.methods import METHODS
 from tests.collection.edits import SIZE, save
 from tests.paper_tables import CLUSTERS, TABLE_1_VECTORS
 from tests.pictures import scene
@@ -63,7 +62,7 @@ def folders(found):
 def test_views_of_one_scene_make_a_group_by_every_method(library, families):
     library.index(families)
     assert folders(library.groups()) == ["0000", "1111", "2222"]
-    for method in get_args(MethodName):
+    for method in METHODS:
         found = library.groups(method=method, count=3)
         assert (found.method, folders(found)) == (method, ["0000", "1111", "2222"])
 

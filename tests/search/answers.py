@@ -1,9 +1,8 @@
 from pathlib import Path
-from typing import get_args
 
-from edgel.schema.query import MethodName
+from edgel.search import methods
 
-METHODS = get_args(MethodName)
+METHODS = [name for name, method in methods.METHODS.items() if "text" not in method.suits]
 
 
 def paths(answer):

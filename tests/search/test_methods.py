@@ -85,7 +85,7 @@ def test_aeh_gates_by_triangles_and_then_reorders_by_color(scenes, scene_paths):
     assert nearest != by_color
     strict = scenes.search(scene(999), method="aeh", triangle_distance=0, min_triangles=32)
     assert strict.results == []
-    assert "min_triangles" in strict.notes[0]
+    assert "fewer matching triangles" in strict.notes[0]
 
 
 @pytest.mark.parametrize("count", [1, 2, 10])

@@ -1,11 +1,7 @@
 """What a search gives back."""
 
-from typing import Literal
-
-from edgel.schema.query import MethodName
+from edgel.schema.query import MethodName, Strength
 from edgel.schema.record import Record
-
-Strength = Literal["copy", "strong", "fair", "weak"]
 
 
 class File(Record):
@@ -31,11 +27,13 @@ class Result(File):
     strength: Strength
     shares: dict[str, float]
     """Each descriptor's share of the match; they add up to 1."""
+    box: tuple[int, int, int, int] | None = None
+    """Where the match lies: x, y, width and height in the upright picture's pixels."""
 
 
 class Answer(Record):
     query: str
-    """The query picture's path, name or id."""
+    """The query picture's path, name or id; or the words, if there is no picture."""
     method: MethodName
     """The method that really ranked the results."""
     cached: bool = False

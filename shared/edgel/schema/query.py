@@ -7,7 +7,10 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from edgel.schema.record import Record
 
-MethodName = Literal["look", "pose", "sketch", "copy", "classic", "color", "orientation", "aeh"]
+MethodName = Annotated[str, Field(min_length=1)]
+"""A key of `edgel.search.methods.METHODS`."""
+Strength = Literal["copy", "strong", "fair", "weak"]
+MOST_CHARACTERS = 10_000
 PictureId = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
@@ -35,6 +38,8 @@ class Options(Filters):
 
     method: MethodName = "look"
     """How to rank."""
+    text: Annotated[str, Field(max_length=MOST_CHARACTERS)] | None = None
+    """Words to search by, or words that steer a query by picture."""
     top: PositiveInt = 30
     """How many results to return."""
     offset: NonNegativeInt = 0
@@ -43,6 +48,12 @@ class Options(Filters):
     """Search by this part of the upright query: x, y, width and height in its pixels."""
     any_rotation: bool = False
     """Also try the query's four turns and their mirror images."""
+    exclude_self: bool = False
+    """Leave out the query's own picture, and files identical to it."""
+    min_strength: Strength | None = None
+    """Leave out weaker results than this."""
+    quick: bool = False
+    """Answer sooner and a little less well, by not describing the query with SigLIP."""
     coefficient: Literal["cosine", "dice", "jaccard"] = "cosine"
     """`orientation`: the similarity coefficient."""
     main_angle: Annotated[float, Field(ge=0, le=90)] = 20
@@ -62,6 +73,7 @@ class Options(Filters):
 class Query(Options):
     """A search whose pictures are named by content hash: uploads, or pictures of the library."""
 
-    picture: PictureId
+    picture: PictureId | None = None
+    """None in a search by words alone."""
     like: tuple[PictureId, ...] = ()
     unlike: tuple[PictureId, ...] = ()

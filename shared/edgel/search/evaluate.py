@@ -4,7 +4,7 @@ import os
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from edgel.paths import PathLike
 from edgel.schema.answer import Answer, File
 from edgel.schema.query import MethodName
 from edgel.schema.record import Record
+from edgel.search.methods import METHODS, method_named
 
 if TYPE_CHECKING:
     from edgel.library import Library
@@ -62,9 +63,8 @@ def evaluate(
     progress: Callable[[int, int], None] | None = None,
 ) -> Evaluation:
     """Search an indexed folder with its own pictures. `progress` gets queries done and in all."""
-    names = list(dict.fromkeys(methods or _DEFAULT_METHODS))
-    if unknown := set(names) - set(get_args(MethodName)):
-        raise BadInput(f"There is no method {min(unknown)}.")
+    chosen = [*map(method_named, methods or ())] or [m for m in METHODS.values() if m.finds_classes]
+    names = list(dict.fromkeys(method.name for method in chosen))
     if top < 1:
         raise BadInput("top must be at least 1.")
     labelled = _Labelled(library, folder)
@@ -104,10 +104,6 @@ def evaluate(
         methods=sorted(measured, key=lambda each: -each.overall.mean_average_precision),
         notes=notes,
     )
-
-
-# `sketch` is for drawings and `copy` for edits; they run when asked for.
-_DEFAULT_METHODS = [name for name in get_args(MethodName) if name not in ("sketch", "copy")]
 
 
 class _Labelled:

@@ -15,7 +15,7 @@ from edgel.schema.explanation import DescriptorView, ExplainRequest, Explanation
 from edgel.search import papers
 from edgel.search.query_vectors import picture_of
 from edgel.search.ranking import Ranking
-from edgel.search.results import judge
+from edgel.search.results import assess
 from edgel.store.snapshot import Snapshot
 from edgel.store.table import ABSENT
 
@@ -24,17 +24,17 @@ def explain(
     snapshot: Snapshot, request: ExplainRequest, uploads: Mapping[str, bytes]
 ) -> Explanation:
     result = picture_of(snapshot, request.result, {})
-    query = picture_of(snapshot, request.picture, uploads, request.region)
     ranking = Ranking(snapshot, request, uploads)
+    query = ranking.encoder.picture()
     rows = snapshot.pictures.rows_of([request.result])
-    if rows[0] == ABSENT or not snapshot.pictures.having(*ranking.method.keys)[rows[0]]:
+    if rows[0] == ABSENT or not ranking.scanner.covered[rows[0]]:
         raise NotFound(f"That picture is no result of this search by {ranking.method.name}.")
     return Explanation(
         method=ranking.method.name,
         query=_drawing(query),
         result=_drawing(result),
         triangles=_triangles(query, result, request.triangle_distance),
-        shares=judge(ranking, rows, np.zeros(1, np.float32))[0][1],
+        shares=assess(ranking, rows, np.zeros(1, np.float32))[0].shares,
     )
 
 

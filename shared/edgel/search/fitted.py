@@ -1,6 +1,5 @@
-"""Constants fitted to public pictures, by benchmarks/fit_vectors.py and fit_strengths.py."""
+"""Constants fitted to public pictures, by benchmarks/fit_vectors.py."""
 
-import json
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 from edgel.descriptors.base import Descriptor
 
 CENTRES_FILE = Path(__file__).with_name("centres.npz")
-STRENGTHS_FILE = Path(__file__).with_name("strengths.json")
 
 
 @cache
@@ -24,12 +22,6 @@ def centre(kind: Literal["photo", "drawing"], descriptor: Descriptor) -> NDArray
 def styles(descriptor: Descriptor) -> NDArray[np.float32]:
     """The directions in which drawings differ most, each as long as the root of its discount."""
     return _fitted(f"styles {descriptor.key}")
-
-
-@cache
-def thresholds(method: str) -> dict[str, float]:
-    """Where `fair` and `strong` begin, and `copy` if the method can tell one."""
-    return json.loads(STRENGTHS_FILE.read_text())[method]
 
 
 def _fitted(name: str) -> NDArray[np.float32]:

@@ -1,7 +1,8 @@
-"""The search methods."""
+"""The search methods. The command's help, the HTTP reference and the page all read this list."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from edgel.descriptors.aeh import AEH
 from edgel.descriptors.base import Descriptor
@@ -10,49 +11,148 @@ from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.layout import LAYOUT
 from edgel.descriptors.orientation import ORIENTATION
-from edgel.schema.query import MethodName
-from edgel.search import rerank
+from edgel.errors import BadInput
+from edgel.search import copies, rerank, strengths
+from edgel.search.paper_scan import AehScanner, OrientationScanner
+from edgel.search.scan import FusedScanner, Scanner, SketchScanner
+from edgel.search.strengths import Thresholds
 from edgel.store.columns import Mask
 from edgel.store.snapshot import Snapshot
 
+QueryKind = Literal["picture", "region", "drawing", "text"]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Method:
-    name: MethodName
+    name: str
+    label: str
+    """Its name on the page."""
+    description: str
+    """What it finds, in one line."""
+    suits: tuple[QueryKind, ...]
+    """The queries for which it is a first choice. With "text", it needs no picture."""
     weights: Mapping[Descriptor, float]
+    """The descriptors that it reads, and how much each counts."""
+    scanner: type[Scanner] = FusedScanner
     reranker: rerank.Reranker | None = None
-    drawn: bool = False
-    """Whether the query is a drawing."""
+    reranks_every_page: bool = False
+    """Whether the re-ranker also runs past the head of the ranking."""
+    strength: strengths.Rule
+    no_match: str = "Nothing {among} is much like this. These are only the nearest pictures."
+    """The note when every result is weak. `among` is "in the library", or names the filters."""
+    finds_classes: bool = True
+    """Whether it ranks a picture's whole class high, so that `evaluate` compares it by default."""
 
     @property
     def keys(self) -> list[str]:
         return [descriptor.key for descriptor in self.weights]
 
 
-METHODS: dict[MethodName, Method] = {
+# The weights are chosen with benchmarks/quality.py, and the thresholds by fit_strengths.py.
+LOOK = Method(
+    name="look",
+    label="Similar",
+    description="The same kind of thing, or the same scene.",
+    suits=("picture", "region"),
+    weights={EMBEDDING: 1, COLOR: 0.08, EDGES: 0.15},
+    reranker=rerank.by_diffusion,
+    strength=Thresholds(fair=0.455, strong=0.56, copy=0.928),
+)
+POSE = Method(
+    name="pose",
+    label="Same pose",
+    description="The same subject, lying and facing the same way.",
+    suits=("picture",),
+    weights={EMBEDDING: 1, LAYOUT: 0.5, EDGES: 0.4, ORIENTATION: 0.05},
+    strength=Thresholds(fair=0.359, strong=0.544, copy=0.908),
+)
+SKETCH = Method(
+    name="sketch",
+    label="Sketch",
+    description="Photos of what a drawing shows.",
+    suits=("drawing",),
+    weights={EMBEDDING: 1.2, LAYOUT: 1, EDGES: 0.35},
+    scanner=SketchScanner,
+    reranker=rerank.by_whitening,
+    strength=Thresholds(fair=0.207, strong=0.343),
+    finds_classes=False,
+)
+COPY = Method(
+    name="copy",
+    label="Copies",
+    description="The source of a cropped, turned, captioned or recompressed picture.",
+    suits=("picture", "region"),
+    weights={EMBEDDING: 1, COLOR: 0.4},
+    scanner=copies.CopyScanner,
+    reranker=copies.by_geometry,
+    strength=copies.strengths,
+    no_match="There is no copy of this picture {among}. These only look most like it.",
+    finds_classes=False,
+)
+COLORS = Method(
+    name="color",
+    label="Color",
+    description="The same colors, whatever they show.",
+    suits=("picture",),
+    weights={COLOR: 1},
+    strength=Thresholds(fair=0.703, strong=0.933),
+)
+CLASSIC = Method(
+    name="classic",
+    label="Edges and color",
+    description="Like edges and colors. Needs no model.",
+    suits=(),
+    weights={EDGES: 1, COLOR: 1},
+    reranker=rerank.by_diffusion,
+    strength=Thresholds(fair=0.522, strong=0.655, copy=0.941),
+)
+ORIENTATIONS = Method(
+    name="orientation",
+    label="Line directions",
+    description="Straight lines at the same angles (Di Sciascio and Celentano).",
+    suits=(),
+    weights={ORIENTATION: 1},
+    scanner=OrientationScanner,
+    strength=strengths.by_paper_bands,
+)
+ANGLE_EDGES = Method(
+    name="aeh",
+    label="Angle edges",
+    description="Edges counted in 32 triangles, then color (Yasmin and others).",
+    suits=(),
+    weights={AEH: 1},
+    scanner=AehScanner,
+    reranker=rerank.by_color,
+    reranks_every_page=True,
+    strength=Thresholds(fair=0.562, strong=0.716),
+)
+
+METHODS = {
     method.name: method
-    for method in (
-        Method("look", {EMBEDDING: 1, COLOR: 0.08, EDGES: 0.15}, rerank.by_neighbours),
-        Method("pose", {EMBEDDING: 1, LAYOUT: 0.5, EDGES: 0.4, ORIENTATION: 0.05}),
-        Method("sketch", {EMBEDDING: 1.2, LAYOUT: 1, EDGES: 0.35}, rerank.by_details, drawn=True),
-        Method("copy", {EMBEDDING: 1, COLOR: 0.4}, rerank.by_geometry),
-        Method("classic", {EDGES: 1, COLOR: 1}, rerank.by_neighbours),
-        Method("color", {COLOR: 1}),
-        Method("orientation", {ORIENTATION: 1}),
-        Method("aeh", {AEH: 1}, rerank.by_color),
-    )
+    for method in (LOOK, POSE, SKETCH, COPY, COLORS, CLASSIC, ORIENTATIONS, ANGLE_EDGES)
 }
 
 
-def choose(snapshot: Snapshot, name: MethodName, rows: Mask) -> tuple[Method, list[str]]:
-    """The method, or its stand-in and why, if some of `rows` lack what the model computes."""
-    method = METHODS[name]
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise BadInput(f"There is no method {name}. Choose one of {', '.join(METHODS)}.")
+    return METHODS[name]
+
+
+def default_for(kind: QueryKind) -> Method:
+    """The first method that suits a kind of query."""
+    return next((method for method in METHODS.values() if kind in method.suits), LOOK)
+
+
+def choose(snapshot: Snapshot, name: str, rows: Mask) -> tuple[Method, list[str]]:
+    """The method, or its fallback and why, if some of `rows` lack what the model computes."""
+    method = method_named(name)
     if EMBEDDING in method.weights and (lacking := count_lacking(snapshot, method, rows)):
         cause = (
             f"{lacking:,} of {rows.sum():,} pictures were indexed without the model. "
             "Index their folders again, with the model, to fill them in."
         )
-        return stand_in(method, cause)
+        return fallback(method, cause)
     return method, []
 
 
@@ -64,8 +164,10 @@ def count_lacking(snapshot: Snapshot, method: Method, rows: Mask) -> int:
     )
 
 
-def stand_in(method: Method, cause: str) -> tuple[Method, list[str]]:
-    classic = METHODS["classic"]
-    if method.drawn:
-        classic = replace(classic, weights={EDGES: 1}, reranker=method.reranker, drawn=True)
+def fallback(method: Method, cause: str) -> tuple[Method, list[str]]:
+    classic = CLASSIC
+    if "drawing" in method.suits:
+        classic = replace(
+            CLASSIC, weights={EDGES: 1}, scanner=method.scanner, reranker=method.reranker
+        )
     return classic, [f"Ranked by classic, not {method.name}. {cause}"]

@@ -19,6 +19,7 @@ from edgel.search.fusion import Vectors, stored_vectors, unit
 from edgel.store.columns import Array, Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.table import ABSENT
+from edgel.text import counted
 
 
 @dataclass(frozen=True)
@@ -35,69 +36,85 @@ class Examples:
         return slice(self.turns + self.liked)
 
 
-class QueryPictures:
+class QueryEncoder:
     """Decodes each of a query's pictures at most once, and only if the store does not suffice."""
 
     def __init__(self, snapshot: Snapshot, query: Query, uploads: Mapping[str, bytes]) -> None:
-        self._snapshot = snapshot
-        self._query = query
+        self.snapshot = snapshot
         self._uploads = uploads
         self._decoded: dict[tuple[str, Region | None], Picture] = {}
+        marked = {*query.like, *query.unlike}
+        gone = {each for each in marked - uploads.keys() if not len(self.row_of(each))}
+        self.query = query.replace(
+            like=tuple(each for each in query.like if each not in gone),
+            unlike=tuple(each for each in query.unlike if each not in gone),
+        )
+        """The query, less the marked pictures that have left the library."""
+        self.notes = [_passed_over(len(gone))] if gone else []
 
-    def main(self) -> Picture:
-        return self._picture(self._query.picture, self._query.region)
+    def picture(self) -> Picture:
+        """The query's picture, or its region."""
+        return self._picture(self._picture_id, self.query.region)
 
     def own_row(self) -> Rows:
         """The query picture's row, if it is whole and in the library."""
-        return self._row(self._query.picture, self._query.region)
+        return self.row_of(self.query.picture, self.query.region)
 
-    def examples(self, descriptors: Sequence[Descriptor], drawn: bool) -> Examples:
-        query = self._query
-        renderings = drawing.renderings(self.main()) if drawn else []
+    def row_of(self, picture_id: str | None, region: Region | None = None) -> Rows:
+        """A library picture's row, as an array of one or none. A region has none."""
+        rows = self.snapshot.pictures.rows_of([picture_id] if picture_id and not region else [])
+        rows = rows[rows != ABSENT]
+        return rows[self.snapshot.live[rows]]
+
+    def examples(self, descriptors: Sequence[Descriptor], drawn: bool = False) -> Examples:
+        query = self.query
+        renderings = drawing.renderings(self.picture()) if drawn else []
         if renderings:
             turns = zip(*map(self._turned, renderings), strict=True)
             rows = [describe_drawing(turn, descriptors) for turn in turns]
         elif drawn and not len(self.own_row()):
             raise BadInput("The sketch is blank. Draw the outline in dark, clear strokes.")
         else:
-            rows = [self._vectors(query.picture, query.region, descriptors)]
+            rows = [self.vectors(self._picture_id, query.region, descriptors)]
             if query.any_rotation:
-                rows += [describe(turn, descriptors) for turn in self._turned(self.main())[1:]]
+                rows += [describe(turn, descriptors) for turn in self._turned(self.picture())[1:]]
         turn_count = len(rows)
-        rows += [self._vectors(other, None, descriptors) for other in query.like + query.unlike]
+        rows += [self.vectors(other, None, descriptors) for other in query.like + query.unlike]
         vectors = {d: np.vstack([row[d] for row in rows]) for d in descriptors}
         return Examples(vectors, turn_count, len(query.like), bool(renderings))
 
     def colors(self) -> Array:
-        return self._vectors(self._query.picture, self._query.region, [COLOR])[COLOR].ravel()
+        return self.vectors(self._picture_id, self.query.region, [COLOR])[COLOR].ravel()
 
     def _turned(self, picture: Picture) -> list[Picture]:
-        if not self._query.any_rotation:
+        if not self.query.any_rotation:
             return [picture]
         sides = picture.pixels, picture.pixels[:, ::-1]
         return [Picture(np.rot90(side, turn)) for side in sides for turn in range(4)]
 
-    def _vectors(
+    def vectors(
         self, picture_id: str, region: Region | None, descriptors: Sequence[Descriptor]
     ) -> Vectors:
-        rows = self._row(picture_id, region)
-        for segment, _, _ in self._snapshot.pictures.locate(rows):
+        """One picture's vectors: from the store if it has them, or else described now."""
+        rows = self.row_of(picture_id, region)
+        for segment, _, _ in self.snapshot.pictures.locate(rows):
             if all(descriptor.key in segment for descriptor in descriptors):
-                return stored_vectors(self._snapshot, descriptors, rows)
+                return stored_vectors(self.snapshot, descriptors, rows)
         picture = self._picture(picture_id, region)
-        if picture_id == self._query.picture and not len(rows) and list(descriptors) != [COLOR]:
+        if picture_id == self.query.picture and not len(rows) and list(descriptors) != [COLOR]:
             _refuse_blank(picture)
         return describe(picture, descriptors)
 
-    def _row(self, picture_id: str, region: Region | None) -> Rows:
-        rows = self._snapshot.pictures.rows_of([] if region else [picture_id])
-        rows = rows[rows != ABSENT]
-        return rows[self._snapshot.live[rows]]
+    @property
+    def _picture_id(self) -> str:
+        if self.query.picture is None:
+            raise BadInput(f"The method {self.query.method} needs a picture to search with.")
+        return self.query.picture
 
     def _picture(self, picture_id: str, region: Region | None) -> Picture:
         if (picture_id, region) not in self._decoded:
             self._decoded[picture_id, region] = picture_of(
-                self._snapshot, picture_id, self._uploads, region
+                self.snapshot, picture_id, self._uploads, region
             )
         return self._decoded[picture_id, region]
 
@@ -139,6 +156,10 @@ def _part(thumbnail: Picture, region: Region, width: int, height: int) -> Pictur
     down = slice(y * rows // height, -(-(y + h) * rows // height))
     across = slice(x * columns // width, -(-(x + w) * columns // width))
     return Picture(thumbnail.pixels[down, across])
+
+
+def _passed_over(count: int) -> str:
+    return f"Passed over {counted(count, 'marked picture')} that the library no longer has."
 
 
 def _refuse_blank(picture: Picture) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from edgel.descriptors.embedding import EMBEDDING
 from edgel.errors import ModelUnavailable
 from edgel.schema.query import Query
 from edgel.search import methods
 from edgel.search.fusion import Floats
-from edgel.search.paper_scan import PaperScanner
-from edgel.search.query_vectors import QueryPictures
+from edgel.search.query_vectors import QueryEncoder
 from edgel.search.rerank import AEH_PAGE, Shortlist
-from edgel.search.scan import FusedScanner, Scanner
+from edgel.search.strengths import Matches
 from edgel.store.columns import Rows
 from edgel.store.snapshot import Snapshot
 
@@ -22,26 +22,30 @@ HEAD = 20 * AEH_PAGE
 class Ranking:
     def __init__(self, snapshot: Snapshot, query: Query, uploads: Mapping[str, bytes]) -> None:
         self.snapshot = snapshot
-        self.query = query
-        self._pictures = QueryPictures(snapshot, query, uploads)
+        self.encoder = QueryEncoder(snapshot, query, uploads)
+        self.query = self.encoder.query
         allowed = snapshot.allowed(query)
-        self.method, self.notes = methods.choose(snapshot, query.method, allowed)
+        self.method, self._notes = methods.choose(snapshot, query.method, allowed)
         try:
-            self.examples = self._pictures.examples([*self.method.weights], self.method.drawn)
+            self.scanner = self.method.scanner(self.encoder, self.method.weights)
         except ModelUnavailable as error:
-            self.method, self.notes = methods.stand_in(self.method, str(error))
-            self.examples = self._pictures.examples([*self.method.weights], self.method.drawn)
-        if outdated := methods.count_lacking(snapshot, self.method, allowed):
-            self.notes.append(
-                f"{outdated:,} pictures were described by another version of Edgel, and are left "
-                "out until their folders are indexed again."
-            )
-        self._others = allowed & snapshot.pictures.having(*self.method.keys)
-        own = self._pictures.own_row()
-        self.own = own[self._others[own]]
-        """The row of the query picture itself, if it is a result."""
+            if EMBEDDING not in self.method.weights:
+                raise
+            self.method, self._notes = methods.fallback(self.method, str(error))
+            self.scanner = self.method.scanner(self.encoder, self.method.weights)
+        self._others = allowed & self.scanner.covered
+        own = self.encoder.own_row()
+        if query.exclude_self and query.picture:
+            self._others[self.encoder.row_of(query.picture)] = False
+        # Words steer away from the picture, and an unlike rejects it: it is then ranked as any.
+        pinned = not query.text and query.picture not in query.unlike
+        self.own = own[self._others[own] & pinned]
+        """The row of the query picture itself, if it is the first result."""
         self._others[self.own] = False
-        self.scanner = self._scanner()
+
+    @property
+    def notes(self) -> list[str]:
+        return self._notes + self.encoder.notes + self.scanner.notes
 
     def first(self, count: int, exact: bool = False) -> tuple[Rows, Floats]:
         """At least `count` rows, if there are so many, with scores that never rise.
@@ -54,31 +58,19 @@ class Ranking:
             rest[rows] = False
             wanted = -(-min(count, len(rest)) // HEAD) * HEAD
             more, their_scores = self.scanner.best(rest, wanted, exact=True)
-            if self.method.name == "aeh":
+            if self.method.reranks_every_page:
                 more, their_scores = self._reranked(more, their_scores)
             rows, scores = np.r_[rows, more], np.r_[scores, np.minimum(their_scores, scores[-1])]
         return np.r_[self.own, rows], np.r_[np.ones(len(self.own), np.float32), scores]
 
-    def _scanner(self) -> Scanner:
-        if self.method.name in ("orientation", "aeh"):
-            (descriptor,) = self.method.weights
-            return PaperScanner(self.snapshot, descriptor, self.examples, self.query)
-        return FusedScanner(self.snapshot, self.method.weights, self.examples)
+    def matches(self, rows: Rows, scores: Floats) -> Matches:
+        return Matches(self.query, self.scanner.weights, scores, self.scanner.parts(rows))
 
     def _reranked(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
         if not (len(rows) and (self.method.reranker or self.query.unlike)):
             return rows, scores
-        shortlist = Shortlist(
-            self.snapshot,
-            self.query,
-            self._pictures,
-            self.examples,
-            self.method.weights,
-            rows,
-            scores,
-        )
         if self.method.reranker:
-            scores = self.method.reranker(shortlist).round(6)
+            scores = self.method.reranker(Shortlist(self.scanner, rows, scores)).round(6)
         unliked = np.isin(rows, self.snapshot.pictures.rows_of(self.query.unlike))
         scores[unliked] = min(float(scores.min()), -1)
         order = np.lexsort((-scores, unliked))

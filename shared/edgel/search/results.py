@@ -1,97 +1,117 @@
 """A page of a ranking as an answer: its files, how strong each match is, and why."""
 
-from collections.abc import Mapping
+from typing import NamedTuple, get_args
 
 import numpy as np
 
-from edgel.descriptors.base import Descriptor
-from edgel.schema.answer import Answer, Result, Strength
-from edgel.search import fitted
-from edgel.search.copies import SURE
+from edgel.schema.answer import Answer, File, Result
+from edgel.schema.query import Filters, Strength
 from edgel.search.fusion import Floats
 from edgel.search.ranking import Ranking
-from edgel.search.rerank import VERIFIED_FROM
-from edgel.store.columns import Array, Rows
+from edgel.store.columns import Rows
 
 _JUDGED_ROWS = 10
-_NO_FILES = "No picture passes the filters."
-_NO_MATCH = "Nothing in the library is much like this. These are only the nearest pictures."
-_NO_COPY = "The library holds no copy of this picture. These only look most like it."
-_NO_TRIANGLES = "No picture has enough matching triangles. Lower min_triangles to see the nearest."
+"""An answer has a good match if one of so many first results is not weak."""
+_STRONGEST_FIRST = get_args(Strength)
+
+
+class Assessment(NamedTuple):
+    strength: Strength
+    shares: dict[str, float]
 
 
 def answer_of(ranking: Ranking) -> Answer:
     query, snapshot = ranking.query, ranking.snapshot
     end = query.offset + query.top
     rows, scores = ranking.first(end + 1)
-    rows, scores = rows[: max(end + 1, _JUDGED_ROWS)], scores[: max(end + 1, _JUDGED_ROWS)]
-    files = snapshot.files(snapshot.pictures.ids(rows), query).values()
+    best = assess(ranking, rows[:_JUDGED_ROWS], scores[:_JUDGED_ROWS])
+    good_match = any(each.strength != "weak" for each in best)
+    if query.min_strength not in (None, "weak"):
+        rows, scores = _strong_enough(ranking, rows, scores)
+    files = snapshot.files(snapshot.pictures.ids(rows[: end + 1]), query, most=end + 1).values()
     listed = [(place, file) for place, same in enumerate(files) for file in same]
-    page = listed[query.offset : end]
-    judged = np.array(sorted({*range(min(_JUDGED_ROWS, len(rows))), *dict(page)}), np.intp)
-    verdicts = dict(zip(judged.tolist(), judge(ranking, rows[judged], scores[judged]), strict=True))
-    good_match = any(verdicts[place][0] != "weak" for place in judged[judged < _JUDGED_ROWS])
-    results = [
-        Result(
-            **vars(file),
-            score=round(float(scores[place]), 6),
-            strength=verdicts[place][0],
-            shares=verdicts[place][1],
-        )
-        for place, file in page
-    ]
+    results = _results(ranking, rows, scores, listed[query.offset : end])
+    notes = ranking.notes
+    if not (good_match or (ranking.scanner.notes and not best)):
+        notes.append(_why_no_match(ranking, found=bool(best), shown=bool(listed)))
     return Answer(
-        query=query.picture,
+        query=query.picture or query.text or "",
         method=ranking.method.name,
         good_match=good_match,
         more=len(listed) > end,
-        notes=ranking.notes + ([] if good_match else [_why_no_match(ranking, len(rows))]),
+        notes=notes,
         results=results,
     )
 
 
-def judge(ranking: Ranking, rows: Rows, scores: Floats) -> list[tuple[Strength, dict[str, float]]]:
+def assess(ranking: Ranking, rows: Rows, scores: Floats) -> list[Assessment]:
     if not len(rows):
         return []
-    parts = ranking.scanner.parts(rows)
-    own = np.isin(rows, ranking.own)
-    strengths = np.where(own, "copy", _strengths(ranking, parts, scores))
-    weights = np.array([*ranking.method.weights.values()])
-    # Where no descriptor speaks for a picture, each is as much to blame as it weighs.
-    shares = np.maximum([*parts.values()], 0).T + 1e-6 * weights
+    matches, own = ranking.matches(rows, scores), np.isin(rows, ranking.own)
+    strengths = np.where(own, "copy", ranking.method.strength(matches))
+    weights = np.array([matches.weights[descriptor] for descriptor in matches.parts])
+    # With no positive part, split the shares by descriptor weight.
+    shares = np.maximum([*matches.parts.values()], 0).T + 1e-6 * weights
     shares[own] = weights
     shares /= shares.sum(axis=1, keepdims=True)
-    names = [descriptor.name for descriptor in parts]
+    names = [descriptor.name for descriptor in matches.parts]
     named = [dict(zip(names, row, strict=True)) for row in shares.round(4).tolist()]
-    return list(zip(strengths.tolist(), named, strict=True))
+    return list(map(Assessment, strengths.tolist(), named))
 
 
-def _strengths(ranking: Ranking, parts: dict[Descriptor, Floats], scores: Floats) -> Array:
-    query, method = ranking.query, ranking.method
-    if method.name == "copy":
-        return np.select([scores >= SURE, scores >= VERIFIED_FROM], ["copy", "strong"], "weak")
-    likeness = np.sum([*parts.values()], axis=0)
-    if method.name == "orientation":
-        least = {"strong": query.similar_from, "fair": query.unlike_below}
-    else:
-        least = fitted.thresholds(method.name)
-    # A copy of a liked picture is no copy of the query.
-    copy_from = np.inf if query.like else least.get("copy", np.inf)
-    tests = [
-        least_cosines(parts, method.weights) >= copy_from,
-        likeness >= least["strong"],
-        likeness >= least["fair"],
+def _strong_enough(ranking: Ranking, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
+    """The rows of at least the query's `min_strength`: all of them, or more than its page needs."""
+    query = ranking.query
+    wanted = _STRONGEST_FIRST[: _STRONGEST_FIRST.index(query.min_strength) + 1]
+    while True:
+        kept = np.array([each.strength in wanted for each in assess(ranking, rows, scores)], bool)
+        # Strength falls with rank, though not strictly: a weaker last tenth ends the search.
+        if kept.sum() > query.offset + query.top or not kept[-(len(kept) // 10 + 1) :].any():
+            return rows[kept], scores[kept]
+        more, their_scores = ranking.first(2 * len(rows))
+        if len(more) == len(rows):
+            return rows[kept], scores[kept]
+        rows, scores = more, their_scores
+
+
+def _results(
+    ranking: Ranking, rows: Rows, scores: Floats, page: list[tuple[int, File]]
+) -> list[Result]:
+    """`page` pairs each file with its picture's place in `rows`."""
+    if not page:
+        return []
+    first = page[0][0]
+    rows, scores = rows[first : page[-1][0] + 1], scores[first : page[-1][0] + 1]
+    assessments, boxes = assess(ranking, rows, scores), ranking.scanner.boxes(rows, scores)
+    return [
+        Result(
+            **vars(file),
+            score=round(float(scores[place - first]), 6),
+            strength=assessments[place - first].strength,
+            shares=assessments[place - first].shares,
+            box=_in_pixels(boxes[place - first], file),
+        )
+        for place, file in page
     ]
-    return np.select(tests, ["copy", "strong", "fair"], "weak")
 
 
-def least_cosines(parts: dict[Descriptor, Floats], weights: Mapping[Descriptor, float]) -> Floats:
-    """Only a copy is like the query by every descriptor at once."""
-    return np.min([parts[d] / weights[d] for d in parts], axis=0) * sum(weights.values())
+def _in_pixels(box: Floats, file: File) -> tuple[int, int, int, int] | None:
+    if np.isnan(box[0]):
+        return None
+    size = np.array([file.width, file.height])
+    start = np.rint(box[:2] * size).clip(0, size - 1)
+    stop = np.rint((box[:2] + box[2:]) * size).clip(start + 1, size)
+    x, y, width, height = map(int, (*start, *(stop - start)))
+    return x, y, width, height
 
 
-def _why_no_match(ranking: Ranking, found: int) -> str:
+def _why_no_match(ranking: Ranking, found: bool, shown: bool) -> str:
+    query = ranking.query
+    filtered = any(getattr(query, name) for name in Filters.model_fields)
+    if not ranking.snapshot.allowed(query).any():
+        return "No picture passes the filters."
+    among = "among the pictures that pass the filters" if filtered else "in the library"
     if not found:
-        gated = ranking.method.name == "aeh" and ranking.snapshot.allowed(ranking.query).any()
-        return _NO_TRIANGLES if gated else _NO_FILES
-    return _NO_COPY if ranking.method.name == "copy" else _NO_MATCH
+        return f"There is nothing else {among}."
+    note = ranking.method.no_match.format(among=among)
+    return note if shown else f"{note.partition('.')[0]}."

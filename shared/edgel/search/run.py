@@ -1,31 +1,26 @@
-"""The entry points of search. They load the heavy parts, so that importing this stays quick."""
+"""The entry point of a search."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from edgel.errors import EmptyLibrary
 from edgel.schema.answer import Answer
 from edgel.schema.query import Query
+from edgel.search import codes
+from edgel.search.ranking import Ranking
+from edgel.search.results import answer_of
+from edgel.store.snapshot import Snapshot
 
-if TYPE_CHECKING:
-    from edgel.store.snapshot import Snapshot
-
-VERSION = 1
+VERSION = 2
 """Part of the cache key: raise it whenever a query's answer changes."""
 
 
-def search(snapshot: "Snapshot", query: Query, uploads: Mapping[str, bytes]) -> Answer:
+def search(snapshot: Snapshot, query: Query, uploads: Mapping[str, bytes]) -> Answer:
     """Answer a query. A picture id that is not among `uploads` names a picture of the library."""
-    from edgel.search.ranking import Ranking
-    from edgel.search.results import answer_of
-
     if not snapshot.live.any():
         raise EmptyLibrary("The library has no pictures yet. Index a folder first.")
     return answer_of(Ranking(snapshot, query, uploads))
 
 
-def prepare(snapshot: "Snapshot") -> None:
+def prepare(snapshot: Snapshot) -> None:
     """Build the short codes that a large library's first search would otherwise wait for."""
-    from edgel.search import codes
-
     codes.build(snapshot)

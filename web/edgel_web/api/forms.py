@@ -1,6 +1,6 @@
 """The forms that carry a query's pictures and options."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import (
     BeforeValidator,
@@ -15,6 +15,7 @@ from pydantic_core import PydanticCustomError
 from edgel.errors import BadInput
 from edgel.picture_input import is_id
 from edgel.schema.query import Options, PictureId
+from edgel.search.methods import METHODS
 from edgel_web.fields import Upload
 from edgel_web.site import site
 
@@ -33,6 +34,11 @@ def _file_or_id(value: object) -> Upload | str:
     return value if isinstance(value, str) and is_id(value) else _file(value)
 
 
+if TYPE_CHECKING:
+    KnownMethod = str
+else:
+    KnownMethod = Literal[*METHODS]
+
 _FILE = {"type": "string", "format": "binary"}
 UploadedFile = Annotated[Upload, PlainValidator(_file), WithJsonSchema(_FILE)]
 Marked = Annotated[Upload | str, PlainValidator(_file_or_id), WithJsonSchema(_FILE)]
@@ -44,6 +50,8 @@ Region = Annotated[
 
 
 class OptionsForm(Options):
+    method: KnownMethod = "look"
+    """How to rank. With `text`, the default is `words`."""
     folders: tuple[str, ...] = Field((), alias="in")
     """Only files under this folder. Repeat it for several."""
     offset: int = Field(0, ge=0, le=DEEPEST_OFFSET)

@@ -1,0 +1,44 @@
+"""The search methods on the command line. They load on demand, so that `edgel --help` is quick."""
+
+from typing import Any
+
+from typer import BadParameter, Option
+from typer.core import TyperCommand
+
+from edgel.errors import BadInput
+
+
+def method_option(help: str) -> Any:
+    return Option(
+        "--method", "-m", metavar="METHOD", help=help, parser=_checked, autocompletion=_completions
+    )
+
+
+class ListsMethods(TyperCommand):
+    """A command whose help ends with a line on each method."""
+
+    @property
+    def epilog(self) -> str:
+        from edgel.search.methods import METHODS
+
+        lines = (f"{method.name}: {method.description}" for method in METHODS.values())
+        return "\n\n".join(["METHOD is one of:", *lines])
+
+    @epilog.setter
+    def epilog(self, _: str | None) -> None:
+        """The constructor assigns one."""
+
+
+def _checked(name: str) -> str:
+    from edgel.search.methods import method_named
+
+    try:
+        return method_named(name).name
+    except BadInput as error:
+        raise BadParameter(str(error)) from None
+
+
+def _completions(incomplete: str) -> list[str]:
+    from edgel.search.methods import METHODS
+
+    return [name for name in METHODS if name.startswith(incomplete)]

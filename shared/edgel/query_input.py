@@ -1,0 +1,112 @@
+"""From a caller's arguments to queries: by a picture, by each picture of a folder, or by words."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+from edgel.errors import BadInput
+from edgel.paths import absolute
+from edgel.picture_input import PictureInput, identify, is_id
+from edgel.schema.query import Options, Query
+from edgel.schema.root import Root
+
+
+@dataclass(frozen=True)
+class Words:
+    """Words to search by, even if they look like a file's name."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+QueryInput: TypeAlias = "PictureInput | Words"
+Given = TypeVar("Given")
+
+_FILE_NAME = re.compile(
+    r"""
+    \S\.[a-z]\w{1,3}$       # an extension
+    | ^[.~]*/ | ^\S*/\S*$   # a path
+    | ^[^\s_]*_\S*$         # IMG_1234
+    | ^[0-9a-f]{16,}$       # a part of an id
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class QueryTemplate:
+    """A call's options and marked pictures, checked and read once for all of its queries."""
+
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        from edgel.search.methods import method_named
+
+        self._method = None if arguments["method"] is None else method_named(arguments["method"])
+        self._options = Options.checked(
+            {name: arguments[name] for name in Options.model_fields if name != "method"}
+        )
+        self._uploads: dict[str, bytes] = {}
+        self._marks = {
+            name: tuple(identify(picture, self._uploads) for picture in listed(arguments[name]))
+            for name in ("like", "unlike")
+        }
+
+    def interpreted(self, query: Given) -> Given | Words:
+        """`Words` for a string that is no file or id, and does not look like a file's name."""
+        if not isinstance(query, str) or self._options.text is not None:
+            return query
+        if self._method:
+            return Words(query) if "text" in self._method.suits else query
+        return query if _names_a_picture(query) else Words(query)
+
+    def query(self, source: "QueryInput | None") -> tuple[Query, dict[str, bytes]]:
+        """The query, and the bytes of its pictures that were not given by id."""
+        from edgel.search.methods import default_for
+
+        uploads, text, picture = dict(self._uploads), self._options.text, None
+        if isinstance(source, Words):
+            text = f"{source} {text}" if text else source.text
+        elif source is not None:
+            picture = identify(source, uploads)
+        if text is None and picture is None:
+            raise BadInput("Give a picture or some words to search with.")
+        if text is not None and not text.strip():
+            raise BadInput("The text is empty. Give some words to search with.")
+        if self._options.region and not picture:
+            raise BadInput("A region is a part of a picture. Give the picture too.")
+        method = self._method or default_for("picture" if text is None else "text")
+        if text and "text" not in method.suits:
+            raise BadInput(
+                f"The method {method.name} does not read words. "
+                f"Choose {default_for('text').name}, or leave the words out."
+            )
+        fields = {"picture": picture, "text": text and text.strip(), "method": method.name}
+        return Query.checked(dict(self._options) | self._marks | fields), uploads
+
+
+def listed(value: Any) -> Sequence[Any]:
+    """An argument that may be a list, a single value or None."""
+    if value is None:
+        return []
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def with_folders_expanded(queries: Iterable[QueryInput]) -> Iterator[QueryInput]:
+    """A folder stands for each picture that indexing would find under it, in order of path."""
+    from edgel.indexing.walk import walk
+
+    for query in queries:
+        if not (isinstance(query, str | os.PathLike) and os.path.isdir(os.path.expanduser(query))):
+            yield query
+        elif paths := walk(Root(path=absolute(query)), ()).paths:
+            yield from sorted(map(os.fsdecode, paths))
+        else:
+            raise BadInput(f"The folder {query} has no pictures to search with.")
+
+
+def _names_a_picture(text: str) -> bool:
+    path = os.path.expanduser(text)
+    in_a_folder = os.path.isdir(os.path.dirname(path))
+    return is_id(text) or os.path.lexists(path) or in_a_folder or bool(_FILE_NAME.search(text))
