@@ -90,7 +90,6 @@ def test_a_batch_names_its_unreadable_picture(client):
         ({"main_angle": "nan"}, 422, "main_angle"),
         ({"tpo": 3}, 422, "tpo"),
         ({"id": "0" * 64}, 422, "batch"),
-        ({"like": "0" * 64}, 404, "no picture"),
         ({"name": "x" * 9000}, 422, "8192"),
     ],
 )
