@@ -129,10 +129,12 @@ def test_long_tasks_are_bounded(client, filled):
         ("GET", "/api/v1/pictures?folder=%00", None, 422),
         ("POST", "/api/v1/folders", "{", 422),
         ("POST", "/api/v1/folders", "[" * 100_000, 422),
+        ("POST", "/api/v1/folders", " " * 600_000, 413),
+        ("POST", "/api/v1/folders", "[]", 422),
         ("POST", "/api/v1/folders", '{"path": "\\ud800"}', 422),
         ("POST", "/api/v1/folders", '{"\\ud800": 1}', 422),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_every_failure_has_one_shape(client, method, path, body, status):
     response = client.open(path, method=method, data=body)

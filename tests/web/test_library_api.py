@@ -59,7 +59,9 @@ def test_an_original_that_is_gone_or_changed_is_not_served(client_of, local, tmp
     ids = id_of(gone), id_of(changed)
     local.index(gone.parent, model=False)
     gone.unlink()
-    changed.write_bytes(b"<html>".ljust(changed.stat().st_size))
+    before = changed.stat()
+    changed.write_bytes(changed.read_bytes()[:-10].ljust(before.st_size))
+    os.utime(changed, ns=(before.st_atime_ns, before.st_mtime_ns))
     for picture in ids:
         assert client_of(local).get(f"/api/v1/pictures/{picture}/original").status_code == 404
         assert client_of(local).get(f"/api/v1/pictures/{picture}/thumbnail").status_code == 200

@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import io
 import json
 import os
@@ -9,7 +10,7 @@ import pytest
 from edgel import Library
 from tests.pictures import encoded, scene
 from tests.processes import edgel_json
-from tests.web.served import ODD_FOLDER, ODD_NAME, id_of
+from tests.web.served import ODD_FOLDER, ODD_NAME, PICTURES, id_of
 
 
 def upload(seed, name="query.jpg"):
@@ -53,6 +54,31 @@ def test_every_option_reaches_the_library(client, filled, collection):
     fields = {"region": "10,20,200,150", "like": [liked, upload(5)], "unlike": upload(6)}
     answer = search(client, id=picture, **plain, **fields, **{"in": folders})
     assert answer == json.loads(expected.replace(cached=True).to_json())
+    client.post("/api/v1/queries", data={"image": upload(5)})
+    unliked = client.post("/api/v1/queries", data={"image": upload(6)}).json["id"]
+    like = [liked, hashlib.sha256(encoded(scene(5))).hexdigest()]
+    body = {"id": picture, "region": [10, 20, 200, 150], "like": like, "unlike": unliked}
+    for key in ("in", "folders"):
+        as_json = body | plain | {key: folders, "before": None}
+        assert client.post("/api/v1/search", json=as_json).json == answer
+
+
+def test_only_the_last_query_pictures_are_held(client_of, filled):
+    client = client_of(filled, max_upload_megabytes=0.1)
+
+    def held(seed):
+        padded = io.BytesIO(encoded(scene(seed)).ljust(90_000, b"\0"))
+        return client.post("/api/v1/queries", data={"image": (padded, "q.jpg")}).json
+
+    first, second = held(3), held(4)
+    assert (first["width"], first["height"]) == scene(3).size
+    assert names(search(client, id=first["id"]))[0] == "scene-0003.jpg"
+    held(5)
+    statuses = [
+        client.post("/api/v1/search", json={"id": q["id"]}).status_code for q in (first, second)
+    ]
+    assert statuses == [200, 404]
+    assert filled.status().images == PICTURES
 
 
 def test_fields_left_empty_count_as_not_given(client):
@@ -85,10 +111,12 @@ def test_a_batch_names_its_unreadable_picture(client):
         ({"top": [1, 2]}, 422, "only once"),
         ({"offset": 10**30}, 422, "offset"),
         ({"method": "magic"}, 422, "method"),
-        ({"region": "1,2,3"}, 422, "region"),
+        ({"region": "1,2,3"}, 422, "region: it has too few values."),
         ({"region": "9000,9000,5,5"}, 422, "region"),
         ({"main_angle": "nan"}, 422, "main_angle"),
-        ({"tpo": 3}, 422, "tpo"),
+        ({"tpo": 3}, 422, "tpo: there is no such field."),
+        ({"like": ["0" * 64] * 51}, 422, "like: give 50 at most."),
+        ({"after": "May"}, 422, "after: give a day as YYYY-MM-DD."),
         ({"id": "0" * 64}, 422, "batch"),
         ({"name": "x" * 9000}, 422, "8192"),
     ],
@@ -104,7 +132,7 @@ def test_text_is_never_read_as_a_path(client, collection, field):
     fields = {"image": upload(1)} if "like" in field else {}
     response = client.post("/api/v1/search", data=fields | {field: collection / "home/twin.jpg"})
     assert (response.status_code, response.json["error"]) == (422, "bad_input")
-    assert response.json["message"].startswith(f"{field}.0: ")
+    assert response.json["message"].startswith(f"{field}: ")
 
 
 @pytest.mark.parametrize(

@@ -28,8 +28,11 @@ from edgel_web.folders import AllowedFolders
 from edgel_web.gate import Gate
 from edgel_web.settings import WebSettings
 from edgel_web.site import Site
+from edgel_web.spool import RecentUploads
 from edgel_web.tasks import Tasks
 
+# Each takes an open file, or up to half a megabyte of memory.
+HELD_QUERIES = 100
 _SAFETY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self' blob: data:; connect-src 'self'; form-action 'self'; base-uri 'none'; "
@@ -114,6 +117,7 @@ def _site_for(
         sessions=Sessions(library.store.path),
         folders=AllowedFolders(library, roots, model),
         queries=Gate(settings.max_running_queries, settings.max_queued_queries),
+        recent_queries=RecentUploads(HELD_QUERIES, 2 * settings.max_upload_bytes),
         tasks=Tasks(),
     )
 

@@ -4,24 +4,32 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from edgel.memory import MemoryBudget
 from edgel_web.errors import Busy
+
+# For the files and previews that running requests hold; decoding has a budget of its own. More
+# would let more large requests run side by side, and raise the process's peak by as much.
+REQUEST_BYTES = 200_000_000
 
 
 class Gate:
     def __init__(self, running: int, queued: int) -> None:
         self._turns = threading.Semaphore(running)
+        self._memory = MemoryBudget(REQUEST_BYTES)
         self._most = running + queued
         self._lock = threading.Lock()
         self.inside = 0
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def turn(self, byte_count: int = 0) -> Iterator[None]:
+        """Wait until work that holds this many bytes may run."""
         with self._lock:
             if self.inside >= self._most:
-                raise Busy("Too many searches are waiting. Try again in a moment.")
+                raise Busy("Too many searches and uploads are waiting. Try again in a moment.")
             self.inside += 1
         try:
-            with self._turns:
+            # Memory first: a request that waits for it must not keep a small one from its turn.
+            with self._memory.reserved(byte_count), self._turns:
                 yield
         finally:
             with self._lock:

@@ -1,7 +1,5 @@
 """API routes whose inputs and outputs are records."""
 
-import json
-from functools import cache
 from typing import Any, TypeVar, cast, get_origin
 
 from apiflask import APIBlueprint
@@ -13,7 +11,7 @@ from pydantic import BaseModel
 from edgel.errors import BadInput
 from edgel.schema.record import Record
 from edgel.text import printable
-from edgel_web.fields import fields_of
+from edgel_web.fields import fields_of, json_of
 
 Form = TypeVar("Form", bound=Record)
 
@@ -36,20 +34,26 @@ def api_routes(tag: str) -> APIBlueprint:
 
 
 def read(form: type[Form], request: Request, as_json: bool = False) -> Form:
-    return form.checked(_json_of(request) if as_json else _values_for(form, request))
+    """A record of the query string and the body. Whatever takes a form also takes JSON."""
+    if as_json:
+        return form.checked(_json_values(form, request))
+    values = _form_values(form, request)
+    return form.checked(values | _json_values(form, request) if request.is_json else values)
 
 
-def _json_of(request: Request) -> object:
-    try:
-        return json.loads(request.get_data() or b"{}")
-    except (ValueError, RecursionError):
-        raise BadInput("The request's body must be JSON.") from None
+def _json_values(form: type[BaseModel], request: Request) -> dict[str, object]:
+    values: dict[str, object] = {}
+    for name, given in json_of(request).items():
+        if given is not None:
+            is_one_of_many = _is_repeatable(form, name) and not isinstance(given, list)
+            values[printable(name)] = [given] if is_one_of_many else given
+    return values
 
 
-def _values_for(form: type[BaseModel], request: Request) -> dict[str, object]:
+def _form_values(form: type[BaseModel], request: Request) -> dict[str, object]:
     values: dict[str, object] = {}
     for name, given in fields_of(request).items():
-        if name in _repeatable(form):
+        if _is_repeatable(form, name):
             values[name] = given
         elif len(given) > 1:
             raise BadInput(f"{name}: give it only once.")
@@ -58,7 +62,8 @@ def _values_for(form: type[BaseModel], request: Request) -> dict[str, object]:
     return values
 
 
-@cache
-def _repeatable(form: type[BaseModel]) -> frozenset[str]:
-    fields = form.model_fields.items()
-    return frozenset(f.alias or name for name, f in fields if get_origin(f.annotation) is tuple)
+def _is_repeatable(form: type[BaseModel], name: str) -> bool:
+    return any(
+        name in (own_name, field.alias) and get_origin(field.annotation) is tuple
+        for own_name, field in form.model_fields.items()
+    )

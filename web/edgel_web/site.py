@@ -10,6 +10,7 @@ from edgel_web.access.tokens import Tokens
 from edgel_web.folders import AllowedFolders
 from edgel_web.gate import Gate
 from edgel_web.settings import WebSettings
+from edgel_web.spool import RecentUploads
 from edgel_web.tasks import Tasks
 
 
@@ -26,6 +27,7 @@ class Site:
     sessions: Sessions
     folders: AllowedFolders
     queries: Gate
+    recent_queries: RecentUploads
     tasks: Tasks
 
     def home_url(self, port: object, prefix: str) -> str:

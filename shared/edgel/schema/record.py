@@ -4,8 +4,34 @@ import json
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
 
 from edgel.errors import BadInput
+
+MOST_FAULTS_NAMED = 5
+# In place of those of pydantic's messages that speak of Python's types.
+_PLAIN_WORDS = {
+    "missing": "it is required",
+    "extra_forbidden": "there is no such field",
+    "too_long": "give {max_length} at most",
+    "too_short": "give at least {min_length}",
+    "string_too_long": "it may have {max_length} characters at most",
+    "string_too_short": "it is empty",
+    "string_type": "give text",
+    "string_unicode": "give text in UTF-8",
+    "string_pattern_mismatch": "give a picture's id, which is 64 hexadecimal digits in lower case",
+    "tuple_type": "give a list",
+    "list_type": "give a list",
+    "dict_type": "give an object",
+    "model_type": "give an object",
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "give a whole number"),
+    **dict.fromkeys(("float_type", "float_parsing", "finite_number"), "give a number"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "give true or false"),
+    **dict.fromkeys(
+        ("date_type", "date_parsing", "date_from_datetime_parsing", "date_from_datetime_inexact"),
+        "give a day as YYYY-MM-DD",
+    ),
+}
 
 
 class Record(BaseModel):
@@ -40,5 +66,19 @@ class Record(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            faults = [f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()]
-            raise BadInput(f"{'; '.join(faults)}.") from None
+            # A field's later faults only follow from its first.
+            faults = {_field_of(fault): _plainly(fault) for fault in reversed(error.errors())}
+            named = [f"{field}: {words}".removeprefix(": ") for field, words in faults.items()]
+            raise BadInput(f"{'; '.join(named[::-1][:MOST_FAULTS_NAMED])}.") from None
+
+
+def _field_of(fault: ErrorDetails) -> str:
+    return ".".join(part for part in fault["loc"] if isinstance(part, str))
+
+
+def _plainly(fault: ErrorDetails) -> str:
+    if fault["type"] == "missing" and isinstance(fault["loc"][-1], int):
+        return "it has too few values"
+    if words := _PLAIN_WORDS.get(fault["type"]):
+        return words.format_map(fault.get("ctx", {}))
+    return fault["msg"].removeprefix("Value error, ").removesuffix(".")

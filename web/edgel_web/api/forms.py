@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import (
     BeforeValidator,
+    ConfigDict,
     Field,
     NonNegativeInt,
     PlainValidator,
@@ -15,9 +16,10 @@ from pydantic_core import PydanticCustomError
 from edgel.errors import BadInput
 from edgel.picture_input import is_id
 from edgel.schema.query import Options, PictureId
+from edgel.schema.record import Record
 from edgel.search.methods import METHODS
-from edgel_web.fields import Upload
 from edgel_web.site import site
+from edgel_web.spool import Upload
 
 MOST_QUERIES = 100
 MOST_MARKED = 50
@@ -27,11 +29,13 @@ DEEPEST_OFFSET = 10_000
 def _file(value: object) -> Upload:
     if isinstance(value, Upload):
         return value
-    raise PydanticCustomError("file", "Send a file, not text (with curl: -F image=@photo.jpg)")
+    raise PydanticCustomError("file", "send it as a file in a form (curl -F image=@photo.jpg)")
 
 
 def _file_or_id(value: object) -> Upload | str:
-    return value if isinstance(value, str) and is_id(value) else _file(value)
+    if isinstance(value, Upload) or (isinstance(value, str) and is_id(value)):
+        return value
+    raise PydanticCustomError("file", "send a file in a multipart form, or a picture's id")
 
 
 if TYPE_CHECKING:
@@ -49,11 +53,18 @@ Region = Annotated[
 ]
 
 
-class OptionsForm(Options):
+class InFolders(Record):
+    """The filter `folders`, which is `in` as on the command line. Either name is taken."""
+
+    model_config = ConfigDict(validate_by_name=True)
+
+    folders: tuple[str, ...] = Field((), alias="in")
+    """Only files under this folder, or this folder of the uploads. Repeat it for several."""
+
+
+class OptionsForm(InFolders, Options):
     method: KnownMethod = "look"
     """How to rank. With `text`, the default is `words`."""
-    folders: tuple[str, ...] = Field((), alias="in")
-    """Only files under this folder. Repeat it for several."""
     offset: int = Field(0, ge=0, le=DEEPEST_OFFSET)
     """How many results to pass over first."""
     region: Region = None
@@ -64,26 +75,23 @@ class OptionsForm(Options):
     """Less like this file, or this picture id. Repeat it for several."""
 
     def options(self) -> dict[str, Any]:
-        """The keywords for `Library.search`."""
+        """The keywords for `Library.search`, but for its pictures."""
         if self.top > (most := site().settings.max_top):
             raise BadInput(f"top: this server gives {most} results at most (EDGEL_MAX_TOP).")
-        given = self.model_fields_set & _PLAIN_OPTIONS
-        marks = {"like": [*map(source, self.like)], "unlike": [*map(source, self.unlike)]}
-        return {name: getattr(self, name) for name in given} | marks
-
-
-_PLAIN_OPTIONS = frozenset(Options.model_fields)
+        given = self.model_fields_set & Options.model_fields.keys()
+        return {name: getattr(self, name) for name in given}
 
 
 class BatchForm(OptionsForm):
     image: tuple[UploadedFile, ...] = Field((), max_length=MOST_QUERIES)
     """A query picture. Repeat it for several."""
     id: tuple[PictureId, ...] = Field((), max_length=MOST_QUERIES)
-    """A picture of the library as a query. Repeat it for several."""
+    """A picture of the library, or one sent to /api/v1/queries. Repeat it for several."""
 
     def queries(self) -> list[Upload | str]:
-        if not (self.image or self.id):
-            raise BadInput("Give a picture as `image`, or a library picture's `id`.")
+        """Empty in a search by words alone."""
+        if not (self.image or self.id or self.text):
+            raise BadInput("Give a picture as `image` or by its `id`, or words as `text`.")
         return [*self.image, *self.id]
 
 
@@ -93,20 +101,14 @@ class SearchForm(BatchForm):
     id: Annotated[tuple[PictureId, ...], WithJsonSchema({"type": "string"})] = Field(
         default_factory=tuple
     )
-    """A picture of the library as the query, in place of `image`."""
+    """In place of `image`: a picture of the library, or one sent to /api/v1/queries."""
 
-    def query(self) -> Upload | str:
-        first, *others = self.queries()
-        if others:
+    def queries(self) -> list[Upload | str]:
+        if len(queries := super().queries()) > 1:
             raise BadInput("Give one `image` or one `id`. /api/v1/search/batch takes several.")
-        return first
+        return queries
 
 
 class ExplainForm(SearchForm):
     result: PictureId
     """The id of the result to explain."""
-
-
-def source(picture: Upload | str) -> bytes | str:
-    """Text is a checked id here. No other may reach the library, which reads it as a path."""
-    return picture.data if isinstance(picture, Upload) else picture

@@ -15,7 +15,7 @@ from edgel.schema.job import Job
 from edgel.schema.page import Listing, Page
 from edgel.schema.record import Record
 from edgel.text import printable
-from edgel_web.api.forms import UploadedFile
+from edgel_web.api.forms import InFolders, UploadedFile
 from edgel_web.api.jobs import Accepted, accepted
 from edgel_web.api.paging import Paging
 from edgel_web.routes import api_routes
@@ -27,9 +27,8 @@ _SHOWN_BY_BROWSERS = {"JPEG", "PNG", "GIF", "WEBP", "BMP", "AVIF", "HEIF", "JXL"
 _FOR_EVER = {"Cache-Control": "private, max-age=31536000, immutable"}
 
 
-class Browsing(Listing, Paging):
-    folders: tuple[str, ...] = Field((), alias="in")
-    """Only files under this folder. Repeat it for several."""
+class Browsing(InFolders, Listing, Paging):
+    """Which pictures to list, and which page of them."""
 
 
 class Files(Record):
@@ -60,7 +59,7 @@ def add(form: Additions) -> Accepted:
 
     They are kept in the folder `uploads` in the store.
     """
-    files = [(file.name, file.data) for file in form.image]
+    files = [(file.name, file.read()) for file in form.image]
     return accepted(site().library.add(files, site().folders.model))
 
 
@@ -89,7 +88,7 @@ def thumbnail(id: str) -> Response:
 @routes.output(FileSchema(), content_type="image/*")
 def original(id: str) -> Response:
     """Get the file itself."""
-    for file in site().library.files(id):
+    for file in site().library.unchanged_files(id):
         with suppress(OSError):
             if response := _as_it_is(file):
                 return response
@@ -98,7 +97,7 @@ def original(id: str) -> Response:
 
 def _as_it_is(file: File) -> Response | None:
     path = os.path.realpath(file.path)
-    if not site().folders.may_serve(path) or os.stat(path).st_size != file.size:
+    if not site().folders.may_serve(path):
         return None
     with open(path, "rb") as opened:
         kind = format_of(opened.read(64))

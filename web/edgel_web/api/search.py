@@ -1,19 +1,30 @@
 """Searching."""
 
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from heapq import nlargest
+from typing import Any
+
 from apiflask import FileSchema
 from flask import Response
 
-from edgel.errors import BadInput
+from edgel.errors import BadInput, EdgelError
+from edgel.picture_input import PictureInput
 from edgel.reports.tables import answers_csv
-from edgel.schema.answer import Answer
+from edgel.schema.answer import Answer, File
 from edgel.schema.explanation import Explanation
 from edgel.schema.record import Record
-from edgel_web.api.forms import BatchForm, ExplainForm, SearchForm, source
-from edgel_web.fields import Upload
+from edgel.settings import settings
+from edgel_web.api.forms import BatchForm, ExplainForm, SearchForm, UploadedFile
 from edgel_web.routes import api_routes
 from edgel_web.site import site
+from edgel_web.spool import Upload
 
 routes = api_routes("Search")
+
+# A batch gives this many times `EDGEL_MAX_TOP` results at most.
+BATCH_TOPS = 10
 
 
 class Answers(Record):
@@ -21,11 +32,43 @@ class Answers(Record):
     """One for each `image`, in order, and then one for each `id`."""
 
 
+class QueryForm(Record):
+    image: UploadedFile
+    """A picture file."""
+
+
+class HeldQuery(Record):
+    id: str
+    """The SHA-256 of the file's bytes."""
+    width: int
+    """The upright picture's width in pixels."""
+    height: int
+    """The upright picture's height in pixels."""
+
+
+@routes.post("/queries")
+@routes.input(QueryForm, location="files", arg_name="form")
+@routes.output(HeldQuery)
+def hold_query(form: QueryForm) -> HeldQuery:
+    """Send a query picture once, to search with it several times.
+
+    Its id then works as `id`, `like` and `unlike`, and for a preview. It does not join the library.
+    The web process holds only the last ones used: after a 404, send it again.
+    """
+    from edgel.images.load import load
+
+    with site().queries.turn(form.image.size):
+        picture = load(data := form.image.read())
+        picture_id = hashlib.sha256(data).hexdigest()
+    site().recent_queries.keep(picture_id, form.image)
+    return HeldQuery(id=picture_id, width=picture.width, height=picture.height)
+
+
 @routes.post("/search")
 @routes.input(SearchForm, location="files", arg_name="form")
 @routes.output(Answer)
 def search(form: SearchForm) -> Answer:
-    """Find the pictures most like one picture.
+    """Find pictures by one picture, by words, or by both.
 
     The answer is the object that `edgel search --json` prints.
     """
@@ -55,32 +98,59 @@ def search_csv(form: BatchForm) -> Response:
 @routes.output(Explanation)
 def explain(form: ExplainForm) -> Explanation:
     """Show what the descriptors see in a query and in one of its results."""
-    with site().queries.turn():
-        return site().library.explain(source(form.query()), form.result, **form.options())
+    with _turn_for(form) as (queries, options):
+        return site().library.explain(next(iter(queries), None), form.result, **options)
 
 
 def answer_to(form: SearchForm) -> Answer:
-    query, here = form.query(), site()
-    with here.queries.turn():
-        answer = here.library.search(source(query), **form.options())
-    return answer.replace(query=_label(query, answer))
+    return _answers_to(form)[0]
 
 
 def _answers_to(form: BatchForm) -> list[Answer]:
-    queries, options, most = form.queries(), form.options(), site().settings.max_top
-    if len(queries) * form.top > 10 * most:
-        raise BadInput(f"One call gives {10 * most} results at most. Lower `top`, or split it.")
-    answers: list[Answer] = []
-    with site().queries.turn():
-        try:
-            for answer in site().library.search_many(map(source, queries), **options):
-                answers.append(answer.replace(query=_label(queries[len(answers)], answer)))
-        except BadInput as error:
-            query = queries[len(answers)]
-            name = query.name if isinstance(query, Upload) else query
-            raise type(error)(f"{name}: {error}") from None
-    return answers
+    library, most = site().library, BATCH_TOPS * site().settings.max_top
+    names = [query.name if isinstance(query, Upload) else query for query in form.queries()]
+    if len(names) * form.top > most:
+        raise BadInput(f"One call gives {most} results at most. Lower `top`, or split it.")
+    with _turn_for(form) as (queries, options):
+        if not queries:
+            return [library.search(**options)]
+        if isinstance(form, SearchForm):
+            answers = [library.search(queries[0], **options)]
+        else:
+
+            def name_the_query(query: Any, error: EdgelError) -> None:
+                raise type(error)(f"{names[queries.index(query)]}: {error}") from None
+
+            answers = [*library.search_many(queries, name_the_query, **options)]
+    return [
+        each.replace(query=name or each.query) for name, each in zip(names, answers, strict=True)
+    ]
 
 
-def _label(query: Upload | str, answer: Answer) -> str:
-    return query.name if isinstance(query, Upload) and query.name else answer.query
+@contextmanager
+def _turn_for(form: BatchForm) -> Iterator[tuple[list[PictureInput], dict[str, Any]]]:
+    """Waits until the form's pictures fit in memory. Gives its queries and its options."""
+    options = form.options()
+    queries = [*map(_query, form.queries())]
+    like, unlike = [*map(_held, form.like)], [*map(_held, form.unlike)]
+    sent = sum(each.size for each in (*queries, *like, *unlike) if isinstance(each, Upload))
+    # A search may read a library picture's file, one at a time on each of its threads.
+    stored = [each.size for each in queries if isinstance(each, File)]
+    with site().queries.turn(sent + sum(nlargest(settings().process_count, stored))):
+        yield _read(queries), options | {"like": _read(like), "unlike": _read(unlike)}
+
+
+def _held(picture: Upload | str) -> Upload | str:
+    if isinstance(picture, str):
+        return site().recent_queries.get(picture) or picture
+    return picture
+
+
+def _query(given: Upload | str) -> Upload | File:
+    """No text may reach the library as a query: it could be taken for a path, or for words."""
+    picture = _held(given)
+    return picture if isinstance(picture, Upload) else site().library.files(picture)[0]
+
+
+def _read(pictures: Sequence[Upload | File | str]) -> list[PictureInput]:
+    return [each.read() if isinstance(each, Upload) else each for each in pictures]
