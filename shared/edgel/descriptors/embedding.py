@@ -5,16 +5,17 @@ from numpy.typing import NDArray
 
 from edgel.descriptors.base import Descriptor
 from edgel.images.picture import Picture
-from edgel.models import network, shape
+from edgel.models import cache, dinov2
+from edgel.models.arrays import as_bytes
 
 
 def prepare() -> None:
     """Make the model ready (download, convert, cache), or raise `ModelUnavailable`."""
-    network.prepare()
+    cache.prepare(dinov2.MODEL)
 
 
 def describe(picture: Picture) -> NDArray[np.int8]:
-    return network.as_bytes(picture.view(network.tokens).whole)
+    return as_bytes(picture.view(dinov2.tokens).whole)
 
 
-EMBEDDING = Descriptor("embedding", shape.VERSION, shape.WIDTH, np.int8, describe)
+EMBEDDING = Descriptor("embedding", dinov2.VERSION, dinov2.WIDTH, np.int8, describe)

@@ -5,7 +5,11 @@ from edgel.descriptors.color import COLOR
 from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.layout import LAYOUT
+from edgel.descriptors.meaning import MEANING
 from edgel.descriptors.orientation import ORIENTATION
 
 MODEL_FREE = (ORIENTATION, AEH, COLOR, EDGES)
 ALL = (*MODEL_FREE, EMBEDDING, LAYOUT)
+"""The first pass, which reads the files."""
+SECOND_PASS = (MEANING,)
+"""SigLIP's descriptors, which a later job computes from the stored thumbnails."""

@@ -1,1 +1,1 @@
-"""The DINOv2 network: fetching its weights, turning them into an ONNX graph, and running it."""
+"""The neural networks: fetching their weights, converting them to ONNX graphs, and running them."""

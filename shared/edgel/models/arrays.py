@@ -1,0 +1,17 @@
+"""The forms that arrays take on their way into and out of the networks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def as_patches(square: NDArray[Any], side: int) -> NDArray[np.uint8]:
+    """RGB pixels cut into patches, row by row, of shape `(1, patches, side² × 3)`."""
+    grid = len(square) // side
+    return square.reshape(grid, side, grid, side * 3).swapaxes(1, 2).reshape(1, grid * grid, -1)
+
+
+def as_bytes(vector: NDArray[np.float32]) -> NDArray[np.int8]:
+    """A vector of which only the direction matters, scaled to fill one byte an entry."""
+    return np.rint(vector.ravel() * (127 / np.abs(vector).max())).astype(np.int8)

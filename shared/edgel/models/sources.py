@@ -1,0 +1,116 @@
+"""Where a model's files come from: the user's folder, or a download from Hugging Face."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from edgel.errors import ModelUnavailable
+from edgel.models.spec import Model, Progress, SourceFile
+from edgel.settings import settings
+
+# A dead network is noticed at once, while a slow mirror has time to answer.
+_CONNECT_SECONDS = 5
+_READ_SECONDS = 60
+_CHUNK_BYTES = 1 << 20
+_PARTIAL_CONTENT = 206
+
+
+def fetch(model: Model, downloads: Path, progress: Progress) -> dict[str, Path]:
+    """The model's files by name, checked: other weights would give vectors unlike the stored ones.
+
+    What an earlier call left in `downloads` is not downloaded again.
+    """
+    if folder := settings().model_dir:
+        return {file.name: _find(model, file, folder) for file in model.files}
+    for file in model.files:
+        path = downloads / file.name
+        for _ in _download(model, file, path):
+            progress(downloaded_bytes(model, downloads), model.download_size)
+        if not _is_intact(file, path):
+            path.unlink()
+            raise ModelUnavailable(
+                f"The download of {model.repository} was damaged. Try again. {_remedy(model)}"
+            )
+    return {file.name: downloads / file.name for file in model.files}
+
+
+def downloaded_bytes(model: Model, downloads: Path) -> int:
+    return sum(_size(downloads / file.name) for file in model.files)
+
+
+def _find(model: Model, file: SourceFile, folder: Path) -> Path:
+    """`file` in the subfolder that is named after the model, or else in `folder` itself."""
+    places = [folder / model.name, folder / model.repository]
+    path = next((place for place in places if os.path.isdir(place)), folder) / file.name
+    try:
+        if _is_intact(file, path):
+            return path
+    except OSError as error:
+        raise ModelUnavailable(f"Cannot read {path}: {error.strerror}. {_remedy(model)}") from error
+    raise ModelUnavailable(f"{path} is damaged, or holds another model. {_remedy(model)}")
+
+
+def _download(model: Model, file: SourceFile, path: Path) -> Iterator[None]:
+    """Complete the file at `path`, and yield after each chunk.
+
+    A broken connection is made again for as long as each one gets further than the last. The
+    hub's own download starts afresh in each process, so only its client is used.
+    """
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import huggingface_hub as hub
+
+    address = hub.hf_hub_url(model.repository, file.name, revision=model.revision)
+    while (start := _size(path)) < file.size:
+        cause = "the file ended early"
+        try:
+            with path.open("ab", buffering=0) as output:
+                for offset, chunk in _chunks(address, start):
+                    output.truncate(offset)
+                    output.write(chunk)
+                    yield
+                    if offset >= file.size:
+                        return
+        except ConnectionError as error:
+            cause = str(error)
+        if _size(path) <= start:
+            raise ModelUnavailable(
+                f"Cannot download {model.repository} from Hugging Face ({cause}). {_remedy(model)}"
+            )
+
+
+def _chunks(address: str, start: int) -> Iterator[tuple[int, bytes]]:
+    """Pieces of a file with their offsets: from `start`, or from 0 if the server cannot skip."""
+    import huggingface_hub as hub
+
+    headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"}
+    timeout = _CONNECT_SECONDS, _READ_SECONDS, _READ_SECONDS, _CONNECT_SECONDS
+    try:
+        with hub.get_session().stream("GET", address, headers=headers, timeout=timeout) as response:
+            if not response.is_success:
+                raise ConnectionError(f"{response.status_code} {response.reason_phrase}")
+            offset = start if response.status_code == _PARTIAL_CONTENT else 0
+            for chunk in response.iter_bytes(_CHUNK_BYTES):
+                yield offset, chunk
+                offset += len(chunk)
+    except Exception as error:  # Transports and proxies share no base class of errors.
+        raise ConnectionError(str(error) or type(error).__name__) from error
+
+
+def _is_intact(file: SourceFile, path: Path) -> bool:
+    if path.stat().st_size != file.size:
+        return False
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest() == file.sha256
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def _remedy(model: Model) -> str:
+    names = " and ".join(file.name for file in model.files)
+    return f"Put {names} of {model.repository} in a folder {model.name} inside EDGEL_MODEL_DIR."
