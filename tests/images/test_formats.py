@@ -7,10 +7,18 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
-from edgel.images import tiff
-from edgel.images.formats import SIGNATURES, format_of
-from edgel.images.load import load
-from tests.images.twins import GRAY, ORIGINAL, assert_shows, difference, stored_as
+from edgel.images.formats import format_of
+from edgel.images.load import load, read_header
+from tests.images.twins import (
+    GRAY,
+    ORIGINAL,
+    WRITTEN_BY_PILLOW,
+    assert_shows,
+    difference,
+    stored_as,
+    tiff_of,
+)
+from tests.metadata import xmp
 from tests.pictures import encoded, scene
 
 LOSSY = 6
@@ -24,7 +32,7 @@ def by_opencv(suffix, samples):
     return cv2.imencode(suffix, samples[..., order], options)[1].tobytes()
 
 
-@pytest.mark.parametrize("name", SIGNATURES)
+@pytest.mark.parametrize("name", WRITTEN_BY_PILLOW)
 def test_every_listed_format_is_read(name):
     data = encoded(ORIGINAL, name)
     assert format_of(data[:32]) == name
@@ -54,8 +62,27 @@ def test_jpeg_xl_with_the_orientation_in_its_header_too_is_turned_once(tmp_path,
 def test_the_date_taken_is_read(name, date):
     exif = Image.Exif()
     exif.get_ifd(0x8769)[0x9003] = date
-    picture = load(encoded(ORIGINAL, name, exif=exif.tobytes()))
-    assert picture.taken == datetime.datetime(2019, 7, 4, 12, 30)
+    data = encoded(ORIGINAL, name, exif=exif.tobytes())
+    assert load(data).taken == read_header(data).taken == datetime.datetime(2019, 7, 4, 12, 30)
+
+
+@pytest.mark.parametrize("name", WITH_EXIF)
+def test_embedded_xmp_gives_the_date_where_exif_does_not(name):
+    packet = xmp('xmp:CreateDate="2015-03-02T08:00:00+09:00"').encode()
+    text, exif = PngImagePlugin.PngInfo(), Image.Exif()
+    text.add_itxt("XML:com.adobe.xmp", packet.decode())
+    exif[700] = packet
+    options = {"PNG": {"pnginfo": text}}.get(name, {"xmp": packet})
+    assert load(encoded(ORIGINAL, name, exif=exif.tobytes(), **options)).taken.year == 2015
+    exif.get_ifd(0x8769)[0x9003] = "2019:07:04 12:30:00"
+    assert load(encoded(ORIGINAL, name, exif=exif.tobytes(), **options)).taken.year == 2019
+
+
+def test_a_pngs_metadata_may_follow_its_pixels():
+    stored, exif = stored_as(ORIGINAL, 6)
+    data = encoded(stored, "PNG", exif=exif)
+    start, pixels = data.index(b"eXIf") - 4, data.index(b"IDAT") - 4
+    assert_shows(data[:start] + data[pixels:-12] + data[start:pixels] + data[-12:])
 
 
 @pytest.mark.parametrize(
@@ -212,23 +239,35 @@ def test_extreme_shapes(name, size):
     assert max(assert_shows(encoded(image, name), image, 2).pixels.shape) <= 2048
 
 
-def plain_tiff(samples, fields):
-    """An uncompressed file of `(planes, H, W, channels)` samples."""
-    planes, height, width, channels = samples.shape
-    size, count = samples.nbytes // planes, planes * channels
-    layout = {256: width, 257: height, 258: [samples.itemsize * 8] * count, 259: 1, 277: count}
-    layout |= {273: 8 + size * np.arange(planes), 279: [size] * planes, 284: 1 + (planes > 1)}
-    layout[339] = [" uif".index(samples.dtype.kind)] * count
-    return tiff._file(
-        ">" if samples.dtype.byteorder == ">" else "<", samples.tobytes(), layout | fields
-    )
-
-
-@pytest.mark.parametrize("dtype", ["<u2", ">u2", "<u4", ">i4", "<f4", ">f8"])
-def test_deep_tiff_layouts(dtype):
-    samples, expected = (FULL_RANGE * 257.0).astype(dtype), Image.fromarray(FULL_RANGE)
-    assert_shows(plain_tiff(samples.transpose(2, 0, 1)[..., None], {262: 2}), expected)
+@pytest.mark.parametrize("tile", [None, (32, 64)], ids=["strips", "tiles"])
+@pytest.mark.parametrize("dtype", ["u1", "<u2", ">u2", "<u4", ">i4", "<f2", "<f4", ">f8"])
+def test_tiff_layouts(dtype, tile):
+    samples = (FULL_RANGE * (1.0 if dtype in ("u1", "<f2") else 257.0)).astype(dtype)
+    expected, options = Image.fromarray(FULL_RANGE), {"photometric": "rgb", "tile": tile}
+    if dtype != "<f2":  # Neither libvips nor OpenCV reads those.
+        planes = samples.transpose(2, 0, 1)
+        assert_shows(tiff_of(planes, planarconfig="separate", **options), expected)
     spare_channel = np.dstack([samples, samples[..., 0] * 0]).astype(dtype)
-    assert_shows(plain_tiff(spare_channel[None], {262: 2, 338: 0}), expected)
-    white_is_zero = plain_tiff(samples[None, ..., 1:2], {262: 0})
+    assert_shows(tiff_of(spare_channel, extrasamples=["unspecified"], **options), expected)
+    white_is_zero = tiff_of(samples[..., 1], photometric="miniswhite", tile=tile)
     assert_shows(white_is_zero, Image.fromarray(255 - FULL_RANGE[..., 1]))
+
+
+@pytest.mark.parametrize(("dtype", "opaque"), [("u1", 255), ("u2", 65535), ("f4", 1)])
+@pytest.mark.parametrize("alpha", ["unassalpha", "assocalpha"])
+def test_gray_tiff_keeps_its_alpha_at_every_depth(dtype, opaque, alpha):
+    samples = np.zeros((*GRAY.size[::-1], 2), dtype)
+    samples[..., 1] = (255 - np.asarray(GRAY)) * (opaque / 255)
+    assert_shows(tiff_of(samples, photometric="minisblack", extrasamples=[alpha]), GRAY)
+
+
+@pytest.mark.parametrize("orientation", [1, 6])
+@pytest.mark.parametrize("deep", [False, True])
+def test_tiff_that_libvips_cannot_read_is_upright_too(deep, orientation):
+    stored, exif = stored_as(Image.fromarray(FULL_RANGE), orientation)
+    data = encoded(stored, "TIFF", compression="zstd", exif=exif)
+    if deep:
+        data = tiff_of(
+            np.asarray(stored) / 255, photometric="rgb", extratags=[(274, "H", 1, orientation)]
+        )
+    assert_shows(data, Image.fromarray(FULL_RANGE))

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from edgel.descriptors.registry import MODEL_FREE
 from edgel.errors import BadInput
-from edgel.images import png, source, tiff
-from edgel.images.load import load
+from edgel.images import source, vips
+from edgel.images.load import decoding_memory, load
 from tests.images.twins import ORIGINAL, assert_shows, difference, stored_as
 from tests.pictures import encoded, scene
 
@@ -19,8 +20,7 @@ from tests.pictures import encoded, scene
 def _narrow_bands(monkeypatch):
     """Send small pictures the way of large ones."""
     monkeypatch.setattr(source, "BAND_PIXELS", 192 * 19)
-    monkeypatch.setattr(png, "WHOLE_PIXELS", 0)
-    monkeypatch.setattr(tiff, "WHOLE_PIXELS", 0)
+    monkeypatch.setattr(vips, "_FETCH_PIXELS", 192 * 7)
 
 
 @pytest.mark.usefixtures("_narrow_bands")
@@ -56,13 +56,27 @@ def test_bands_of_deep_color(suffix):
     assert_shows(cv2.imencode(suffix, samples)[1].tobytes(), within=0)
 
 
-@pytest.mark.usefixtures("_narrow_bands")
-@pytest.mark.parametrize("order", "<>")
-def test_bands_of_tiles_in_separate_planes(order):
-    tiles = np.asarray(ORIGINAL).reshape(4, 32, 3, 64, 3).transpose(4, 0, 2, 1, 3)
-    fields = {256: 192, 257: 128, 258: [8] * 3, 259: 1, 262: 2, 277: 3, 284: 2, 322: 64, 323: 32}
-    fields |= {324: 8 + 2048 * np.arange(36), 325: [2048] * 36}
-    assert_shows(tiff._file(order, tiles.tobytes(), fields), within=0)
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+@pytest.mark.parametrize("name", ["PNG", "TIFF", "WEBP"])
+def test_what_libvips_reduces_matches_what_pillow_reduces(name, mode):
+    image = scene(5, (2048, 1536)).convert(mode)
+    quick = {"compress_level": 1, "lossless": True, "method": 0, "quality": 0}
+    ours, pillows = load(encoded(image, name, **quick)), load(encoded(image, "BMP"))
+    assert ours.pixels.shape == pillows.pixels.shape
+    assert difference(ours, Image.fromarray(pillows.pixels)) < 2
+    for descriptor in MODEL_FREE:
+        a, b = (descriptor.describe(picture).ravel() for picture in (ours, pillows))
+        assert np.corrcoef(a, b)[0, 1] > 0.95, descriptor.name
+
+
+@pytest.mark.parametrize("name", ["JPEG", "PNG", "WEBP", "BMP"])
+def test_a_scale_gives_more_than_the_descriptors_need(name):
+    image = ORIGINAL.resize((1536, 1024))
+    data = encoded(image, name, compress_level=1, method=0, quality=90)
+    assert load(data, scale=1).pixels.shape == (1024, 1536, 3)
+    half = load(data, scale=0.4)
+    assert 0.4 * 1536 <= half.pixels.shape[1] <= 0.8 * 1537
+    assert difference(half, image) < 3
 
 
 @pytest.mark.usefixtures("_narrow_bands")
@@ -123,3 +137,12 @@ def test_200_megapixels_are_never_in_memory_at_once(tmp_path, name, options):
     width, level, megabytes = map(int, subprocess.check_output(command).split())
     assert (width, level) == (16320, 90)
     assert megabytes < 200
+    assert decoding_memory((tmp_path / "large").read_bytes()) < 200e6
+
+
+@pytest.mark.parametrize("name", ["JPEG", "WEBP", "BMP", "AVIF", "JXL"])
+def test_the_memory_estimate_covers_the_pixels_and_needs_only_the_header(name):
+    quick = {"speed": 10, "effort": 1, "method": 0}
+    data = encoded(Image.new("RGB", (2400, 1600)), name, **quick)
+    header = data[:-20] + bytes(20)
+    assert decoding_memory(header) < decoding_memory(header, scale=1) > 2 * 3 * 2400 * 1600

@@ -4,19 +4,20 @@ import struct
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
 from edgel.errors import MissingDecoder, TooLarge, UnreadablePicture
-from edgel.images.formats import SIGNATURES, is_picture_name, refuse_unread, starts_like_a_picture
+from edgel.images.formats import is_picture_name, refuse_unread, starts_like_a_picture
 from edgel.images.load import load
 from edgel.settings import settings as edgel_settings
-from tests.images.twins import ORIGINAL
+from tests.images.twins import ORIGINAL, WRITTEN_BY_PILLOW, tiff_of
 from tests.pictures import encoded
 
-FILES = {name: encoded(ORIGINAL.reduce(2), name) for name in SIGNATURES}
+FILES = {name: encoded(ORIGINAL.reduce(2), name) for name in WRITTEN_BY_PILLOW}
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,7 @@ def test_the_reason_is_named(data, reason):
         load(data)
 
 
-@pytest.mark.parametrize("name", SIGNATURES)
+@pytest.mark.parametrize("name", WRITTEN_BY_PILLOW)
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(place=st.floats(0, 1), damage=st.none() | st.binary(min_size=1, max_size=4))
 def test_a_damaged_file_gives_a_picture_or_a_reason(name, place, damage):
@@ -53,7 +54,25 @@ def test_a_damaged_file_gives_a_picture_or_a_reason(name, place, damage):
     assert outcome
 
 
-@pytest.mark.parametrize("name", SIGNATURES)
+@pytest.mark.parametrize("share", [0.2, 0.6, 0.98])
+@pytest.mark.parametrize(
+    "data",
+    [
+        encoded(ORIGINAL, "PNG"),
+        encoded(ORIGINAL.convert("RGBA"), "PNG"),
+        encoded(ORIGINAL, "WEBP"),
+        tiff_of(np.asarray(ORIGINAL)),
+        tiff_of(np.asarray(ORIGINAL), compression="zlib", rowsperstrip=8),
+        tiff_of(np.asarray(ORIGINAL), compression="zlib", tile=(32, 32)),
+    ],
+    ids=["PNG", "PNG with alpha", "WebP", "TIFF", "TIFF in strips", "TIFF in tiles"],
+)
+def test_libvips_does_not_fill_in_what_a_cut_file_lacks(data, share):
+    with pytest.raises(UnreadablePicture, match="damaged"):
+        load(data[: int(len(data) * share)])
+
+
+@pytest.mark.parametrize("name", WRITTEN_BY_PILLOW)
 def test_the_pixel_limit_holds_for_every_format(name, monkeypatch):
     monkeypatch.setattr(edgel_settings(), "max_megapixels", 0.006)
     with pytest.raises(TooLarge, match=r"96 × 64 pixels.*EDGEL_MAX_MEGAPIXELS"):
@@ -105,8 +124,8 @@ def test_names():
     assert starts_like_a_picture(FILES["WEBP"][:32])
     assert not starts_like_a_picture(b"#!/bin/sh\n")
     refuse_unread(b"a.jpg")
-    with pytest.raises(UnreadablePicture, match=r"Camera RAW files \(\.nef\)"):
-        refuse_unread(b"DSC_1.NEF")
+    with pytest.raises(UnreadablePicture, match=r"Photoshop files \(\.psd\)"):
+        refuse_unread(b"cover.PSD")
 
 
 def test_threads_get_what_one_thread_gets():

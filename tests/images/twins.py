@@ -1,10 +1,14 @@
 """A picture, and checks that a file shows it."""
 
+import io
+
 import numpy as np
 import pillow_heif
 import pillow_jxl  # noqa: F401 (lets Pillow write JPEG XL)
+import tifffile
 from PIL import Image
 
+from edgel.images.formats import SIGNATURES
 from edgel.images.load import load
 from tests.pictures import scene
 
@@ -13,6 +17,7 @@ pillow_heif.register_heif_opener()
 # Softened, so that lossy formats keep it well.
 ORIGINAL = scene(1, (48, 32)).resize((192, 128))
 GRAY = ORIGINAL.convert("L")
+WRITTEN_BY_PILLOW = [name for name in SIGNATURES if name != "RAW"]
 UNDO = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -29,6 +34,13 @@ def stored_as(image, orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation
     return image.transpose(UNDO[orientation]) if orientation in UNDO else image, exif
+
+
+def tiff_of(samples, **options):
+    """A TIFF file of a kind that Pillow cannot write."""
+    out = io.BytesIO()
+    tifffile.imwrite(out, samples, **options)
+    return out.getvalue()
 
 
 def difference(picture, expected):

@@ -9,7 +9,8 @@ from PIL import ExifTags, Image
 
 from edgel.errors import UnreadablePicture
 from edgel.images.render import render
-from edgel.images.shrink import Samples, as_floats
+from edgel.images.shrink import as_floats
+from edgel.images.source import Samples
 
 _PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B")
 _TIFF_MODES = ("I", "I;16L", "F", "CMYK", "LAB", "PA")

@@ -1,14 +1,19 @@
 """Which files are pictures, by name and by first bytes. Imports nothing heavy."""
 
+import importlib
 import re
+from types import ModuleType
 
-from edgel.errors import UnreadablePicture
+from edgel.errors import MissingDecoder, UnreadablePicture
 
 SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",
     "PNG": rb"\x89PNG\r\n\x1a\n",
     "GIF": rb"GIF8[79]a",
     "WEBP": rb"RIFF....WEBP",
+    # Most RAW files start as TIFF. These are CR2, CRW, CR3, IIQ, ORF, RW2, RAF, MRW and X3F.
+    "RAW": rb"II\*\0....CR\x02|II....HEAPCCDR|....ftypcrx |(?:II\*\0|MM\0\*)....(?:IIII|MMMM)"
+    rb"|IIR[OS]|MMOR|IIU\0|FUJIFILM|\0MRM|FOVb",
     "TIFF": rb"II[*+]\0|MM\0[*+]",
     "BMP": rb"BM.{12}[\x0c\x10\x28\x34\x38\x40\x6c\x7c]\0",
     "AVIF": rb"....ftyp(?:avi[fs]|m[is]f1(?:....){1,8}?avi[fs])",
@@ -18,7 +23,7 @@ SIGNATURES = {
     "PPM": rb"P[1-6]\s+[#\d]",
     "QOI": rb"qoif",
 }
-"""The only formats that are ever opened, by Pillow's names. None of them starts a program."""
+"""The only formats that are ever opened. None of them starts a program."""
 
 _SIGNATURE = re.compile(
     b"|".join(b"(?P<%b>%b)" % (name.encode(), start) for name, start in SIGNATURES.items()),
@@ -28,9 +33,12 @@ _READ = (
     "jpg jpeg jpe jfif jif mpo png apng gif webp tif tiff bmp avif avifs heic heics heif heifs "
     "hif jxl jp2 j2k jpf jpx pbm pgm ppm pnm qoi"
 )
+_RAW = (
+    "3fr arw cr2 cr3 crw dcr dng erf fff iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl sr2 srf "
+    "srw x3f"
+)
+_VIDEO = "3g2 3gp avi flv m2ts m4v mkv mov mp mp4 mpeg mpg mts mxf ogv vob webm wmv"
 _UNREAD = {
-    "Camera RAW": "3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf rw2 "
-    "rwl sr2 srf srw x3f",
     "Photoshop": "psd psb",
     "GIMP": "xcf",
     "Krita": "kra",
@@ -45,7 +53,9 @@ _UNREAD = {
 _UNREAD_BY_SUFFIX = {
     suffix.encode(): name for name, suffixes in _UNREAD.items() for suffix in suffixes.split()
 }
-_SUFFIXES = frozenset(_READ.encode().split()) | _UNREAD_BY_SUFFIX.keys()
+RAW_SUFFIXES = frozenset(_RAW.encode().split())
+VIDEO_SUFFIXES = frozenset(_VIDEO.encode().split())
+PICTURE_SUFFIXES = frozenset(_READ.encode().split()) | RAW_SUFFIXES | _UNREAD_BY_SUFFIX.keys()
 
 
 def _suffix(name: bytes) -> bytes:
@@ -55,7 +65,11 @@ def _suffix(name: bytes) -> bytes:
 
 def is_picture_name(name: bytes) -> bool:
     """Whether the suffix is a picture's, in a format that is read or not."""
-    return _suffix(name) in _SUFFIXES
+    return _suffix(name) in PICTURE_SUFFIXES
+
+
+def is_raw_name(name: bytes) -> bool:
+    return _suffix(name) in RAW_SUFFIXES
 
 
 def refuse_unread(name: bytes) -> None:
@@ -74,3 +88,14 @@ def format_of(head: bytes) -> str | None:
 
 def starts_like_a_picture(head: bytes) -> bool:
     return format_of(head) is not None
+
+
+def optional_decoder(module: str, format_name: str) -> ModuleType:
+    """Import a decoder of the `formats` extra."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingDecoder(
+            f"{format_name} files need the formats extra: "
+            'run pip install ".[formats]" in Edgel\'s folder'
+        ) from error

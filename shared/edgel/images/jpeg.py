@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import simplejpeg
 from PIL.JpegImagePlugin import JpegImageFile
 
-from edgel.images.source import Band, Source, check_pixels
+from edgel.images.metadata import pillow_metadata
+from edgel.images.source import Band, Samples, Source, check_pixels
 
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 _END = b"\xff\xd9"
@@ -20,11 +21,15 @@ def jpeg_source(data: bytes) -> Source:
     truncated = data.rfind(_END) < file.tell()  # a preview in the header has an end of its own
     width, height = header.size
     check_pixels(width, height)
+    progressive = bool(header.info.get("progressive"))
+
+    def divisor_for(scale: float) -> int:
+        return next((n for n in (8, 4, 2) if n * scale <= 1 and n <= min(width, height)), 1)
 
     def bands(scale: float) -> Iterator[Band]:
-        divisor = next((n for n in (8, 4, 2) if n * scale <= 1 and n <= min(width, height)), 1)
+        divisor = divisor_for(scale)
         needed = data
-        if divisor == 8 and header.info.get("progressive") and not truncated:
+        if divisor == 8 and progressive and not truncated:
             needed = _block_means_only(data, header.layers)
         if header.mode != "CMYK":
             try:
@@ -33,16 +38,20 @@ def jpeg_source(data: bytes) -> Source:
             except ValueError:
                 pass  # It refuses any flaw; Pillow, like a viewer, decodes what is there.
             else:
-                yield Band(0, height, pixels)
+                yield Band(0, height, Samples(pixels))
                 return
         image = JpegImageFile(io.BytesIO(needed + _END))  # missing rows come out gray
         image.draft(None, (width // divisor, height // divisor))
         image.load()
         yield Band(0, height, image)
 
-    source = Source(header.size, bands, profile=header.info.get("icc_profile"), truncated=truncated)
-    source.read_exif(header.getexif)
-    return source
+    def decoder_bytes(scale: float) -> int:
+        # A progressive file's coefficients are all held, at 16 bits, whatever the scale.
+        coefficients = 2 * header.layers * progressive
+        return width * height * coefficients + 4 * width * height // divisor_for(scale) ** 2
+
+    metadata, profile = pillow_metadata(header.info), header.info.get("icc_profile")
+    return Source(header.size, bands, decoder_bytes, metadata, profile, truncated=truncated)
 
 
 def _segments(data: bytes) -> Iterator[tuple[bytes, slice]]:

@@ -1,39 +1,29 @@
 """The one way from a file's bytes to a picture, for indexing and for queries."""
 
-import io
-import warnings
-from collections.abc import Callable
+import datetime
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image
 
-from edgel.errors import BadInput, EdgelError, TooLarge, UnreadablePicture
-from edgel.images.extra import heif_source, jxl_source
-from edgel.images.formats import format_of
-from edgel.images.jpeg import jpeg_source
+from edgel.errors import BadInput, TooLarge
+from edgel.images import jxl
+from edgel.images.cicp import Cicp
+from edgel.images.decoders import decoding, open_source
 from edgel.images.picture import WORKING_SIDE, Picture, Pixels, scaled
-from edgel.images.png import png_source
 from edgel.images.render import render
-from edgel.images.shrink import Box, Samples, shrink
-from edgel.images.source import Source, whole_source
-from edgel.images.tiff import tiff_source
+from edgel.images.shrink import shrink
+from edgel.images.source import BAND_PIXELS, Box, Samples, Source
 from edgel.settings import settings
 
 Region = tuple[int, int, int, int]
 
+# A narrow picture keeps this much of its shorter side, as long as the longer stays below the next.
 SHORTER_SIDE = 192
 LONGEST_SIDE = 1024
 
-_OPENERS: dict[str, Callable[[bytes], Source]] = {
-    "JPEG": jpeg_source,
-    "PNG": png_source,
-    "TIFF": tiff_source,
-    "HEIF": heif_source,
-    "JXL": jxl_source,
-}
 # What makes each EXIF orientation upright, in order: swap the axes, mirror x, mirror y.
-_STEPS = {
+_TO_UPRIGHT = {
     2: (False, True, False),
     3: (False, True, True),
     4: (False, False, True),
@@ -42,7 +32,19 @@ _STEPS = {
     7: (True, True, True),
     8: (True, False, True),
 }
-_DECODER_MODULES = r"PIL\.|edgel\.images\."
+# The copies made of a band, and of the result, as they are converted: in bytes or in floats.
+_BYTES_PER_PIXEL_IN_HAND, _BYTES_PER_DEEP_PIXEL_IN_HAND = 16, 72
+
+
+class Header(NamedTuple):
+    width: int
+    height: int
+    """Of the upright picture."""
+    taken: datetime.datetime | None
+    """From EXIF or else from embedded XMP."""
+    truncated: bool
+    raw: bool
+    """Whether it is a camera RAW file."""
 
 
 def check_size(byte_count: int) -> None:
@@ -54,65 +56,71 @@ def check_size(byte_count: int) -> None:
         )
 
 
-def load(data: bytes, region: Region | None = None) -> Picture:
+def load(data: bytes, region: Region | None = None, scale: float | None = None) -> Picture:
     """The picture in `data` as a viewer shows it, reduced to what the descriptors need.
 
     `region` is x, y, width and height in the full upright picture's pixels; what lies outside
-    the picture is left out. The format is told from the bytes alone.
+    the picture is left out. With a `scale`, the result has between once and twice that fraction
+    of the full size, and never more than the full size; only a RAW file's may be smaller, down
+    to a half. The format is told from the bytes alone.
     """
     check_size(len(data))
-    if not data:
-        raise UnreadablePicture("the file is empty")
-    if not (name := format_of(data[:64])):
-        raise UnreadablePicture("not a picture in a format that Edgel reads")
-    _prepare_pillow()
-    try:
-        if name in _OPENERS:
-            return _decode(_OPENERS[name](data), region)
-        return _decode(whole_source(Image.open(io.BytesIO(data), formats=[name])), region)
-    except EdgelError:
-        raise
-    except Image.DecompressionBombError as error:
-        raise TooLarge("the picture has more pixels than EDGEL_MAX_MEGAPIXELS allows") from error
-    except MemoryError as error:
-        raise TooLarge("there is not enough memory to decode the picture") from error
-    except Exception as error:  # each decoder has errors of its own, and raises others besides
-        plain = type(error) in (OSError, ValueError, SyntaxError) and str(error)
-        cause = f" ({plain.strip().splitlines()[0]})" if plain else ""
-        raise UnreadablePicture(f"a damaged or unsupported {name} file{cause}") from error
+    with decoding(data) as format_name:
+        source = open_source(data, format_name)
+        box, everything = _stored_box(source, region), (0, 0, *source.size)
+        part = whole = _samples(source, box, scale)
+        plain = part.values.dtype == np.uint8 and not isinstance(source.profile, Cicp)
+        if box != everything and (part.has_alpha or not plain):
+            whole = _samples(source, everything, None)
+        pixels = _upright(render(part, whole, source.profile), *_steps(source))
+        return Picture(pixels, *_upright_size(source), source.metadata.taken(), source.truncated)
 
 
-def _prepare_pillow() -> None:
-    """Raise Pillow's pixel limit to ours, and mute its warnings about flawed metadata.
-
-    Both are settings of the process: `warnings.catch_warnings` is not safe in threads.
-    """
-    if Image.MAX_IMAGE_PIXELS:
-        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, int(settings().max_megapixels * 1e6))
-    if not any(
-        getattr(rule[3], "pattern", "") == _DECODER_MODULES for rule in warnings.filters[:1]
-    ):
-        warnings.filterwarnings("ignore", module=_DECODER_MODULES)
+def read_header(data: bytes) -> Header:
+    """What can be said of a file without its pixels, which may still prove damaged."""
+    with decoding(data) as format_name:
+        source = open_source(data, format_name)
+        return Header(*_upright_size(source), source.metadata.taken(), source.truncated, source.raw)
 
 
-def _decode(source: Source, region: Region | None) -> Picture:
-    swap, mirror_x, mirror_y = _STEPS.get(source.orientation, (False, False, False))
-    width, height = source.size[::-1] if swap else source.size
-    everything = (0, 0, *source.size)
-    box = everything
-    if region:
-        x, y, region_width, region_height = region
-        left, right = _span(x, region_width, width, mirror_x)
-        top, bottom = _span(y, region_height, height, mirror_y)
-        if right <= left or bottom <= top:
-            raise BadInput(f"the region lies outside the picture, which is {width} × {height}")
-        box = (top, left, bottom, right) if swap else (left, top, right, bottom)
+def decoding_memory(data: bytes, region: Region | None = None, scale: float | None = None) -> int:
+    """A generous estimate of the bytes that `load` needs beside `data`, from the header alone."""
+    with decoding(data) as format_name:
+        if format_name == "JXL":
+            width, height, _ = jxl.jxl_header(data)
+            kept = 1 if region or scale else 0
+            return width * height * (jxl.BYTES_PER_PIXEL + kept * _BYTES_PER_PIXEL_IN_HAND)
+        source = open_source(data, format_name)
+        size = _size_of(_stored_box(source, region))
+        needed = scale or _needed_scale(size)
+        width, height = scaled(size, min(1, 2 * needed))
+        in_hand = width * height + min(BAND_PIXELS, source.size[0] * source.size[1])
+        deep = source.deep or isinstance(source.profile, Cicp)
+        per_pixel = _BYTES_PER_DEEP_PIXEL_IN_HAND if deep else _BYTES_PER_PIXEL_IN_HAND
+        return len(data) + source.decoder_bytes(needed) + per_pixel * in_hand
 
-    part = whole = _samples(source, box)
-    if box != everything and (part.has_alpha or part.values.dtype != np.uint8):
-        whole = _samples(source, everything)
-    pixels = _upright(render(part, whole, source.profile), swap, mirror_x, mirror_y)
-    return Picture(pixels, width, height, source.taken, source.truncated)
+
+def _steps(source: Source) -> tuple[bool, bool, bool]:
+    return _TO_UPRIGHT.get(source.metadata.orientation, (False, False, False))
+
+
+def _upright_size(source: Source) -> tuple[int, int]:
+    swap, _, _ = _steps(source)
+    return source.size[::-1] if swap else source.size
+
+
+def _stored_box(source: Source, region: Region | None) -> Box:
+    """Where a region of the upright picture lies in the stored one."""
+    if not region:
+        return 0, 0, *source.size
+    swap, mirror_x, mirror_y = _steps(source)
+    width, height = _upright_size(source)
+    x, y, region_width, region_height = region
+    left, right = _span(x, region_width, width, mirror_x)
+    top, bottom = _span(y, region_height, height, mirror_y)
+    if right <= left or bottom <= top:
+        raise BadInput(f"the region lies outside the picture, which is {width} × {height}")
+    return (top, left, bottom, right) if swap else (left, top, right, bottom)
 
 
 def _span(start: int, length: int, limit: int, mirrored: bool) -> tuple[int, int]:
@@ -120,10 +128,18 @@ def _span(start: int, length: int, limit: int, mirrored: bool) -> tuple[int, int
     return (limit - last, limit - first) if mirrored else (first, last)
 
 
-def _samples(source: Source, box: Box) -> Samples:
+def _size_of(box: Box) -> tuple[int, int]:
+    return box[2] - box[0], box[3] - box[1]
+
+
+def _needed_scale(size: tuple[int, int]) -> float:
+    return max(WORKING_SIDE / max(size), min(SHORTER_SIDE / min(size), LONGEST_SIDE / max(size)))
+
+
+def _samples(source: Source, box: Box, scale: float | None) -> Samples:
     """The box at between once and twice the size that is needed, or at full size if smaller."""
-    size = box[2] - box[0], box[3] - box[1]
-    needed = max(WORKING_SIDE / max(size), min(SHORTER_SIDE / min(size), LONGEST_SIDE / max(size)))
+    size = _size_of(box)
+    needed = scale or _needed_scale(size)
     return shrink(source.bands(needed), source.size[0], box, scaled(size, min(1, 2 * needed)))
 
 

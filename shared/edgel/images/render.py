@@ -9,26 +9,39 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
+from edgel.images.cicp import Cicp, Floats, to_srgb
 from edgel.images.picture import Pixels
-from edgel.images.shrink import Samples
+from edgel.images.source import Samples
 
 _USUAL_WHITES = (1, 255, 1023, 4095, 16383, 65535)
+# How far past a usual white, or below zero, resampling and noise may take a picture.
 _OVERSHOOT = 1.1
 _MODES = {"GRAY": "L", "RGB ": "RGB", "CMYK": "CMYK"}
-_UNSEEN_LEVELS = 3
+# A profile that moves no color by more levels than this is not worth its time.
+_MAX_IGNORED_SHIFT = 3
+# The range and the backdrop are judged on at most so many pixels a side.
+_MAX_JUDGED_SIDE = 2048
 
 
-def render(part: Samples, whole: Samples, profile: bytes | None = None) -> Pixels:
+def render(part: Samples, whole: Samples, profile: bytes | Cicp | None = None) -> Pixels:
     """`part` as RGB. Its range and its backdrop are those that suit the `whole` picture."""
+    stride = -(-max(whole.values.shape) // _MAX_JUDGED_SIDE)
+    whole = whole._replace(values=whole.values[::stride, ::stride])
+    if isinstance(profile, Cicp):
+        part, whole = _in_srgb(part, whole, profile), _in_srgb(whole, whole, profile)
     values = part.values
-    if values.dtype != np.uint8 or part.has_alpha:
+    if values.dtype == np.uint8 and part.has_alpha:
+        *colors_by_channel, alpha = cv2.split(values)
+        clear = cv2.bitwise_not(alpha) * np.uint8(_backdrop(*_layers(whole, (0, 255))))
+        values = np.atleast_3d(cv2.merge([cv2.add(color, clear) for color in colors_by_channel]))
+    elif values.dtype != np.uint8:
         levels = _levels(whole)
         colors, clear = _layers(part, levels)
         backdrop = _backdrop(*_layers(whole, levels))
         values = np.rint(255 * np.clip(colors + backdrop * clear, 0, 1)).astype(np.uint8)
     if not part.cmyk and values.shape[2] == 1:
         values = np.asarray(cv2.cvtColor(values, cv2.COLOR_GRAY2RGB))
-    transform = _to_srgb(profile, part.cmyk) if isinstance(profile, bytes) else None
+    transform = _icc_transform(profile, part.cmyk) if isinstance(profile, bytes) else None
     if not (transform or part.cmyk):
         return values
     size = values.shape[1], values.shape[0]
@@ -38,6 +51,20 @@ def render(part: Samples, whole: Samples, profile: bytes | None = None) -> Pixel
     return np.asarray(image.convert("RGB"))
 
 
+def _in_srgb(part: Samples, whole: Samples, cicp: Cicp) -> Samples:
+    """`part` as 8-bit sRGB. Code points imply that the samples use their whole range."""
+
+    def signal_and_alpha(samples: Samples) -> tuple[Floats, Floats]:
+        colors, clear = _layers(samples, (0, 255 if samples.values.dtype == np.uint8 else 65535))
+        return colors / np.maximum(1 - clear, 1e-6), 1 - clear
+
+    signal, alpha = signal_and_alpha(part)
+    values = to_srgb(signal, signal_and_alpha(whole)[0], cicp) * alpha
+    if part.has_alpha:
+        values = np.dstack([values, alpha])
+    return Samples(np.rint(255 * values).astype(np.uint8))
+
+
 def _levels(samples: Samples) -> tuple[float, float]:
     """The values of black and white.
 
@@ -45,8 +72,6 @@ def _levels(samples: Samples) -> tuple[float, float]:
     ranges well is shown in it; any other is stretched from its darkest to its lightest.
     """
     values = samples.values
-    if values.dtype == np.uint8:
-        return 0, 255
     if samples.has_alpha:
         seen = values[values[..., -1] > 0]
         values = seen[:, :-1] / seen[:, -1:] if len(seen) else values
@@ -82,7 +107,7 @@ def _backdrop(colors: NDArray[np.float32], clear: NDArray[np.float32]) -> int:
 
 
 @lru_cache(maxsize=16)
-def _to_srgb(profile: bytes, cmyk: bool) -> ImageCms.ImageCmsTransform | None:
+def _icc_transform(profile: bytes, cmyk: bool) -> ImageCms.ImageCmsTransform | None:
     """None for a profile that is damaged, does not suit the picture or changes nothing seen."""
     mode = _MODES.get(profile[16:20].decode("latin-1"))
     if mode is None or cmyk != (mode == "CMYK"):
@@ -95,4 +120,4 @@ def _to_srgb(profile: bytes, cmyk: bool) -> ImageCms.ImageCmsTransform | None:
     cube = np.indices((6, 6, 6), np.uint8).reshape(3, 1, -1).T * np.uint8(51)
     probe = Image.fromarray(cube).convert(mode)
     change = cv2.absdiff(np.asarray(transform.apply(probe)), np.asarray(probe.convert("RGB")))
-    return transform if change.max() > _UNSEEN_LEVELS else None
+    return transform if change.max() > _MAX_IGNORED_SHIFT else None

@@ -1,34 +1,17 @@
 """From the bands of a picture, in any mode, to one small array."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from edgel.images.picture import resized
-from edgel.images.source import Band
+from edgel.images.source import Band, Box, Samples
 
-Box = tuple[int, int, int, int]
-"""Left, top, right and bottom."""
-
-_WORTH_REDUCING = 3
-
-
-class Samples(NamedTuple):
-    """`values` has shape `(H, W, channels)`: uint8, or float32 for a deeper picture.
-
-    The channels are gray, RGB or CMYK. Two channels, and four that are not CMYK, end in alpha,
-    by which the colors are already multiplied; a deep picture's alpha runs from 0 to 1.
-    """
-
-    values: NDArray[Any]
-    cmyk: bool = False
-
-    @property
-    def has_alpha(self) -> bool:
-        return self.values.shape[2] in (2, 4) and not self.cmyk
+# Below this factor, a box filter before the resizing costs more time than it saves.
+_MIN_REDUCTION = 3
 
 
 def shrink(bands: Iterable[Band], width: int, box: Box, size: tuple[int, int]) -> Samples:
@@ -40,8 +23,7 @@ def shrink(bands: Iterable[Band], width: int, box: Box, size: tuple[int, int]) -
         start, stop = (round((row - top) * size[1] / (bottom - top)) for row in (first, last))
         if stop <= start:
             continue
-        cmyk = isinstance(band.pixels, Image.Image) and band.pixels.mode == "CMYK"
-        values = _values(band.pixels, (right - left) / size[0] / width)
+        values, cmyk = _samples(band.pixels, (right - left) / size[0] / width)
         rows = _span(first - band.top, last - band.top, len(values) / (band.bottom - band.top))
         values = values[rows, _span(left, right, values.shape[1] / width)]
         part = min(size[0], values.shape[1]), min(stop - start, len(values))
@@ -53,19 +35,26 @@ def _span(start: int, stop: int, scale: float) -> slice:
     return slice(int(start * scale), max(int(start * scale) + 1, round(stop * scale)))
 
 
-def _values(pixels: Image.Image | NDArray[Any], step: float) -> NDArray[Any]:
-    """A band as an array. One pixel of the outcome will span `step` of its width."""
-    if isinstance(pixels, np.ndarray):
-        return pixels if pixels.dtype == np.uint8 and pixels.shape[2] == 3 else as_floats(pixels)
+def reduction_factor(ratio: float) -> int:
+    """The side of the box filter for a picture `ratio` times as large as wanted; 1 for none."""
+    return int(ratio) if ratio >= _MIN_REDUCTION else 1
+
+
+def _samples(pixels: Image.Image | Samples, step: float) -> Samples:
+    """One pixel of the final picture will span the fraction `step` of the band's width."""
+    if isinstance(pixels, Samples):
+        return pixels
     if pixels.mode.startswith(("I", "F")):
-        return as_floats(np.asarray(pixels))
+        return Samples(as_floats(np.asarray(pixels)))
     if pixels.has_transparency_data:
         pixels = (pixels if pixels.mode == "RGBA" else pixels.convert("RGBA")).convert("RGBa")
     elif pixels.mode not in ("L", "RGB", "CMYK"):
         pixels = pixels.convert("L" if pixels.mode == "1" else "RGB")
     # Pillow reduces several times as quickly as it copies into an array.
-    factor = int(step * pixels.width)
-    return np.asarray(pixels.reduce(factor) if factor >= _WORTH_REDUCING else pixels)
+    factor = reduction_factor(step * pixels.width)
+    return Samples(
+        np.asarray(pixels.reduce(factor) if factor > 1 else pixels), pixels.mode == "CMYK"
+    )
 
 
 def as_floats(samples: NDArray[Any]) -> NDArray[np.float32]:

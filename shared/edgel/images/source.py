@@ -1,53 +1,63 @@
 """An opened picture file: what its header says, and its pixels a band of rows at a time."""
 
-import datetime
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
-from PIL import ExifTags, Image
+from PIL import Image
 
 from edgel.errors import TooLarge
+from edgel.images.cicp import Cicp
+from edgel.images.metadata import Metadata, pillow_metadata
 from edgel.settings import settings
 
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
+
 MAX_SIDE = 1_000_000
+# Larger bands take more memory; smaller ones give more seams, as each is resized on its own.
 BAND_PIXELS = 4_000_000
-WHOLE_PIXELS = 25_000_000
-"""PNG and TIFF files with more pixels than this are decoded band by band."""
+
+
+class Samples(NamedTuple):
+    """`values` has shape `(H, W, channels)`: uint8, or float32 for a deeper picture.
+
+    The channels are gray, RGB or CMYK. Two channels, and four that are not CMYK, end in alpha
+    and are premultiplied. A deep picture's alpha runs from 0 to 1.
+    """
+
+    values: NDArray[Any]
+    cmyk: bool = False
+
+    @property
+    def has_alpha(self) -> bool:
+        return self.values.shape[2] in (2, 4) and not self.cmyk
 
 
 class Band(NamedTuple):
-    """Rows `top` to `bottom` of the picture as it is stored, at full or reduced size.
-
-    An array holds gray or RGB samples of any depth, and perhaps alpha after them.
-    """
+    """Rows `top` to `bottom` of the picture as it is stored, at full or reduced size."""
 
     top: int
     bottom: int
-    pixels: Image.Image | NDArray[Any]
+    pixels: Image.Image | Samples
 
 
 @dataclass
 class Source:
     size: tuple[int, int]
-    """Width and height as stored, before the EXIF orientation applies."""
+    """Width and height as stored, before the orientation applies."""
     bands: Callable[[float], Iterator[Band]]
     """Decodes the picture from the top, at no less than the given fraction of its size."""
-    orientation: int = 1
-    taken: datetime.datetime | None = None
-    profile: bytes | None = None
+    decoder_bytes: Callable[[float], int]
+    """The memory that the decoder holds at that fraction, beside the file and one band."""
+    metadata: Metadata = field(default_factory=Metadata)
+    profile: bytes | Cicp | None = None
+    """The color space, as an ICC profile or as code points."""
+    deep: bool = False
+    """Whether the samples have more than 8 bits."""
     truncated: bool = False
-
-    def read_exif(self, read: Callable[[], Image.Exif]) -> None:
-        """Take the orientation and the date. Viewers pass over damaged metadata, and so do we."""
-        with suppress(Exception):
-            exif = read()
-            self.orientation = int(exif.get(ExifTags.Base.Orientation, 1))
-            taken = exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
-            moment = datetime.datetime.fromisoformat(taken[:19].replace(":", "-", 2))
-            self.taken = moment.replace(tzinfo=None)
+    raw: bool = False
 
 
 def check_pixels(width: int, height: int) -> None:
@@ -67,21 +77,27 @@ def band_rows(width: int) -> int:
     return max(1, BAND_PIXELS // width)
 
 
-def whole_source(image: Image.Image) -> Source:
-    """A picture that Pillow decodes in one piece. Of many frames or pages, the first."""
+def pillow_source(image: Image.Image, bytes_per_pixel: int, crop: Box | None = None) -> Source:
+    """A picture that Pillow decodes in one piece, or its `crop`. Of many frames, the first."""
     check_pixels(*image.size)
-    image.load()
-    width, height = image.size
+    left, first, right, last = crop or (0, 0, *image.size)
+    width, height = right - left, last - first
 
     def bands(_scale: float) -> Iterator[Band]:
-        if image.mode in ("L", "RGB") and not image.has_transparency_data:
+        image.load()
+        if image.mode in ("L", "RGB") and not image.has_transparency_data and not crop:
             yield Band(0, height, image)
             return
         # Converting band by band spares a second and third copy of the whole picture.
         for top in range(0, height, band_rows(width)):
             bottom = min(height, top + band_rows(width))
-            yield Band(top, bottom, image.crop((0, top, width, bottom)))
+            yield Band(top, bottom, image.crop((left, first + top, right, first + bottom)))
 
-    source = Source(image.size, bands, profile=image.info.get("icc_profile"))
-    source.read_exif(image.getexif)
-    return source
+    return Source(
+        (width, height),
+        bands,
+        lambda _scale: bytes_per_pixel * image.width * image.height,
+        pillow_metadata(image.info),
+        image.info.get("icc_profile"),
+        deep=image.mode.startswith(("I", "F")),
+    )

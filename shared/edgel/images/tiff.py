@@ -1,174 +1,109 @@
-"""TIFF files. Very large and deep ones are decoded band by band and at full depth.
+"""TIFF files. libvips decodes all but a few rare kinds, which `tiff_fallback` takes."""
 
-Each band is cut out as a small TIFF file of its own, so libtiff still does all the decoding.
-"""
-
-import io
-import struct
+import operator
 from collections.abc import Iterator
-from typing import Any
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
+import pyvips
 from PIL import TiffImagePlugin as Tiff
 
-from edgel.images.source import WHOLE_PIXELS, Band, Source, band_rows, check_pixels, whole_source
-
-_WHITE_IS_ZERO, _GRAY, _RGB = 0, 1, 2
-_UNCOMPRESSED, _OLD_JPEG = 1, 6
-_SEPARATE_PLANES = 2
-_SPARE_CHANNEL = 0
-_LONG, _BYTES = 4, 7
-_BGRA = [2, 1, 0, 3]
-_FAX_OPTIONS = 292, 293
-_DECODING_TAGS = (
-    Tiff.IMAGEWIDTH,
-    Tiff.BITSPERSAMPLE,
-    Tiff.COMPRESSION,
-    Tiff.PHOTOMETRIC_INTERPRETATION,
-    Tiff.FILLORDER,
-    Tiff.SAMPLESPERPIXEL,
-    Tiff.PLANAR_CONFIGURATION,
-    Tiff.PREDICTOR,
-    Tiff.COLORMAP,
-    Tiff.TILEWIDTH,
-    Tiff.TILELENGTH,
-    Tiff.EXTRASAMPLES,
-    Tiff.SAMPLEFORMAT,
-    Tiff.JPEGTABLES,
-    Tiff.YCBCRSUBSAMPLING,
-    *_FAX_OPTIONS,
+from edgel.images.source import Band, Source, check_pixels
+from edgel.images.tiff_fallback import fallback_source
+from edgel.images.tiff_tags import (
+    BLACK_IS_ZERO,
+    CMYK,
+    PALETTE,
+    RGB,
+    WHITE_IS_ZERO,
+    YCBCR,
+    Tags,
+    tiff_metadata,
 )
+from edgel.images.vips import vips_bands
 
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+_COLOR_CHANNELS = {WHITE_IS_ZERO: 1, BLACK_IS_ZERO: 1, PALETTE: 1, RGB: 3, YCBCR: 3, CMYK: 4}
+_OLD_JPEG, _JPEG, _LZMA, _ZSTD = 6, 7, 34925, 50000
+_SEPARATE_PLANES = 2
+_UNSPECIFIED_EXTRA = 0
+_FLOAT = 3
+# libvips keeps two rows of tiles or a few strips, and libtiff one more.
+_STRIPS_HELD = 3
+# The first strip is decoded on trial up to this size; more would make reading a header slow.
+_MAX_TRIAL_BYTES = 50_000_000
 
 
-def tiff_source(data: bytes) -> Source:
-    file = io.BytesIO(data)
-    big = b"+" in data[2:4]
-    # Pillow knows a BigTIFF header only in its little-endian form.
-    tags = Tiff.ImageFileDirectory_v2(b"II+\0" + data[4:16] if big else data[:8], data[:2])
-    first_page = tags.next
-    file.seek(first_page)
-    tags.load(file)
+def tiff_source(data: bytes, tags: Tags) -> Source:
     if Tiff.IMAGEWIDTH not in tags or Tiff.IMAGELENGTH not in tags:
         raise ValueError("its header is missing")
     width, height = tags[Tiff.IMAGEWIDTH], tags[Tiff.IMAGELENGTH]
     check_pixels(width, height)
-    photometric = tags.get(Tiff.PHOTOMETRIC_INTERPRETATION)
-    deep = (
-        photometric in (_WHITE_IS_ZERO, _GRAY, _RGB) and tags.get(Tiff.BITSPERSAMPLE, [1])[0] > 15
+    check_pixels(tags.get(Tiff.TILEWIDTH, 1), tags.get(Tiff.TILELENGTH, 1))
+    tile_ends = map(operator.add, tags.get(Tiff.TILEOFFSETS, ()), tags.get(Tiff.TILEBYTECOUNTS, ()))
+    if max(tile_ends, default=0) > len(data):  # libvips would leave the missing tiles black.
+        raise ValueError("the file is cut short")
+    bits = tags.get(Tiff.BITSPERSAMPLE, [1])[0]
+    rows = tags.get(Tiff.TILELENGTH) or min(height, tags.get(Tiff.ROWSPERSTRIP, height))
+    strip_bytes = rows * width * tags.get(Tiff.SAMPLESPERPIXEL, 1) * -(-bits // 8)
+    if not (_suits_libvips(tags) and _starts_well(data, strip_bytes)):
+        return fallback_source(data, tags)
+
+    def bands(scale: float) -> Iterator[Band]:
+        cmyk = tags[Tiff.PHOTOMETRIC_INTERPRETATION] == CMYK
+        return vips_bands(_as_shown(_open(data), tags), scale, cmyk)
+
+    return Source(
+        (width, height),
+        bands,
+        lambda _scale: _STRIPS_HELD * strip_bytes,
+        tiff_metadata(data, tags),
+        tags.get(Tiff.ICCPROFILE),
+        deep=bits > 8,
     )
-    large = width * height > WHOLE_PIXELS and tags.get(Tiff.COMPRESSION) != _OLD_JPEG
-
-    def bands(_scale: float) -> Iterator[Band]:
-        for top, bottom, files in _pieces(data, tags, planes_apart=deep):
-            yield Band(top, bottom, _deep(files, tags) if deep else _with_pillow(files[0]))
-
-    def exif() -> Image.Exif:
-        found = Image.Exif()
-        found.bigtiff, found.endian = big, _byte_order(data)
-        found.load_from_fp(file, first_page)
-        return found
-
-    if not (deep or large or big):
-        # Pillow turns a TIFF upright as it loads.
-        source = whole_source(_with_pillow(data))
-        source.read_exif(exif)
-        source.orientation = 1
-        return source
-    source = Source((width, height), bands, profile=tags.get(Tiff.ICCPROFILE))
-    source.read_exif(exif)
-    return source
 
 
-def _byte_order(data: bytes) -> str:
-    return "<" if data.startswith(b"II") else ">"
+def _open(data: bytes) -> pyvips.Image:
+    # The limit on pixels stands in for libtiff's own, which refuses large strips.
+    file = pyvips.Source.new_from_memory(data)
+    return pyvips.Image.tiffload_source(file, access="sequential", fail_on="error", unlimited=True)
 
 
-def _with_pillow(data: bytes) -> Image.Image:
-    return Tiff.TiffImageFile(io.BytesIO(data))
+def _starts_well(data: bytes, strip_bytes: int) -> bool:
+    """libvips refuses 12-bit and 64-bit samples, and at the first pixel any invalid tag."""
+    try:
+        image = _open(data)
+        if strip_bytes <= _MAX_TRIAL_BYTES:
+            pyvips.Region.new(image).fetch(0, 0, 1, 1)
+    except pyvips.Error:
+        return False
+    return True
 
 
-def _deep(files: list[bytes], tags: Tiff.ImageFileDirectory_v2) -> NDArray[Any]:
-    """Samples of 16 bits or more. Pillow reads only some kinds, and of color only the high byte."""
-    planes = []
-    for file in files:
-        samples = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_UNCHANGED)
-        if samples is None:
-            raise ValueError("its samples cannot be decoded")
-        planes.append(samples if samples.ndim == 2 else samples[..., _BGRA[: samples.shape[2]]])
+def _suits_libvips(tags: Tags) -> bool:
+    """False for the kinds that it opens, and then fails on or misreads."""
+    photometric, compression = tags.get(Tiff.PHOTOMETRIC_INTERPRETATION), tags.get(Tiff.COMPRESSION)
+    planar = tags.get(Tiff.PLANAR_CONFIGURATION) == _SEPARATE_PLANES
+    half_floats = (
+        tags.get(Tiff.SAMPLEFORMAT, [1])[0] == _FLOAT and tags[Tiff.BITSPERSAMPLE][0] == 16
+    )
+    return (
+        photometric in _COLOR_CHANNELS
+        and (photometric != YCBCR or compression == _JPEG)
+        and compression not in (_OLD_JPEG, _LZMA, _ZSTD)
+        and not (planar and (Tiff.TILEOFFSETS in tags or half_floats))
+    )
+
+
+def _as_shown(image: pyvips.Image, tags: Tags) -> pyvips.Image:
+    """The colors and the alpha, without other channels."""
     photometric = tags[Tiff.PHOTOMETRIC_INTERPRETATION]
-    has_alpha = tags.get(Tiff.EXTRASAMPLES, [1])[0] != _SPARE_CHANNEL
-    joined: NDArray[Any] = np.dstack(planes)[..., : (3 if photometric == _RGB else 1) + has_alpha]
-    if photometric == _WHITE_IS_ZERO:
-        return -joined if joined.dtype.kind == "f" else ~joined
-    return joined
-
-
-def _pieces(
-    data: bytes, tags: Tiff.ImageFileDirectory_v2, planes_apart: bool
-) -> Iterator[tuple[int, int, list[bytes]]]:
-    """Each band's rows, and the band as one file, or as a gray file for each separate plane."""
-    width, height = tags[Tiff.IMAGEWIDTH], tags[Tiff.IMAGELENGTH]
-    separate = tags.get(Tiff.PLANAR_CONFIGURATION) == _SEPARATE_PLANES
-    planes = tags.get(Tiff.SAMPLESPERPIXEL, 1) if separate else 1
-    tiled = Tiff.TILEOFFSETS in tags
-    offsets_tag = Tiff.TILEOFFSETS if tiled else Tiff.STRIPOFFSETS
-    counts_tag = Tiff.TILEBYTECOUNTS if tiled else Tiff.STRIPBYTECOUNTS
-    rows = tags[Tiff.TILELENGTH] if tiled else min(height, tags.get(Tiff.ROWSPERSTRIP, height))
-    # Plane × row of strips or tiles × column × (offset, length).
-    places = np.column_stack([tags[offsets_tag], tags[counts_tag]])
-    places = places.reshape(planes, -(-height // rows), -1, 2)
-    if rows == height and not tiled and tags.get(Tiff.COMPRESSION, 1) == _UNCOMPRESSED:
-        rows, row_bytes = 1, places[0, 0, 0, 1] // height
-        starts = places[..., :1] + np.arange(height)[:, None, None] * row_bytes
-        places = np.concatenate([starts, np.full_like(starts, row_bytes)], axis=3)
-
-    fields = {tag: tags[tag] for tag in _DECODING_TAGS if tag in tags}
-    if not tiled:
-        fields[Tiff.ROWSPERSTRIP] = rows
-    file_count = planes if planes_apart else 1
-    if file_count > 1:
-        fields = {tag: value for tag, value in fields.items() if tag != Tiff.EXTRASAMPLES}
-        fields |= {
-            tag: tags[tag][0] for tag in (Tiff.BITSPERSAMPLE, Tiff.SAMPLEFORMAT) if tag in tags
-        }
-        fields |= {Tiff.SAMPLESPERPIXEL: 1, Tiff.PHOTOMETRIC_INTERPRETATION: _GRAY}
-
-    def cut(wanted: NDArray[np.int64], row_count: int) -> bytes:
-        lengths = wanted[:, 1]
-        if wanted.sum(axis=1).max() > len(data) or lengths.sum() > len(data):
-            raise ValueError("the file is cut short")
-        body = b"".join(data[start : start + length] for start, length in wanted)
-        own = {
-            Tiff.IMAGELENGTH: row_count,
-            offsets_tag: 8 + lengths.cumsum() - lengths,
-            counts_tag: lengths,
-        }
-        return _file(_byte_order(data), body, fields | own)
-
-    step = max(1, band_rows(width) // rows)
-    for first in range(0, places.shape[1], step):
-        top, bottom = first * rows, min(height, (first + step) * rows)
-        parts = places[:, first : first + step].reshape(file_count, -1, 2)
-        yield top, bottom, [cut(part, bottom - top) for part in parts]
-
-
-def _file(order: str, body: bytes, fields: dict[int, Any]) -> bytes:
-    """A TIFF file: the header, `body` from byte 8, the long values, then the directory."""
-    values, entries = b"", []
-    for tag, value in sorted(fields.items()):
-        raw = isinstance(value, bytes)
-        packed = value if raw else np.asarray(value, order + "u4").tobytes()
-        kind, count = (_BYTES, len(packed)) if raw else (_LONG, len(packed) // 4)
-        if len(packed) > 4:
-            packed, values = struct.pack(order + "I", 8 + len(body) + len(values)), values + packed
-        entries.append(struct.pack(order + "HHI4s", tag, kind, count, packed))
-    prefix = b"II" if order == "<" else b"MM"
-    head = struct.pack(order + "2sHI", prefix, 42, 8 + len(body) + len(values))
-    return b"".join(
-        [head, body, values, struct.pack(order + "H", len(entries)), *entries, bytes(4)]
-    )
+    extras = max(0, tags.get(Tiff.SAMPLESPERPIXEL, 1) - _COLOR_CHANNELS[photometric])
+    colors = image.bands - extras  # A palette has become gray or RGB.
+    has_alpha = extras > 0 and tags.get(Tiff.EXTRASAMPLES, [1])[0] != _UNSPECIFIED_EXTRA
+    if extras > has_alpha:
+        image = image.extract_band(0, n=colors + has_alpha)
+    if photometric == CMYK:
+        image = image.cast("uchar", shift=True)
+        return image.premultiply(max_alpha=255)[:4].cast("uchar") if has_alpha else image
+    # libvips inverts unsigned samples itself.
+    if photometric == WHITE_IS_ZERO and not image.format.startswith("u"):
+        return image * ([-1] + [1] * has_alpha)
+    return image

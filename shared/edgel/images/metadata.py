@@ -1,0 +1,52 @@
+"""The orientation and the date that a picture file holds, in EXIF or in XMP.
+
+Viewers pass over damaged metadata, and so does this module.
+"""
+
+import datetime
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from PIL import ExifTags, Image
+
+from edgel.images.xmp import xmp_date
+
+
+class Metadata(NamedTuple):
+    orientation: int = 1
+    """As EXIF numbers them, from 1 to 8."""
+    taken: Callable[[], datetime.datetime | None] = lambda: None
+    """Finds the date, in the photographer's local time. For some files that takes a while."""
+
+
+def read_metadata(read_exif: Callable[[], Image.Exif], xmp: object = None) -> Metadata:
+    exif, orientation = Image.Exif(), 1
+    with suppress(Exception):
+        exif = read_exif()
+        orientation = int(exif.get(ExifTags.Base.Orientation, 1))
+
+    def taken() -> datetime.datetime | None:
+        date = next(_exif_dates(exif), None)
+        return date or (xmp_date(xmp) if isinstance(xmp, bytes | str) else None)
+
+    return Metadata(orientation, taken)
+
+
+def pillow_metadata(info: Mapping[Any, Any]) -> Metadata:
+    """From `exif` and `xmp`, and from the other names under which Pillow's `info` has them."""
+    holder = Image.Image()
+    holder.info = {key: value for key, value in info.items() if value}
+    return read_metadata(holder.getexif, info.get("xmp") or info.get("XML:com.adobe.xmp"))
+
+
+def _exif_dates(exif: Image.Exif) -> Iterator[datetime.datetime]:
+    # TIFF/EP, and so many RAW files, keep these tags in the first directory.
+    directories: list[Mapping[int, Any]] = [exif]
+    with suppress(Exception):
+        directories.insert(0, exif.get_ifd(ExifTags.IFD.Exif))
+    for tag in (ExifTags.Base.DateTimeOriginal, ExifTags.Base.DateTimeDigitized):
+        for directory in directories:
+            with suppress(Exception):
+                text = directory[tag][:19].rstrip("\0 ").replace(":", "-", 2)
+                yield datetime.datetime.fromisoformat(text).replace(tzinfo=None)
