@@ -6,6 +6,7 @@ import os
 from urllib.parse import quote
 
 import pytest
+from PIL import ExifTags, Image
 
 from edgel import Library
 from tests.pictures import encoded, scene
@@ -190,3 +191,17 @@ def test_a_match_is_explained(client, collection):
     why = search(client, "/api/v1/explain", image=upload(3), result=result)
     assert [triangle["matches"] for triangle in why["triangles"]] == [True] * 32
     assert sum(why["shares"].values()) == pytest.approx(1, abs=0.01)
+
+
+def test_a_preview_is_upright_and_never_enlarged(client, collection):
+    def size_of(picture, **query):
+        reply = client.get(f"/api/v1/pictures/{picture}/preview", query_string=query)
+        with Image.open(io.BytesIO(reply.data), formats=["JPEG"]) as image:
+            return image.size
+
+    assert size_of(id_of(collection / "home/scan.tiff")) == (320, 240)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    turned = io.BytesIO(encoded(scene(3), "WEBP", exif=exif))
+    held = client.post("/api/v1/queries", data={"image": (turned, "q.webp")}).json
+    assert (held["width"], held["height"], size_of(held["id"], side=100)) == (240, 320, (75, 100))

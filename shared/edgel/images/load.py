@@ -1,6 +1,8 @@
 """The one way from a file's bytes to a picture, for indexing and for queries."""
 
 import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +16,7 @@ from edgel.images.picture import WORKING_SIDE, Picture, Pixels, scaled
 from edgel.images.render import render
 from edgel.images.shrink import shrink
 from edgel.images.source import BAND_PIXELS, Box, Samples, Source
+from edgel.memory import MemoryBudget
 from edgel.settings import settings
 
 Region = tuple[int, int, int, int]
@@ -34,6 +37,9 @@ _TO_UPRIGHT = {
 }
 # The copies made of a band, and of the result, as they are converted: in bytes or in floats.
 _BYTES_PER_PIXEL_IN_HAND, _BYTES_PER_DEEP_PIXEL_IN_HAND = 16, 72
+# For all the decoding in one process. More lets more large pictures be decoded side by side; this
+# much keeps a web process that has the models loaded under 1.5 GB.
+_DECODING = MemoryBudget(500_000_000)
 
 
 class Header(NamedTuple):
@@ -62,11 +68,10 @@ def load(data: bytes, region: Region | None = None, scale: float | None = None) 
     `region` is x, y, width and height in the full upright picture's pixels; what lies outside
     the picture is left out. With a `scale`, the result has between once and twice that fraction
     of the full size, and never more than the full size; only a RAW file's may be smaller, down
-    to a half. The format is told from the bytes alone.
+    to a half. The format is told from the bytes alone. Threads take turns at large pictures.
     """
     check_size(len(data))
-    with decoding(data) as format_name:
-        source = open_source(data, format_name)
+    with decoding(data) as format_name, _opened(data, format_name, region, scale) as source:
         box, everything = _stored_box(source, region), (0, 0, *source.size)
         part = whole = _samples(source, box, scale)
         plain = part.values.dtype == np.uint8 and not isinstance(source.profile, Cicp)
@@ -79,7 +84,8 @@ def load(data: bytes, region: Region | None = None, scale: float | None = None) 
 def read_header(data: bytes) -> Header:
     """What can be said of a file without its pixels, which may still prove damaged."""
     with decoding(data) as format_name:
-        source = open_source(data, format_name)
+        with _DECODING.reserved(decoding_memory(data) if format_name == "JXL" else 0):
+            source = open_source(data, format_name)
         return Header(*_upright_size(source), source.metadata.taken(), source.truncated, source.raw)
 
 
@@ -90,14 +96,31 @@ def decoding_memory(data: bytes, region: Region | None = None, scale: float | No
             width, height, _ = jxl.jxl_header(data)
             kept = 1 if region or scale else 0
             return width * height * (jxl.BYTES_PER_PIXEL + kept * _BYTES_PER_PIXEL_IN_HAND)
+        return len(data) + _memory_for(open_source(data, format_name), region, scale)
+
+
+@contextmanager
+def _opened(
+    data: bytes, format_name: str, region: Region | None, scale: float | None
+) -> Iterator[Source]:
+    """The file's source, once there is memory to decode it."""
+    if format_name == "JXL":  # It is decoded as it is opened.
+        with _DECODING.reserved(decoding_memory(data, region, scale)):
+            yield open_source(data, format_name)
+    else:
         source = open_source(data, format_name)
-        size = _size_of(_stored_box(source, region))
-        needed = scale or _needed_scale(size)
-        width, height = scaled(size, min(1, 2 * needed))
-        in_hand = width * height + min(BAND_PIXELS, source.size[0] * source.size[1])
-        deep = source.deep or isinstance(source.profile, Cicp)
-        per_pixel = _BYTES_PER_DEEP_PIXEL_IN_HAND if deep else _BYTES_PER_PIXEL_IN_HAND
-        return len(data) + source.decoder_bytes(needed) + per_pixel * in_hand
+        with _DECODING.reserved(len(data) + _memory_for(source, region, scale)):
+            yield source
+
+
+def _memory_for(source: Source, region: Region | None, scale: float | None) -> int:
+    size = _size_of(_stored_box(source, region))
+    needed = scale or _needed_scale(size)
+    width, height = scaled(size, min(1, 2 * needed))
+    in_hand = width * height + min(BAND_PIXELS, source.size[0] * source.size[1])
+    deep = source.deep or isinstance(source.profile, Cicp)
+    per_pixel = _BYTES_PER_DEEP_PIXEL_IN_HAND if deep else _BYTES_PER_PIXEL_IN_HAND
+    return source.decoder_bytes(needed) + per_pixel * in_hand
 
 
 def _steps(source: Source) -> tuple[bool, bool, bool]:

@@ -1,7 +1,10 @@
-"""The library's pictures: browsing, adding, thumbnails and originals."""
+"""The library's pictures: browsing, adding, thumbnails, previews and originals."""
 
+import hashlib
 import os
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 from apiflask import FileSchema
@@ -9,7 +12,7 @@ from flask import Response, send_file
 from pydantic import Field
 
 from edgel.errors import NotFound
-from edgel.images.formats import format_of
+from edgel.images.formats import format_of, is_raw_name
 from edgel.schema.answer import File
 from edgel.schema.job import Job
 from edgel.schema.page import Listing, Page
@@ -24,6 +27,7 @@ from edgel_web.site import site
 routes = api_routes("Pictures")
 
 _SHOWN_BY_BROWSERS = {"JPEG", "PNG", "GIF", "WEBP", "BMP", "AVIF", "HEIF", "JXL", "TIFF"}
+_NO_ORIGINAL = "The original is offline, has changed, or lies outside the allowed folders."
 _FOR_EVER = {"Cache-Control": "private, max-age=31536000, immutable"}
 
 
@@ -33,6 +37,11 @@ class Browsing(InFolders, Listing, Paging):
 
 class Files(Record):
     files: list[File]
+
+
+class PreviewSize(Record):
+    side: int = Field(2048, ge=1, le=8192)
+    """The most pixels on the longer side. A picture is never enlarged."""
 
 
 class Additions(Record):
@@ -88,23 +97,51 @@ def thumbnail(id: str) -> Response:
 @routes.output(FileSchema(), content_type="image/*")
 def original(id: str) -> Response:
     """Get the file itself."""
-    for file in site().library.unchanged_files(id):
+    for file, path in _originals(id):
         with suppress(OSError):
-            if response := _as_it_is(file):
-                return response
-    raise NotFound("The original is offline, has changed, or lies outside the allowed folders.")
+            return _as_it_is(file, path)
+    raise NotFound(_NO_ORIGINAL)
 
 
-def _as_it_is(file: File) -> Response | None:
-    path = os.path.realpath(file.path)
-    if not site().folders.may_serve(path):
-        return None
+@routes.get("/pictures/<id>/preview")
+@routes.input(PreviewSize, location="query", arg_name="asked")
+@routes.output(FileSchema(), content_type="image/jpeg")
+def preview(id: str, asked: PreviewSize) -> Response:
+    """Get a large, upright JPEG of a picture in any format.
+
+    It is made from the original, or from a picture that was sent to /api/v1/queries.
+    """
+    return Response(_preview_of(id, asked.side), mimetype="image/jpeg", headers=_FOR_EVER)
+
+
+def _preview_of(picture_id: str, side: int) -> bytes:
+    from edgel.images.preview import preview, preview_memory
+
+    if held := site().recent_queries.get(picture_id):
+        with site().queries.turn(held.size + preview_memory(2 * side, 2 * side, side)):
+            return preview(held.read(), side)
+    for file, path in _originals(picture_id):
+        need = file.size + preview_memory(file.width, file.height, side)
+        with suppress(OSError), site().queries.turn(need):
+            # The file may have changed while this request waited.
+            if hashlib.sha256(data := Path(path).read_bytes()).hexdigest() == picture_id:
+                return preview(data, side)
+    raise NotFound(_NO_ORIGINAL)
+
+
+def _originals(picture_id: str) -> Iterator[tuple[File, str]]:
+    """The unchanged files that may be served, each with its real path."""
+    for file in site().library.unchanged_files(picture_id):
+        if site().folders.may_serve(path := os.path.realpath(file.path)):
+            yield file, path
+
+
+def _as_it_is(file: File, path: str) -> Response:
     with open(path, "rb") as opened:
         kind = format_of(opened.read(64))
-    if not kind:
-        return None
     # The type follows the content and never the name, so nothing is ever served as a page.
-    mimetype = f"image/{kind.lower()}" if kind in _SHOWN_BY_BROWSERS else "application/octet-stream"
+    shown = kind in _SHOWN_BY_BROWSERS and not (kind == "TIFF" and is_raw_name(os.fsencode(path)))
+    mimetype = f"image/{kind}".lower() if shown else "application/octet-stream"
     response = send_file(path, mimetype, download_name="picture", etag=file.id)
     name = quote(printable(os.path.basename(file.path)), safe="")
     response.headers["Content-Disposition"] = f"inline; filename*=UTF-8''{name}"
