@@ -1,7 +1,9 @@
-"""Absolute paths as text, compared without asking the file system."""
+"""Absolute paths as text, and the one spelling under which the library knows each folder."""
 
 import os
+import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 
 from edgel.errors import BadInput
 
@@ -9,14 +11,53 @@ PathLike = str | os.PathLike[str]
 
 
 def absolute(path: PathLike) -> str:
-    """The one spelling under which the library knows a folder."""
-    return os.path.realpath(_as_typed(path))
+    """The path with links resolved, and with the case and Unicode form that it has on disk."""
+    return _as_on_disk(os.path.realpath(_as_on_disk(_as_typed(path))))
 
 
 def spelled_as_in(roots: Iterable[str], path: PathLike) -> str:
     """A folder as the catalogue has it: links inside a root keep their names, others resolve."""
-    typed = _as_typed(path)
-    return typed if is_within(typed, roots) else absolute(typed)
+    roots, typed = list(roots), _as_typed(path)
+    for candidate in (typed, absolute(typed)):
+        # An offline root is not on disk to give its spelling.
+        for root in sorted(roots, key=lambda root: not is_within(candidate, [root])):
+            if is_within(composed(candidate), [composed(root)]):
+                rest = candidate.split("/")[len(root.rstrip("/").split("/")) :]
+                return _as_on_disk(os.path.join(root, *rest), root)
+    return absolute(typed)
+
+
+def composed(text: str) -> str:
+    """In Unicode's NFC, as keyboards type it. Macs long stored "é" as "e" and an accent (NFD)."""
+    return unicodedata.normalize("NFC", text)
+
+
+def folded(text: str) -> str:
+    """For comparing names without regard to case or Unicode form."""
+    return composed(text).casefold()
+
+
+def _as_on_disk(path: str, known: str = "/") -> str:
+    """Respell each name below the folder `known`. What does not exist stays as it is."""
+    for name in filter(None, path[len(known) :].split("/")):
+        known = os.path.join(known, _name_in(known, name))
+    return known
+
+
+def _name_in(folder: str, name: str) -> str:
+    exists = os.path.lexists(os.path.join(folder, name))
+    others = {name.swapcase(), composed(name), unicodedata.normalize("NFD", name)} - {name}
+    # Listing a folder can be slow, so that waits for a sign that the spelling is another.
+    if exists and any(os.path.lexists(os.path.join(folder, other)) for other in others):
+        key = folded  # The volume ignores case or form, as those of Macs do.
+    elif not exists and not name.isascii():
+        key = composed
+    else:
+        return name
+    with suppress(OSError):
+        if name not in (names := os.listdir(folder)):
+            return min((other for other in names if key(other) == key(name)), default=name)
+    return name
 
 
 def _as_typed(path: PathLike) -> str:

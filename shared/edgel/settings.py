@@ -1,7 +1,5 @@
 """Settings of the core, read from `EDGEL_*` environment variables."""
 
-import os
-import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from edgel.errors import BadInput
+from edgel.machine import usable_cores
 
 
 class EnvironmentSettings(BaseSettings):
@@ -40,9 +39,7 @@ class Settings(EnvironmentSettings):
 
     @property
     def process_count(self) -> int:
-        # The affinity is what a container or `taskset` leaves of the machine; macOS has none.
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-        return self.processes or cores or 1
+        return self.processes or usable_cores()
 
 
 @cache

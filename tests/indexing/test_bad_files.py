@@ -40,7 +40,7 @@ def test_each_unreadable_file_gets_its_reason_and_the_job_goes_on(library, store
     good = write_scenes(folder, 2)
     (folder / "empty.jpg").touch()
     (folder / "page.png").write_text("<html>404</html>")
-    (folder / "shot.CR2").write_bytes(b"II*\0")
+    (folder / "shot.CR2").write_bytes(b"II*\0\x10\0\0\0CR\2\0")
     (folder / "dead.jpg").symlink_to("gone.jpg")
     os.mkfifo(folder / "pipe.jpg")
     with open(folder / "huge.tif", "wb") as file:

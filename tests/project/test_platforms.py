@@ -16,6 +16,7 @@ def test_the_lock_has_wheels(platform, python):
     command = [
         *(Path(sys.executable).with_name("uv"), "pip", "compile", "pyproject.toml"),
         *("--extra", "formats", "--constraint", "requirements.lock"),
+        *("--python", sys.executable),
         *("--python-platform", platform, "--python-version", python),
         # pyvips is plain Python that comes as source only. Its library is in pyvips-binary.
         *("--only-binary", ":all:", "--no-binary", "pyvips"),

@@ -1,6 +1,7 @@
 """The date in an XMP packet, be it embedded in a picture or a sidecar file."""
 
 import datetime
+import json
 import re
 from contextlib import suppress
 from xml.etree import ElementTree
@@ -19,7 +20,7 @@ _DATE = re.compile(r"(\d{4})(?:[-:](\d\d)(?:[-:](\d\d)([T ].+)?)?)?")
 
 def xmp_date(packet: bytes | str) -> datetime.datetime | None:
     """When the picture was taken, as the clock there showed it. None for a damaged packet."""
-    properties = _properties(packet)
+    properties = _properties(text_of(packet) if isinstance(packet, bytes) else packet)
     for name in _DATE_PROPERTIES:
         if match := _DATE.fullmatch(properties.get(name, "").strip()):
             year, month, day, time = match.groups()
@@ -29,12 +30,17 @@ def xmp_date(packet: bytes | str) -> datetime.datetime | None:
     return None
 
 
-def _properties(packet: bytes | str) -> dict[str, str]:
+def text_of(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32. Dates are ASCII, so they survive any other encoding too."""
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def _properties(packet: str) -> dict[str, str]:
     """The picture's own properties. Nested descriptions are those of its ingredients."""
     parser: ElementTree.XMLPullParser[ElementTree.Element] = ElementTree.XMLPullParser(["end"])
     found: dict[str, str] = {}
-    with suppress(ElementTree.ParseError, LookupError, ValueError):
-        parser.feed(packet)
+    with suppress(ElementTree.ParseError, ValueError):
+        parser.feed(packet.lstrip())
         # Padding after the RDF element is often not well-formed, so the events stop there.
         for *_, element in parser.read_events():
             if isinstance(element, ElementTree.Element) and element.tag == f"{_RDF}RDF":

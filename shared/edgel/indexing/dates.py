@@ -1,0 +1,42 @@
+"""The date of a file, from the first place that has one."""
+
+import datetime
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+from edgel.images.xmp import text_of, xmp_date
+from edgel.indexing.name_dates import date_in_name
+
+# An XMP file with a long history of edits has a few megabytes. A larger file is something else.
+MAX_SIDECAR_BYTES = 32_000_000
+
+
+def file_date(
+    path: bytes, embedded: datetime.datetime | None, sidecars: Iterable[bytes], mtime_ns: int
+) -> datetime.datetime:
+    """In local time: from EXIF or XMP in the file, its sidecars, its name, or its last change."""
+    return (
+        embedded
+        or next(filter(None, map(_sidecar_date, sidecars)), None)
+        or date_in_name(os.fsdecode(os.path.basename(path)))
+        or datetime.datetime.fromtimestamp(mtime_ns // 10**9)
+    )
+
+
+def _sidecar_date(path: bytes) -> datetime.datetime | None:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_SIDECAR_BYTES)
+    except OSError:
+        return None
+    return xmp_date(data) if path.lower().endswith(b".xmp") else _takeout_date(data)
+
+
+def _takeout_date(data: bytes) -> datetime.datetime | None:
+    """Takeout gives seconds since 1970 and no time zone, so this machine's applies."""
+    with suppress(LookupError, TypeError, ValueError, OverflowError, OSError, RecursionError):
+        if seconds := int(json.loads(text_of(data))["photoTakenTime"]["timestamp"]):
+            return datetime.datetime.fromtimestamp(seconds)
+    return None
