@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 from edgel.descriptors.registry import ALL
-from edgel.indexing.steps import tidy
+from edgel.jobs.tidy import tidy
 from edgel.schema.root import Root
 from edgel.store import rows as tables
 from edgel.store.compaction import compact

@@ -6,6 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from edgel import Library
+from edgel.jobs.requests import request_index
+from edgel.schema.root import Root
+
+
+def begun(library, folder):
+    """A job that nobody works on, as a killed command leaves one. It waits for no other."""
+    root, others = Root(path=str(folder), model=False), [job.id for job in library.jobs()]
+    return request_index(library.store, lambda _: [root], adds_roots=True, unattended=others)
 
 
 def catalogue(library):

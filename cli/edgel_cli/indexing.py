@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from edgel.errors import BadInput, EdgelError
 from edgel.text import counted
-from edgel_cli.options import Json, NoModel, Redis, Store, UnusedRedis, open_library
+from edgel_cli.options import Json, NoModel, Redis, Store, UnusedRedis, Words, open_library
 from edgel_cli.output import say
 from edgel_cli.progress import job_progress
 
@@ -22,6 +22,7 @@ def index(
         Argument(metavar="FOLDER", readable=False, help="With none, rescan all that it has."),
     ] = None,
     no_model: NoModel = False,
+    words: Words = None,
     watch: Annotated[bool, Option("--watch", help="Then keep the folders current.")] = False,
     exclude: Annotated[
         list[str] | None,
@@ -41,10 +42,10 @@ def index(
         raise BadInput("Name the folder that --exclude is for.")
     if paths:
         job = library.start_index(
-            *paths, model=model, exclude=exclude or None, retry_failed=retry_failed
+            *paths, model=model, words=words, exclude=exclude or None, retry_failed=retry_failed
         )
     else:
-        job = library.start_rescan(model=model, retry_failed=retry_failed)
+        job = library.start_rescan(model=model, words=words, retry_failed=retry_failed)
     with job_progress() as progress:
         counts = library.wait(job.id, progress).counts
     _show_counts(counts, as_json)
@@ -82,18 +83,3 @@ def forget(
     """Take a folder out of the library. Its files are not touched."""
     removed = open_library(store).forget(folder)
     print(json.dumps({"removed": removed}) if as_json else f"Forgot {counted(removed, 'picture')}.")
-
-
-def cancel(
-    job: Annotated[int | None, Argument(help="A job's number. With none, every job.")] = None,
-    as_json: Json = False,
-    store: Store = None,
-    redis: UnusedRedis = None,
-) -> None:
-    """Stop an indexing job. What it has indexed is kept."""
-    library = open_library(store)
-    numbers = [each.id for each in library.store.state().active_jobs] if job is None else [job]
-    for ended in map(library.cancel, numbers):
-        print(ended.to_json() if as_json else f"Job {ended.id} is {ended.state}.")
-    if not numbers:
-        say("No job is running.")

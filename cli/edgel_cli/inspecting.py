@@ -36,7 +36,7 @@ def _show(status: "Status") -> None:
     tables: dict[tuple[str, ...], list[tuple[object, ...]]] = {
         ("Folder", "Pictures", ""): [(f.path, f.images, _remarks(f)) for f in status.folders],
         ("Failed file", "Reason"): [(failure.path, failure.reason) for failure in status.failed],
-        ("Job", "State", "Files read", "Folders"): [_job_row(job, status) for job in jobs],
+        ("Job", "Kind", "State", "Done", "Folders"): [_job_row(job, status) for job in jobs],
         ("Worker", "Queues", "Processes"): [
             (w.name, ", ".join(w.queues), w.processes) for w in workers
         ],
@@ -53,19 +53,21 @@ def _show(status: "Status") -> None:
     if status.runner == "celery" and not (workers or status.problem):
         say("No worker is alive. Start one with `edgel worker`.")
     elif status.interrupted:
-        say("A job was interrupted. `edgel index` or `edgel serve` takes it up.")
+        say("A job was interrupted. `edgel resume JOB` or `edgel serve` takes it up.")
 
 
 def _remarks(folder: "Folder") -> str:
     offline = ["offline" if path == folder.path else f"{path} offline" for path in folder.offline]
-    return ", ".join(offline + [f"without {pattern}" for pattern in folder.exclude])
+    paused = ["cancelled until you index it"] if folder.paused else []
+    return ", ".join(offline + paused + [f"without {pattern}" for pattern in folder.exclude])
 
 
 def _job_row(job: "Job", status: "Status") -> tuple[object, ...]:
     state = "interrupted" if job.id in status.interrupted else job.state
-    folders = ", ".join(root.path for root in job.roots)
+    folders = ", ".join(job.paths)
     return (
         job.id,
+        job.kind,
         f"{state}: {job.error}" if job.error else state,
         f"{job.files_done} of {job.files}",
         folders,

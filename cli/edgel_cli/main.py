@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from edgel.errors import EdgelError
-from edgel_cli import collection, indexing, inspecting, listing, searching, serving
+from edgel_cli import collection, indexing, inspecting, jobs, listing, searching, serving
 from edgel_cli.methods import ListsMethods
 from edgel_cli.output import say
 
@@ -15,7 +15,7 @@ app = Typer(name="edgel", no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
     *(serving.serve, indexing.index, searching.search, inspecting.status),
     *(collection.duplicates, collection.dismiss, collection.groups, collection.evaluate),
-    *(indexing.forget, indexing.cancel, inspecting.verify, serving.worker),
+    *(indexing.forget, jobs.cancel, jobs.resume, inspecting.verify, serving.worker),
 ):
     takes_a_method = command in (searching.search, collection.groups, collection.evaluate)
     app.command(cls=ListsMethods if takes_a_method else None)(command)

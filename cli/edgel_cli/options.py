@@ -27,7 +27,11 @@ Redis = Annotated[
 UnusedRedis = Annotated[str | None, Option(hidden=True)]
 """So that a script may give every command the same options."""
 Json = Annotated[bool, Option("--json", help="Write JSON Lines.")]
-NoModel = Annotated[bool, Option("--no-model", help="Index without the embedding model.")]
+NoModel = Annotated[bool, Option("--no-model", help="Index without either model.")]
+Words = Annotated[
+    bool | None,
+    Option("--words/--no-words", help="Make the pictures searchable by words. Remembered."),
+]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Write a page that shows the results.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Write a table for a spreadsheet.")]
 MethodOption = Annotated[str, method_option("How to compare pictures.")]

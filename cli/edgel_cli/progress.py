@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from edgel_cli.output import say
 
@@ -13,52 +13,77 @@ if TYPE_CHECKING:
     from edgel.schema.job import Job
 
 LOG_EVERY_SECONDS = 10
+ACTIVITIES = {
+    "index": ("Indexing", "files"),
+    "describe": ("Describing for search by words", "pictures"),
+    "duplicates": ("Comparing", "pictures"),
+    "groups": ("Grouping", "pictures"),
+    "forget": ("Forgetting", "files"),
+}
+
+
+class _Phase(NamedTuple):
+    activity: str
+    unit: str
+    done: int
+    total: int
+
+
+def _phase_of(job: "Job") -> _Phase:
+    if job.download_bytes_done < job.download_bytes:
+        megabytes = job.download_bytes_done // 10**6, job.download_bytes // 10**6
+        return _Phase("Downloading a model", "MB", *megabytes)
+    if job.download_bytes and job.state == "planning":
+        return _Phase("Converting the model", "", 0, 0)
+    return _Phase(*ACTIVITIES[job.kind], job.files_done, job.files)
 
 
 class _Meter:
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
         self._notes: set[str] = set()
-        self._running_since: float | None = None
+        self._first: tuple[_Phase, float] | None = None
         self._logged_at = time.monotonic()
-        self._draw: Callable[[Job, str], None] | None = None
+        self._draw: Callable[[_Phase, str], None] | None = None
 
     def __call__(self, job: "Job") -> None:
         say(*(note for note in job.notes if note not in self._notes))
         self._notes.update(job.notes)
-        # No bar is drawn during planning, when the model's download may be drawing its own.
-        if job.state != "running" or not job.files:
+        if not job.active:
             return
-        now = time.monotonic()
-        self._running_since = self._running_since or now
-        text = _pace(job, now - self._running_since)
+        phase, now = _phase_of(job), time.monotonic()
+        if not self._first or self._first[0].activity != phase.activity or not self._first[0].total:
+            self._first = phase, now
+        text = phase.activity + _pace(phase, phase.done - self._first[0].done, now - self._first[1])
         if sys.stderr.isatty():
             self._draw = self._draw or self._bar()
-            self._draw(job, text)
+            self._draw(phase, text)
         elif now - self._logged_at > LOG_EVERY_SECONDS:
             self._logged_at = now
             say(text)
 
-    def _bar(self) -> "Callable[[Job, str], None]":
+    def _bar(self) -> Callable[[_Phase, str], None]:
         from rich.console import Console
         from rich.progress import BarColumn, Progress
 
-        columns = "Indexing", BarColumn(), "{task.description}"
+        columns = BarColumn(20), "{task.description}"
         bar = Progress(
             *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
         )
-        task = self._stack.enter_context(bar).add_task("")
-        return lambda job, text: bar.update(
-            task, description=text, completed=job.files_done, total=job.files
+        task = self._stack.enter_context(bar).add_task("", total=None)
+        return lambda phase, text: bar.update(
+            task, description=text, completed=phase.done, total=phase.total or None
         )
 
 
-def _pace(job: "Job", seconds: float) -> str:
-    done = f"{job.files_done:,} of {job.files:,} files"
-    if not (job.files_done and seconds):
+def _pace(phase: _Phase, seen_done: int, seconds: float) -> str:
+    if not phase.total:
+        return ""
+    done = f": {phase.done:,} of {phase.total:,} {phase.unit}"
+    if seen_done <= 0 or not seconds:
         return done
-    rate = job.files_done / seconds
-    left = timedelta(seconds=round((job.files - job.files_done) / rate))
+    rate = seen_done / seconds
+    left = timedelta(seconds=round((phase.total - phase.done) / rate))
     return f"{done}, {rate:,.0f} a second, {left} left"
 
 

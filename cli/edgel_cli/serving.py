@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from edgel.errors import BadInput
-from edgel_cli.options import NoModel, Redis, Store, open_library
+from edgel_cli.options import NoModel, Redis, Store, Words, open_library
 
 
 class Queue(StrEnum):
@@ -29,6 +29,7 @@ def serve(
         list[Path] | None, Option(metavar="FOLDER", help="Let web users index under this too.")
     ] = None,
     no_model: NoModel = False,
+    words: Words = None,
     store: Store = None,
     redis: Redis = None,
 ) -> None:
@@ -36,7 +37,15 @@ def serve(
     from edgel_web.server import serve
 
     paths, allowed = ([str(path) for path in given or []] for given in (folders, allow))
-    serve(open_library(store, redis), paths, host, port, model=not no_model, allowed=allowed)
+    serve(
+        open_library(store, redis),
+        paths,
+        host,
+        port,
+        model=not no_model,
+        allowed=allowed,
+        words=words,
+    )
 
 
 def worker(

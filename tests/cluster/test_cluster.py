@@ -59,7 +59,7 @@ def test_queries_pass_a_stuck_ingest_that_has_few_batches_in_flight(cluster, tmp
     (tmp_path / "many/0.jpg").write_bytes(query.read_bytes() + b"HANG")
     cluster.add_worker(env=faults(decoder=0))
     job = cluster.library.start_index(tmp_path / "many", model=False)
-    until(lambda: list(cluster.store.glob("jobs/*/batch-0.*")))
+    until(lambda: list(cluster.store.glob("jobs/*/batch-0-0.*")))
     assert cluster.library.search(query).results[0].path == str(query)
     assert cluster.library.job(job.id).batches > 5
     assert cluster.library.job(job.id).files_done == 0

@@ -8,12 +8,10 @@ import pytest
 
 from edgel import Library
 from edgel.errors import JobFailed, StoreError
-from edgel.indexing.jobs import begin
-from edgel.indexing.steps import due_steps, run_step
-from edgel.schema.root import Root
+from edgel.jobs.steps import due_steps, run_step
 from tests.pictures import write_scenes
 from tests.processes import EDGEL, edgel, edgel_json, kill, start, unprivileged, until, with_mounts
-from tests.stores import assert_holds, catalogue, vectors
+from tests.stores import assert_holds, begun, catalogue, vectors
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +38,7 @@ def test_a_kill_at_every_write_of_a_commit_or_compaction_loses_nothing(
     until(lambda: edgel(*command, env=environment, check=False).returncode == 0, seconds=280)
     deaths = " ".join(os.listdir(environment["FAULT_MARKS"]))
     assert all(
-        place in deaths for place in ("begin", "index_batch", "_merge", "_replace", "finish")
+        place in deaths for place in ("begin", "index_batch", "_merge", "_replace", "_finish")
     )
     assert_holds(store, paths)
     undisturbed = Library(tmp_path / "undisturbed")
@@ -145,8 +143,8 @@ def test_a_job_whose_failure_could_not_be_recorded_is_taken_up_again(local, tmp_
         raise StoreError("The disk is full.")
 
     [path] = write_scenes(tmp_path / "pictures", 1)
-    job = begin(local.store, [Root(path=str(path.parent), model=False)], False, False)
-    monkeypatch.setattr("edgel.runners.driver.RETRY_SECONDS", 0.2)
+    job = begun(local, path.parent)
+    monkeypatch.setattr("edgel.runners.scheduler.RETRY_SECONDS", 0.2)
     with monkeypatch.context() as patch:
         patch.setattr(local.store, "commit", full)
         local.runner.start(local.store, job.id)
@@ -161,9 +159,9 @@ def test_a_shortage_of_memory_is_no_fault_of_the_file(local, tmp_path, monkeypat
         raise MemoryError
 
     [path] = write_scenes(tmp_path / "pictures", 1)
-    job = begin(local.store, [Root(path=str(path.parent), model=False)], False, False)
+    job = begun(local, path.parent)
     monkeypatch.setattr("edgel.images.load.render", short)
     while (job := local.job(job.id)).active:
-        run_step(local.store, next(due_steps(job)))
+        run_step(local.store, next(due_steps(job, local.store.state())))
     assert "memory" in local.status().failed[0].reason
     assert local.index(path.parent, model=False).added == 1

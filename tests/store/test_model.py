@@ -12,15 +12,14 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from edgel import Library
-from edgel.indexing import jobs
-from edgel.indexing.steps import due_steps, run_step, tidy
-from edgel.schema.root import Root
+from edgel.jobs.steps import due_steps, run_step
+from edgel.jobs.tidy import tidy
 from edgel.store.compaction import compact
 from edgel.store.rows import FileRow, FileStatus, write_files
 from edgel.store.state import Commit
 from edgel.store.sweep import sweep_retired
 from tests.pictures import encoded, scene
-from tests.stores import assert_holds, catalogue, ids_of
+from tests.stores import assert_holds, begun, catalogue, ids_of
 
 CONTENTS = [encoded(scene(seed, (48, 36))) for seed in range(5)]
 names = st.sampled_from(["a.jpg", "b.jpg", "c.jpg", "sub/a.jpg", "sub/d.jpg"])
@@ -113,11 +112,10 @@ class StoreModel(RuleBasedStateMachine):
         assert self.library.verify().problems == []
 
     def _begin(self):
-        root = Root(path=str(self.root), model=False)
-        return jobs.begin(self.library.store, [root], retry_failed=False, watched=False).id
+        return begun(self.library, self.root).id
 
     def _run(self, job):
-        while steps := list(due_steps(self.library.job(job))):
+        while steps := list(due_steps(self.library.job(job), self.library.store.state())):
             self.old_steps += steps
             run_step(self.library.store, steps[-1])
 

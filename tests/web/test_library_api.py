@@ -5,6 +5,7 @@ from urllib.parse import quote
 import pytest
 from PIL import Image
 
+from edgel.jobs.requests import request_result
 from tests.pictures import encoded, scene, write_scenes
 from tests.web.served import ODD_FOLDER, ODD_NAME, PICTURES, id_of
 
@@ -124,10 +125,18 @@ def test_groups_hold_every_picture_once(client):
     assert client.get(f"/api/v1/groups/{ticket}/3").status_code == 404
 
 
-def test_a_failed_task_says_why(client_of, filled, cluster):
-    client = client_of(cluster.library)
-    task = ended(client, client.post("/api/v1/groups"))
-    assert (task["state"], task["problem"]["error"]) == ("failed", "unavailable")
+def test_a_stopped_task_says_why_and_is_resumed(client, filled):
+    job = request_result(filled.store, "groups", {"count": 2})
+    assert client.post(f"/api/v1/jobs/{job.id}/cancel").json["state"] == "cancelled"
+    task = client.get(f"/api/v1/tasks/{job.id}").json
+    assert (task["state"], "cancelled" in task["problem"]["message"]) == ("failed", True)
+    assert client.get(f"/api/v1/groups/{job.id}").status_code == 404
+    again = ended(client, client.post(f"/api/v1/jobs/{job.id}/resume"))
+    assert client.get(f"/api/v1/groups/{again['id']}").json["total"] == 2
+
+
+def test_a_task_without_workers_is_refused(client_of, filled, cluster):
+    assert client_of(cluster.library).post("/api/v1/groups").json["error"] == "unavailable"
 
 
 def test_metrics_count_requests_and_pictures(client):

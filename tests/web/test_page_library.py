@@ -5,8 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
-from edgel.indexing import jobs
 from tests.pictures import encoded, scene, write_scenes
+from tests.stores import begun
 from tests.web.served import Served
 
 
@@ -75,9 +75,7 @@ def test_signing_in_under_a_prefix_keeps_the_address(open_page, tmp_path):
 
 def test_outages_are_explained_and_a_job_is_cancelled(open_page, own_redis, cluster, tmp_path):
     write_scenes(tmp_path / "pictures", 1)
-    store = cluster.library.store
-    root = jobs.root_for(store.state(), str(tmp_path / "pictures"), False, None, None)
-    jobs.begin(store, [root], retry_failed=False, watched=False)
+    begun(cluster.library, tmp_path / "pictures")
     with Served(tmp_path, *cluster.options) as server:
         page = open_page(f"{server.url}/#/library", expected=[503])
         expect(page.locator("#notices")).to_contain_text("No worker")

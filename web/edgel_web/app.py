@@ -29,7 +29,6 @@ from edgel_web.gate import Gate
 from edgel_web.settings import WebSettings
 from edgel_web.site import Site
 from edgel_web.spool import RecentUploads
-from edgel_web.tasks import Tasks
 
 # Each takes an open file, or up to half a megabyte of memory.
 HELD_QUERIES = 100
@@ -59,12 +58,13 @@ def create_app(
     allowed: Sequence[str] = (),
     model: bool = True,
     settings: WebSettings | None = None,
+    words: bool | None = None,
 ) -> APIFlask:
     """The WSGI app for a server that listens on `host`.
 
     On loopback, the user who runs the server needs no token. Everyone else does.
     """
-    site = _site_for(library, host, allowed, model, settings or WebSettings())
+    site = _site_for(library, host, allowed, model, words, settings or WebSettings())
     app = APIFlask(__name__, "Edgel", version("edgel"), docs_path=None, json_errors=False)
     app.json = _JsonInFieldOrder(app)
     app.test_client_class = InProcessClient
@@ -94,7 +94,12 @@ def create_app(
 
 
 def _site_for(
-    library: Library, host: str, allowed: Sequence[str], model: bool, settings: WebSettings
+    library: Library,
+    host: str,
+    allowed: Sequence[str],
+    model: bool,
+    words: bool | None,
+    settings: WebSettings,
 ) -> Site:
     loopback = is_loopback(host)
     # Behind a proxy, loopback is as public as any other address.
@@ -115,10 +120,9 @@ def _site_for(
         admits_own_user=private and not settings.token,
         tokens=tokens,
         sessions=Sessions(library.store.path),
-        folders=AllowedFolders(library, roots, model),
+        folders=AllowedFolders(library, roots, model, words),
         queries=Gate(settings.max_running_queries, settings.max_queued_queries),
         recent_queries=RecentUploads(HELD_QUERIES, 2 * settings.max_upload_bytes),
-        tasks=Tasks(),
     )
 
 

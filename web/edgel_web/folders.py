@@ -24,10 +24,14 @@ class DiskFolder(Record):
 
 
 class AllowedFolders:
-    def __init__(self, library: Library, roots: Iterable[str], model: bool) -> None:
+    def __init__(
+        self, library: Library, roots: Iterable[str], model: bool, words: bool | None
+    ) -> None:
         self._library = library
         self.model = model
         """Whether what web users add is indexed with the model."""
+        self.words = words
+        """Whether it gets the second pass; with None, as each folder remembers."""
         self.roots = tuple(dict.fromkeys(map(absolute, roots)))
 
     def listing(self, folder: str | None) -> DiskFolder:
@@ -52,15 +56,15 @@ class AllowedFolders:
     def start_index(self, folder: str, exclude: Sequence[str] | None = None) -> Job:
         """Index a folder. Links that were followed before stay so."""
         path = self._checked(folder)
-        known = self._library.store.state().roots.get(path)
+        known = self._library.roots().get(path)
         before = known.links_within if known else ()
         within = None if before is None else [*{*before, *self.roots} - {path}]
         return self._library.start_index(
-            path, model=self.model, exclude=exclude, links_within=within
+            path, model=self.model, words=self.words, exclude=exclude, links_within=within
         )
 
     def may_serve(self, real_path: str) -> bool:
-        return is_within(real_path, (*self.roots, *self._library.store.state().roots))
+        return is_within(real_path, (*self.roots, *self._library.roots()))
 
     def _checked(self, folder: str) -> str:
         path = absolute(folder)

@@ -15,6 +15,7 @@ from waitress.task import ErrorTask
 
 from edgel.errors import BadInput, EdgelError, StoreError, Unavailable
 from edgel.library import Library
+from edgel.paths import absolute
 from edgel.schema.job import Job
 from edgel_web.access.peer import can_tell_users
 from edgel_web.app import create_app
@@ -34,9 +35,10 @@ def serve(
     port: int,
     model: bool = True,
     allowed: Sequence[str] = (),
+    words: bool | None = None,
 ) -> None:
     """Serve until Ctrl-C or SIGTERM. Jobs that are cut short go on at the next start."""
-    app = create_app(library, host, [*folders, *allowed], model)
+    app = create_app(library, host, [*folders, *allowed], model, words=words)
     site: Site = app.extensions["edgel"]
     server = listen(app, host, port)
     stop, messages = threading.Event(), _Messages()
@@ -126,7 +128,10 @@ def _start_indexing(site: Site, folders: Sequence[str], messages: _Messages) -> 
     """Returns the folders that must wait for Redis or a worker."""
     for number, folder in enumerate(folders):
         try:
-            site.folders.start_index(folder)
+            if (root := site.library.roots().get(absolute(folder))) and root.paused:
+                say(f"Indexing {root.path} was cancelled. The page or `edgel index` resumes it.")
+            else:
+                site.folders.start_index(folder)
         except StoreError as error:
             messages(error)
         except Unavailable as error:

@@ -11,7 +11,6 @@ from edgel_web.folders import AllowedFolders
 from edgel_web.gate import Gate
 from edgel_web.settings import WebSettings
 from edgel_web.spool import RecentUploads
-from edgel_web.tasks import Tasks
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,6 @@ class Site:
     folders: AllowedFolders
     queries: Gate
     recent_queries: RecentUploads
-    tasks: Tasks
 
     def home_url(self, port: object, prefix: str) -> str:
         """The page's address on the server's own machine."""

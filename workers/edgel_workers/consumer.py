@@ -43,8 +43,8 @@ def consume(url: str, store: str, worker: Worker) -> None:
     def step(message: str) -> None:
         do_step(keys(), worker.name, message)
 
-    def answer(function: str, ticket: str) -> None:
-        do_answer(keys(), function, ticket)
+    def answer(task: str, ticket: str) -> None:
+        do_answer(keys(), task, ticket)
 
     def warm_up(**_: object) -> None:
         # OpenCV and ONNX Runtime hang in a child that is forked after their use.

@@ -5,8 +5,9 @@ Any process may do this at any moment, so no job depends on one process staying 
 
 from itertools import islice
 
-from edgel.indexing.jobs import fail
-from edgel.indexing.steps import Step, due_steps
+from edgel.errors import JobFailed
+from edgel.jobs.lifecycle import fail
+from edgel.jobs.steps import Step, due_steps
 from edgel.runners.driver import is_driven
 from edgel.text import printable
 from edgel_workers.leases import claim_to_send
@@ -18,12 +19,12 @@ REFUSAL_SECONDS = 24 * 3600
 
 
 def lease_name(step: Step) -> str:
-    return f"{step.job}-{step.kind}-{step.batch}"
+    return f"{step.job}-{step.name}"
 
 
 def dispatch(keys: RedisKeys) -> None:
-    store = keys.store
-    jobs = [job for job in store.state().active_jobs if not is_driven(store, job.id)]
+    store, state = keys.store, keys.store.state()
+    jobs = [job for job in state.active_jobs if not is_driven(store, job.id)]
     if not jobs:
         return
     processes = sum(worker.processes for worker in live_workers(keys, "index"))
@@ -31,9 +32,9 @@ def dispatch(keys: RedisKeys) -> None:
     room = window * len(jobs) - keys.waiting("index")
     for job in jobs:
         if reason := refusal_by_all(keys, job.id):
-            fail(store, job.id, reason)
+            fail(store, job.id, JobFailed(reason))
             continue
-        for step in islice(due_steps(job), window):
+        for step in islice(due_steps(job, state), window):
             if room > 0 and claim_to_send(keys, "index", lease_name(step)):
                 keys.send("index", STEP_TASK, step.to_json())
                 room -= 1

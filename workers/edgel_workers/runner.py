@@ -18,7 +18,7 @@ from edgel_workers.presence import HEARTBEAT_SECONDS, live_workers
 from edgel_workers.redis_keys import ANSWER_TASK, Broker, RedisKeys
 from edgel_workers.tickets import Ticket
 
-TRIES_PER_QUESTION = 3
+TRIES_PER_TASK = 3
 SEARCH_SECONDS = 120
 # How long a job's watcher sits through an absence of Redis or of all workers.
 OUTAGE_SECONDS = 60
@@ -86,16 +86,16 @@ class CeleryRunner:
     def _ask_a_worker(
         self, store: Store, task: ReadTask[Request, Reply], request: Request, uploads: Uploads
     ) -> str:
-        queue: Queue = "index" if task.about_whole_library else "query"
+        queue: Queue = "query"
         self.require(store, queue)
         keys, name = RedisKeys(self._broker, store), uuid.uuid4().hex
         ticket, deadline, tries = Ticket(keys, name), time.monotonic() + SEARCH_SECONDS, 0
         try:
-            while task.about_whole_library or time.monotonic() < deadline:
+            while time.monotonic() < deadline:
                 if claim_to_send(keys, queue, name) and not (tries and ticket.is_answered()):
-                    if tries < TRIES_PER_QUESTION:
+                    if tries < TRIES_PER_TASK:
                         ticket.open(request.to_json(), uploads)
-                        keys.send(queue, ANSWER_TASK, task.function, name)
+                        keys.send(queue, ANSWER_TASK, task.name, name)
                         tries += 1
                     elif not keys.waiting(queue):  # Or else it may only be waiting its turn.
                         raise UnreadablePicture("This request crashes every worker that takes it.")

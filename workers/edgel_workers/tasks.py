@@ -7,9 +7,9 @@ from contextlib import suppress
 from redis import RedisError
 
 from edgel.errors import EdgelError
-from edgel.indexing.steps import Step, run_step
+from edgel.jobs.steps import Step, run_step
 from edgel.runners.child import reason_for
-from edgel.runners.read_tasks import BY_FUNCTION
+from edgel.runners.read_tasks import BY_NAME
 from edgel.text import printable
 from edgel_workers.cache import cache_reply
 from edgel_workers.dispatch import decline, dispatch, has_declined, lease_name
@@ -41,8 +41,8 @@ def do_step(keys: RedisKeys, worker: str, message: str) -> None:
             time.sleep(YIELD_SECONDS)
 
 
-def do_answer(keys: RedisKeys, function: str, ticket_name: str) -> None:
-    task, ticket = BY_FUNCTION[function], Ticket(keys, ticket_name)
+def do_answer(keys: RedisKeys, task_name: str, ticket_name: str) -> None:
+    task, ticket = BY_NAME[task_name], Ticket(keys, ticket_name)
     with suppress(RedisError), running(keys, ticket_name) as mine:
         if not (contents := mine and ticket.contents()):
             return

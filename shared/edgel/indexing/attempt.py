@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from edgel.errors import JobFailed
-from edgel.indexing.jobs import folder_of
-from edgel.schema.job import Job
 from edgel.settings import settings
 from edgel.store.disk import writing_to
 from edgel.store.store import Store
 
 # A process can be killed from outside while it is at any file, so one death proves nothing.
 DEATHS_TO_BLAME_A_FILE = 3
+# A machine that was suspended wakes with the time limit overrun, at whatever file was in hand.
+TIMEOUTS_TO_BLAME_A_FILE = 2
 DEATHS_TO_GIVE_UP = 10
 
 Stage = Literal["read", "decode", "other"]
@@ -52,9 +52,8 @@ class Attempt:
 
 
 @contextmanager
-def attempt_at(store: Store, job: Job, name: str) -> Iterator[Attempt]:
+def attempt_at(store: Store, folder: Path, name: str) -> Iterator[Attempt]:
     """Only a try that dies leaves its journal behind."""
-    folder = folder_of(store, job.id)
     crashes = _crashes([_text_of(path) for path in folder.glob(f"{name}.*")])
     path = folder / f"{name}.{uuid.uuid4().hex}"
     with writing_to(store.path):
@@ -77,6 +76,7 @@ def _text_of(journal: Path) -> str:
 def _crashes(journals: list[str]) -> dict[int, Crash]:
     crashes = {}
     deaths: Counter[int | None] = Counter()
+    timeouts: Counter[int] = Counter()
     for text in journals:
         if not (marks := re.findall(r"^@(\w+) (\d+)$", text, re.MULTILINE)):
             continue
@@ -85,11 +85,13 @@ def _crashes(journals: list[str]) -> dict[int, Crash]:
             deaths[None] += 1
         elif "Timeout (" in text:
             limit = f"{settings().max_seconds_per_file:g} seconds (EDGEL_MAX_SECONDS_PER_FILE)"
-            crashes[position] = Crash(stage, f"took over {limit} to {stage}")
+            timeouts[position] += 1
+            if timeouts[position] >= TIMEOUTS_TO_BLAME_A_FILE:
+                crashes[position] = Crash(stage, f"took over {limit} to {stage}")
         else:
             deaths[position] += 1
             if deaths[position] >= DEATHS_TO_BLAME_A_FILE:
                 crashes[position] = Crash(stage, f"crashes the process that tries to {stage} it")
     if deaths[None] >= DEATHS_TO_GIVE_UP:
-        raise JobFailed("The indexing process keeps dying. It may be short of memory.")
+        raise JobFailed("The job's process keeps dying. It may be short of memory.")
     return crashes

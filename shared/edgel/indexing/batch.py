@@ -1,19 +1,20 @@
-"""One batch of a plan: read, describe, and commit the results together with the progress."""
+"""One batch of files: each is read, described unless its content is known, and written as rows."""
 
 import datetime
 import time
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from edgel.descriptors.embedding import prepare
 from edgel.descriptors.registry import ALL, MODEL_FREE
 from edgel.errors import EdgelError, ModelUnavailable, UnreadablePicture
-from edgel.indexing.attempt import Attempt, attempt_at
+from edgel.indexing.attempt import Attempt
 from edgel.indexing.describe import Describer, Unfinished
-from edgel.indexing.jobs import advance, require_readable
+from edgel.indexing.file_plan import Item
 from edgel.indexing.plan import without_model_note
-from edgel.indexing.plan_file import Item, StoredPlan
 from edgel.indexing.read import Content, read, refusal
+from edgel.indexing.roots import require_readable
 from edgel.schema.job import Job
 from edgel.store.catalogue import seconds
 from edgel.store.rows import (
@@ -25,15 +26,23 @@ from edgel.store.rows import (
     write_pictures,
     write_thumbnails,
 )
-from edgel.store.state import Commit, State
+from edgel.store.state import SegmentEntry
 from edgel.store.store import Store
 
 # How long a watched file that lacks its end is taken to be still arriving.
 ARRIVING_SECONDS = 30
 
 
-def index_batch(store: Store, job: Job, number: int) -> None:
-    items = StoredPlan(store, job).batch(number)
+class IndexedBatch(NamedTuple):
+    added: list[SegmentEntry]
+    counts: Counter[str]
+    postponed: int
+    reused: set[str]
+    """The pictures whose stored features or thumbnails the new rows count on."""
+    notes: list[str]
+
+
+def index_batch(store: Store, job: Job, items: Sequence[Item], attempt: Attempt) -> IndexedBatch:
     notes = []
     if any(item.root.model for item in items):
         try:
@@ -41,36 +50,23 @@ def index_batch(store: Store, job: Job, number: int) -> None:
         except ModelUnavailable as error:
             notes.append(without_model_note(error))
             items = [item._replace(root=item.root.replace(model=False)) for item in items]
-    with attempt_at(store, job, f"batch-{number}") as attempt:
-        contents = [_read(attempt, position, item) for position, item in enumerate(items)]
-        _require_roots(items, contents)
-        describer = Describer(store.snapshot(), (c.id for c in contents if isinstance(c, Content)))
-        rows = [
-            _describe(attempt, position, items[position], content, describer, job.watched)
-            if isinstance(content, Content)
-            else content
-            for position, content in enumerate(contents)
-        ]
-        added = [
-            *write_pictures(store.path, describer.pictures),
-            *write_thumbnails(store.path, describer.thumbnails),
-            *write_files(store.path, [row for row in rows if row], job.id),
-        ]
+    contents = [_read(attempt, position, item) for position, item in enumerate(items)]
+    _require_roots(items, contents)
+    describer = Describer(store.snapshot(), (c.id for c in contents if isinstance(c, Content)))
+    rows = [
+        _describe(attempt, position, items[position], content, describer, job.watched)
+        if isinstance(content, Content)
+        else content
+        for position, content in enumerate(contents)
+    ]
+    added = [
+        *write_pictures(store.path, describer.pictures),
+        *write_thumbnails(store.path, describer.thumbnails),
+        *write_files(store.path, [row for row in rows if row], job.id),
+    ]
     counts = Counter(_condition(item, row) for item, row in zip(items, rows, strict=True) if row)
-
-    def decide(now: Job, _: State) -> Commit | None:
-        progressed = (
-            now.with_done(number)
-            .with_notes(*notes)
-            .replace(
-                files_done=now.files_done + len(items),
-                counts=now.counts.plus(**counts, described=describer.decoded),
-                postponed=now.postponed + rows.count(None),
-            )
-        )
-        return None if now.has_done(number) else Commit(jobs=(progressed,))
-
-    advance(store, job.id, decide, added)
+    counts["described"] = describer.decoded
+    return IndexedBatch(added, counts, rows.count(None), describer.found, notes)
 
 
 def _read(attempt: Attempt, position: int, item: Item) -> Content | FileRow | None:

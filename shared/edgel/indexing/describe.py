@@ -29,6 +29,8 @@ class Describer:
             i for i, row in zip(ids, thumbnail_rows, strict=True) if row != ABSENT
         }
         self._known = _stored_rows(snapshot, ids)
+        self.found = self._with_thumbnail & self._known.keys()
+        """The contents that the store had already."""
 
     def describe(
         self, picture_id: str, data: bytes, descriptors: Sequence[Descriptor], whole_only: bool

@@ -1,29 +1,36 @@
-"""The end of a job: files that are gone leave the catalogue, and moves are told from removals.
+"""The end of a scan: files that are gone leave the catalogue, and moves are told from removals.
 
 This comes last so that a moved picture is never out of the library.
 """
 
 import os
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
-from edgel.indexing.jobs import advance
-from edgel.indexing.plan_file import StoredPlan
-from edgel.paths import is_within
+from edgel.indexing.file_plan import StoredPlan
 from edgel.schema.job import Job
 from edgel.store.catalogue import Catalogue
 from edgel.store.columns import Rows
 from edgel.store.keys import hex_ids, path_keys
 from edgel.store.rows import FileRow, FileStatus, write_files
-from edgel.store.state import Commit, State
+from edgel.store.state import SegmentEntry, State
 from edgel.store.store import Store
 from edgel.store.table import ABSENT
 
 
-def finish(store: Store, job: Job) -> None:
+class Departures(NamedTuple):
+    tombstones: list[SegmentEntry]
+    moved: int
+    removed: int
+    left_roots: tuple[str, ...]
+    """The roots that have moved away whole."""
+
+
+def departures(store: Store, job: Job, plan: StoredPlan) -> Departures:
     state, snapshot = store.state_and_snapshot()
-    catalogue, plan = snapshot.catalogue, StoredPlan(store, job)
+    catalogue = snapshot.catalogue
     new = _rows_of(catalogue, plan.new_paths())
     new = new[catalogue.indexed[new] & (catalogue.take("generation", new) == job.id)]
     renamed = _renamed_to(catalogue, new)
@@ -34,15 +41,8 @@ def finish(store: Store, job: Job) -> None:
     if left_roots:
         gone = np.union1d(gone, np.flatnonzero(catalogue.under(left_roots)))
     tombstones = [FileRow(path, FileStatus.REMOVED) for path in catalogue.take_bytes("path", gone)]
-
-    def decide(now: Job, state: State) -> Commit:
-        counts = now.counts.plus(added=-moved, moved=moved, removed=len(pictures_gone) - moved)
-        overtaken = [_overtaken(other) for other in state.active_jobs if _covers(now, other)]
-        return Commit(
-            jobs=(*overtaken, now.replace(counts=counts).ended("done")), forgotten=left_roots
-        )
-
-    advance(store, job.id, decide, write_files(store.path, tombstones, job.id))
+    added = write_files(store.path, tombstones, job.id)
+    return Departures(added, moved, len(pictures_gone) - moved, left_roots)
 
 
 def _rows_of(catalogue: Catalogue, paths: list[bytes]) -> Rows:
@@ -78,17 +78,3 @@ def _roots_left_by(catalogue: Catalogue, renamed: Rows, state: State) -> tuple[s
 
     missing = [root for root in state.roots if len(renamed) and not os.path.lexists(root)]
     return tuple(filter(has_left, missing))
-
-
-def _covers(job: Job, other: Job) -> bool:
-    """Whether `job` has done all that an older job set out to do."""
-    whole = job.id > other.id and not job.postponed and job.retry_failed >= other.retry_failed
-    return whole and all(
-        is_within(root.path, [mine.path for mine in job.roots if mine.model >= root.model])
-        for root in other.roots
-    )
-
-
-def _overtaken(job: Job) -> Job:
-    counts = job.counts.plus(unchanged=job.files - job.files_done)
-    return job.replace(counts=counts, files_done=job.files).ended("done")

@@ -1,8 +1,10 @@
 """Comparing folders with the catalogue, to find the files that must be read."""
 
+import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +12,7 @@ from edgel.descriptors.base import Descriptor
 from edgel.descriptors.embedding import prepare
 from edgel.descriptors.registry import ALL, MODEL_FREE
 from edgel.errors import ModelUnavailable
-from edgel.indexing.jobs import advance
-from edgel.indexing.plan_file import Plan
+from edgel.indexing.file_plan import FilePlan
 from edgel.indexing.walk import Listing, holds_anything, walk
 from edgel.schema.job import Counts, Job
 from edgel.schema.root import Root
@@ -20,7 +21,6 @@ from edgel.store.columns import Array, Mask
 from edgel.store.keys import ID_BYTES, path_keys
 from edgel.store.rows import FileStatus, Stamp
 from edgel.store.snapshot import Snapshot
-from edgel.store.state import Commit, State
 from edgel.store.store import Store
 from edgel.store.table import ABSENT
 from edgel.store.unchanged import same_stamps
@@ -38,7 +38,18 @@ def without_model_note(error: ModelUnavailable) -> str:
     return f"Indexed without the model; the next index fills it in. {error}"
 
 
-def plan(store: Store, job: Job) -> None:
+class Scan(NamedTuple):
+    """What a walk of a job's folders found."""
+
+    roots: list[Root]
+    """With their mounts and offline folders as they are now."""
+    plan: FilePlan
+    untouched: Counts
+    postponed: int
+    notes: list[str]
+
+
+def scan(store: Store, job: Job, show_download: Callable[[int, int], None]) -> Scan:
     state, snapshot = store.state_and_snapshot()
     listings = [walk(root, state.roots) for root in job.roots]
     roots = [_as_found(*pair, snapshot.catalogue) for pair in zip(job.roots, listings, strict=True)]
@@ -56,25 +67,7 @@ def plan(store: Store, job: Job) -> None:
             notes.append(without_model_note(error))
             changes.wants_model[:] = False
             roots = [root.replace(model=False) for root in roots]
-    planned = changes.plan()
-    outcome = job.with_notes(*notes).replace(
-        state="running",
-        roots=tuple(roots),
-        plan=planned.write(store, job),
-        files=len(planned.paths),
-        batches=len(planned.batch_bounds) - 1,
-        counts=changes.untouched(),
-        postponed=int(changes.unsettled.sum()),
-    )
-
-    def decide(now: Job, state: State) -> Commit | None:
-        found = [(state.roots[root.path], root) for root in roots if root.path in state.roots]
-        updated = tuple(
-            known.replace(mounts=root.mounts, offline=root.offline) for known, root in found
-        )
-        return Commit(jobs=(outcome,), roots=updated) if now.state == "planning" else None
-
-    advance(store, job.id, decide)
+    return Scan(roots, changes.plan(), changes.untouched(), int(changes.unsettled.sum()), notes)
 
 
 def _as_found(root: Root, listing: Listing, catalogue: Catalogue) -> Root:
@@ -108,6 +101,8 @@ class _Changes:
         self._still_broken = same & (status == FileStatus.BROKEN.value) & (not job.retry_failed)
         young = abs(time.time_ns() - ctimes) < SETTLE_SECONDS * 1e9
         self.unsettled = young & ~same & job.watched
+        if restless := set(map(os.fsencode, job.request.get("restless", ()))):
+            self.unsettled &= np.array([path not in restless for path in self._paths], bool)
         self.wants_model = np.array([root.model for root in roots], bool)[self._root_numbers]
 
     def _recorded(self, column: str, otherwise: int = -1) -> Array:
@@ -135,7 +130,7 @@ class _Changes:
     def untouched(self) -> Counts:
         return Counts(unchanged=int(self._up_to_date().sum()), failed=int(self._still_broken.sum()))
 
-    def plan(self) -> Plan:
+    def plan(self) -> FilePlan:
         catalogue = self._snapshot.catalogue
         order = sorted(np.flatnonzero(self.to_read()).tolist(), key=self._paths.__getitem__)
         chosen = np.array(order, np.intp)
@@ -144,7 +139,7 @@ class _Changes:
         gone = catalogue.under(root.path for root in self._roots)
         gone &= ~catalogue.under(path for root in self._roots for path in root.offline)
         gone[self._rows[self._rows != ABSENT]] = False
-        return Plan(
+        return FilePlan(
             paths=[self._paths[position] for position in order],
             roots=self._root_numbers[chosen],
             ids_before=ids,

@@ -1,9 +1,11 @@
 """What the library holds, and what is being done to it."""
 
 import os
+from collections.abc import Collection
 
 import numpy as np
 
+from edgel.paths import is_within
 from edgel.schema.status import Failure, Folder, RunnerStatus, Status
 from edgel.store.browsing import FolderIndex
 from edgel.store.store import Store
@@ -24,6 +26,9 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
             images=sum(index.under(path).values()),
             exclude=root.exclude + root.forgotten,
             offline=root.offline,
+            leaving=_leaving(path, state.roots, index),
+            words=root.model and root.words,
+            paused=root.paused,
         )
         for path, root in sorted(state.roots.items())
     ]
@@ -31,9 +36,15 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
         store=str(store.path),
         images=int(np.count_nonzero(catalogue.indexed)),
         without_model=int(snapshot.file_counts[lacking].sum()) if lacking.any() else 0,
+        edition=state.version,
         failed_count=len(failed),
         failed=[Failure(path=path, reason=reason) for path, reason in failures],
         folders=folders,
         jobs=[state.jobs[number] for number in sorted(state.jobs, reverse=True)],
         **dict(runner),
     )
+
+
+def _leaving(root: str, roots: Collection[str], index: FolderIndex) -> int:
+    inner = [path for path in roots if path != root and is_within(path, [root])]
+    return sum(count for path, count in index.under(root).items() if not is_within(path, inner))

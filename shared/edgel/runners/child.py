@@ -14,7 +14,7 @@ import traceback
 from contextlib import suppress
 
 from edgel.errors import EdgelError, JobFailed
-from edgel.indexing.steps import Step, run_step
+from edgel.jobs.steps import Step, run_step
 from edgel.store.store import Store
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -64,7 +64,7 @@ class Child:
         assert process.stdout
         self._failed_starts = 0 if process.stdout.readline() else self._failed_starts + 1
         if self._failed_starts >= FAILED_STARTS_TO_GIVE_UP:
-            raise JobFailed("The indexing process dies as it starts. It may be short of memory.")
+            raise JobFailed("The job's process dies as it starts. It may be short of memory.")
         return process
 
 

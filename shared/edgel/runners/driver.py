@@ -1,24 +1,24 @@
 """Taking one job from start to end on this machine."""
 
-import math
 import threading
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from edgel.errors import EdgelError
-from edgel.indexing.jobs import fail, folder_of
-from edgel.indexing.steps import Step, due_steps, job_awaiting, run_step
+from edgel.errors import EdgelError, JobFailed
+from edgel.jobs.lifecycle import fail
+from edgel.jobs.steps import Step, due_steps, job_awaiting, run_step
+from edgel.jobs.storage import folder_of
 from edgel.runners.child import Child, reason_for
-from edgel.schema.job import Job
+from edgel.schema.job import JobKind
 from edgel.store.disk import writing_to
 from edgel.store.store import Store
 
 CANCEL_CHECK_SECONDS = 0.1
-RETRY_SECONDS = 30
+# Their plan and finish are light, so a rescan that finds nothing new starts no process.
+PLANNED_IN_THIS_PROCESS: tuple[JobKind, ...] = ("index", "forget")
 
 
 def _lock_path(store: Store, job: int) -> Path:
@@ -37,69 +37,73 @@ def is_driven(store: Store, job: int) -> bool:
 
 
 class Driver(threading.Thread):
-    def __init__(self, store: Store, job: int, processes: int, turn: threading.Semaphore) -> None:
+    def __init__(self, store: Store, job: int, processes: int, on_end: Callable[[], None]) -> None:
         super().__init__(daemon=True)
-        self._store, self._job, self._turn = store, job, turn
+        self._store, self._job, self._on_end = store, job, on_end
         self._children = [Child(store) for _ in range(processes)]
         self._taking = threading.Lock()
-        self.error: str | None = None
-        self._ended = math.inf
-
-    @property
-    def holds_its_job(self) -> bool:
-        """A job whose failure the store could not even record is tried again after a pause."""
-        resting = bool(self.error) and time.monotonic() < self._ended + RETRY_SECONDS
-        return self.is_alive() or resting
+        self._error: str | None = None
+        self.unrecorded_error: str | None = None
+        self.ended = False
 
     def run(self) -> None:
         try:
             with writing_to(self._store.path):
                 lock = FileLock(_lock_path(self._store, self._job), timeout=0.5)
-                with suppress(Timeout), lock, self._turn:
+                with suppress(Timeout), lock:
                     self._drive()
         except Exception as error:
-            self.error = reason_for(error)
-        if self.error:
-            with suppress(EdgelError):  # The store may be what failed.
-                fail(self._store, self._job, self.error)
-        self._ended = time.monotonic()
-
-    def _active_job(self) -> Job | None:
-        job = self._store.state().jobs.get(self._job)
-        return job if job and job.active and not self.error else None
+            self._error = reason_for(error)
+        for child in self._children:
+            child.close()
+        if self._error:
+            try:
+                if not fail(self._store, self._job, JobFailed(self._error)):
+                    self.unrecorded_error = self._error  # The job had ended; tidying failed.
+            except EdgelError:  # The store may be what failed.
+                self.unrecorded_error = self._error
+        self.ended = True
+        self._on_end()
 
     def _drive(self) -> None:
-        while job := self._active_job():
-            step = next(due_steps(job))
-            if step.kind == "batch":
-                self._run_batches(due_steps(job))
-            else:
+        while not self._error:
+            state = self._store.state()
+            job = state.jobs.get(self._job)
+            if not job or not (step := next(due_steps(job, state), None)):
+                return
+            if step.stage == "batch":
+                self._run_in(self._children, due_steps(job, state))
+            elif job.kind in PLANNED_IN_THIS_PROCESS:
                 run_step(self._store, step)
+            else:
+                self._run_in(self._children[:1], iter([step]))
 
-    def _run_batches(self, steps: Iterator[Step]) -> None:
+    def _must_stop(self) -> bool:
+        job = self._store.state().jobs.get(self._job)
+        return bool(self._error) or not job or job.state in ("cancelled", "failed")
+
+    def _run_in(self, children: list[Child], steps: Iterator[Step]) -> None:
         threads = [
             threading.Thread(target=self._feed, args=[child, steps], daemon=True)
-            for child in self._children
+            for child in children
         ]
         for thread in threads:
             thread.start()
         for thread in threads:
             while thread.is_alive():
                 thread.join(CANCEL_CHECK_SECONDS)
-                if not self._active_job():
-                    for child in self._children:
+                if self._must_stop():
+                    for child in children:
                         child.kill()
 
     def _feed(self, child: Child, steps: Iterator[Step]) -> None:
         try:
             while step := self._take(steps):
-                while not self.error and job_awaiting(self._store, step):
+                while not self._error and job_awaiting(self._store.state(), step):
                     child.run(step)
         except Exception as error:
-            self.error = self.error or reason_for(error)
-        finally:
-            child.close()
+            self._error = self._error or reason_for(error)
 
     def _take(self, steps: Iterator[Step]) -> Step | None:
         with self._taking:
-            return next(steps, None) if self._active_job() else None
+            return None if self._must_stop() else next(steps, None)

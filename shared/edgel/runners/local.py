@@ -1,27 +1,24 @@
-"""The runner that needs no server: questions in this process, indexing on all cores."""
+"""The runner that needs no server: searches in this process, jobs on all cores."""
 
 import platform
 import threading
-import time
 from pathlib import Path
 
-from edgel.errors import JobFailed
-from edgel.runners.driver import Driver, is_driven
+from edgel.jobs.lifecycle import blockers
+from edgel.runners.driver import is_driven
 from edgel.runners.read_tasks import ReadTask, Reply, Request, Uploads, from_cache
+from edgel.runners.scheduler import Scheduler
 from edgel.schema.status import QUEUES, Queue, RunnerStatus, Worker
 from edgel.settings import settings
 from edgel.store.store import Store
 
 CACHED_REPLIES = 64
-# More than one, so that a small job need not wait for a large one.
-JOBS_AT_ONCE = 2
 
 
 class LocalRunner:
     def __init__(self, processes: int | None = None) -> None:
         self._processes = processes or settings().process_count
-        self._drivers: dict[tuple[Path, int], Driver] = {}
-        self._turn = threading.Semaphore(JOBS_AT_ONCE)
+        self._schedulers: dict[Path, Scheduler] = {}
         self._replies: dict[str, str] = {}
         self._lock = threading.Lock()
 
@@ -42,30 +39,21 @@ class LocalRunner:
         """This machine is always there."""
 
     def start(self, store: Store, job: int) -> None:
-        with self._lock:
-            self._drivers = {key: d for key, d in self._drivers.items() if d.holds_its_job}
-            if (store.path, job) not in self._drivers and not is_driven(store, job):
-                driver = Driver(store, job, self._processes, self._turn)
-                self._drivers[store.path, job] = driver
-                driver.start()
+        self._scheduler(store).start(job)
 
     def wait(self, store: Store, job: int, seconds: float) -> bool:
-        if driver := self._drivers.get((store.path, job)):
-            driver.join(seconds)
-            if driver.is_alive():
-                return False
-            if driver.error:
-                self._drivers.pop((store.path, job), None)
-                raise JobFailed(driver.error)
-        if all(active.id != job for active in store.state().active_jobs):
-            return True
-        self.start(store, job)  # Another process has it, or had it until it died.
-        time.sleep(seconds)
-        return False
+        return self._scheduler(store).wait(job, seconds)
 
     def status(self, store: Store) -> RunnerStatus:
         worker = Worker(name=platform.node(), queues=QUEUES, processes=self._processes)
-        mine = {job for (_, job), driver in self._drivers.items() if driver.is_alive()}
-        others = [job.id for job in store.state().active_jobs if job.id not in mine]
-        interrupted = tuple(job for job in others if not is_driven(store, job))
+        mine, state = self._scheduler(store).jobs, store.state()
+        others = [job for job in state.active_jobs if job.id not in mine]
+        due = [job.id for job in others if job.state != "planning" or not blockers(job, state)]
+        interrupted = tuple(job for job in due if not is_driven(store, job))
         return RunnerStatus(runner="local", workers=(worker,), interrupted=interrupted)
+
+    def _scheduler(self, store: Store) -> Scheduler:
+        with self._lock:
+            if store.path not in self._schedulers:
+                self._schedulers[store.path] = Scheduler(store, self._processes)
+            return self._schedulers[store.path]

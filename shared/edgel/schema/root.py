@@ -11,6 +11,10 @@ class Root(Record):
     forgotten: tuple[str, ...] = ()
     """Folders inside it that were taken out of the library."""
     model: bool = True
+    words: bool = True
+    """Whether its pictures get the second pass, which makes them searchable by words."""
+    paused: str | None = None
+    """The kind of job that the user cancelled here. No watcher begins it again."""
     links_within: tuple[str, ...] | None = None
     """Links are followed only into these folders; with None, anywhere."""
     mounts: tuple[str, ...] = ()

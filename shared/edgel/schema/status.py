@@ -39,17 +39,26 @@ class Folder(Record):
     offline: tuple[str, ...]
     """The folder itself, or folders inside it, that the last scan could not see."""
 
+    leaving: int
+    """How many pictures forgetting it takes out: those of folders added inside it stay."""
+    words: bool
+    """Whether its pictures are made searchable by words."""
+    paused: str | None
+    """The kind of job that was cancelled here. It rests until a rescan or a resume."""
+
 
 class Status(Record):
     store: str
     images: int
     without_model: int
     """How many of the images lack the embedding."""
+    edition: str
+    """Changes whenever the answer to a search may."""
     failed_count: int
     failed: list[Failure]
     folders: list[Folder]
     jobs: list[Job]
-    """The unfinished jobs and the last finished ones, newest first."""
+    """The unfinished jobs and the last few of each kind, newest first."""
     interrupted: tuple[int, ...]
     """The unfinished jobs that nobody is working on."""
     runner: str

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from edgel.errors import EmptyLibrary
 from edgel.schema.answer import Answer
 from edgel.schema.query import Query
-from edgel.search import codes
 from edgel.search.ranking import Ranking
 from edgel.search.results import answer_of
 from edgel.store.snapshot import Snapshot
@@ -19,8 +18,3 @@ def search(snapshot: Snapshot, query: Query, uploads: Mapping[str, bytes]) -> An
     if not snapshot.live.any():
         raise EmptyLibrary("The library has no pictures yet. Index a folder first.")
     return answer_of(Ranking(snapshot, query, uploads))
-
-
-def prepare(snapshot: Snapshot) -> None:
-    """Build the short codes that a large library's first search would otherwise wait for."""
-    codes.build(snapshot)

@@ -105,6 +105,11 @@ class Snapshot:
         jpegs = iter(self.thumbnails.take_bytes("jpeg", rows[rows != ABSENT]))
         return [None if row == ABSENT else next(jpegs) for row in rows]
 
+    def holds(self, ids: Iterable[str]) -> bool:
+        """Whether each of these pictures has its features and its thumbnail."""
+        keys = id_keys(ids)
+        return all((table.find(keys) != ABSENT).all() for table in (self.pictures, self.thumbnails))
+
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A value that this process computes once from this snapshot."""
         if key not in self._memos:

@@ -3,14 +3,13 @@
 from typing import Literal, Self
 
 from edgel.paths import is_within
-from edgel.schema.job import Job
+from edgel.schema.job import Job, without_old
 from edgel.schema.record import Record
 from edgel.schema.root import Root
 
 TableName = Literal["files", "pictures", "thumbnails", "vectors", "pairs", "facts"]
 # What Edgel has worked out about pictures. No search reads these tables.
 FINDINGS: tuple[TableName, ...] = ("pairs", "facts")
-FINISHED_JOBS_KEPT = 20
 
 
 class SegmentEntry(Record):
@@ -82,14 +81,8 @@ class State(Record):
             version=f"{number}@{commit.time}" if changes_content else self.version,
             segments=kept + commit.added,
             retired=waiting | dict.fromkeys(commit.retired, commit.time),
-            jobs=_without_old(self.jobs | {job.id: job for job in commit.jobs}),
+            jobs=without_old(self.jobs | {job.id: job for job in commit.jobs}),
             roots=roots | {root.path: root for root in commit.roots},
             purge_due=self.purge_due if commit.purge_due is None else commit.purge_due,
             dismissed=dismissed + commit.dismissed,
         )
-
-
-def _without_old(jobs: dict[int, Job]) -> dict[int, Job]:
-    finished = sorted((job.finished, job.id) for job in jobs.values() if job.finished)
-    old = {number for _, number in finished[:-FINISHED_JOBS_KEPT]}
-    return {number: job for number, job in jobs.items() if number not in old}

@@ -1,6 +1,5 @@
 """Deleting the files that the log no longer needs."""
 
-import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -27,18 +26,13 @@ def sweep_retired(store: Store, grace: float = GRACE_SECONDS) -> None:
 
 
 def sweep_leftovers(store: Store) -> None:
-    """Delete the plans of finished jobs, and what killed writers never committed."""
-    job_folders = list(store.path.glob("jobs/*"))
+    """Delete what killed writers never committed."""
     files = [
         p
         for name in ("drafts", "derived", *get_args(TableName))
         for p in store.path.glob(f"{name}/*")
     ]
     state = store.state()
-    active = {str(job.id) for job in state.active_jobs}
-    for folder in job_folders:
-        if folder.name not in active:
-            shutil.rmtree(folder, ignore_errors=True)
     needed = {Path(name).stem for name in (*state.retired, *(e.name for e in state.segments))}
     for path in files:
         with suppress(FileNotFoundError):

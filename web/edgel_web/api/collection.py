@@ -1,26 +1,21 @@
 """Questions about the whole library: its duplicates and its groups."""
 
-from collections.abc import Callable
-
 from pydantic import Field
 
 from edgel.errors import NotFound
 from edgel.schema.answer import File
 from edgel.schema.collection import (
     DuplicateGroup,
-    Duplicates,
     DuplicatesRequest,
     Group,
-    Groups,
     GroupsRequest,
 )
 from edgel.schema.query import MethodName, PictureId
 from edgel.schema.record import Record
-from edgel_web.api.jobs import Accepted, accepted
+from edgel_web.api.jobs import Accepted, Task, accepted_task, job_number, require_room_for_a_task
 from edgel_web.api.paging import Paging
 from edgel_web.routes import api_routes
 from edgel_web.site import site
-from edgel_web.tasks import Task
 
 routes = api_routes("Collection")
 
@@ -63,7 +58,8 @@ class GroupsPage(Record):
 @routes.output(Task, status_code=202)
 def find_duplicates(asked: DuplicatesRequest) -> Accepted:
     """Begin to look for identical files and edited copies."""
-    return _start(site().library.duplicates, asked)
+    require_room_for_a_task()
+    return accepted_task(site().library.start_duplicates(**dict(asked)))
 
 
 @routes.get("/duplicates/<ticket>")
@@ -71,7 +67,7 @@ def find_duplicates(asked: DuplicatesRequest) -> Accepted:
 @routes.output(DuplicatesPage)
 def duplicates(ticket: str, page: Paging) -> DuplicatesPage:
     """Get the duplicates that a finished task found."""
-    found = site().tasks.result(ticket, Duplicates)
+    found = site().library.found_duplicates(job_number(ticket))
     return DuplicatesPage(total=len(found.groups), notes=found.notes, groups=page.of(found.groups))
 
 
@@ -89,7 +85,8 @@ def dismiss(asked: Dismissal) -> Dismissal:
 @routes.output(Task, status_code=202)
 def find_groups(asked: GroupsRequest) -> Accepted:
     """Begin to sort the library into groups of like pictures."""
-    return _start(site().library.groups, asked)
+    require_room_for_a_task()
+    return accepted_task(site().library.start_groups(**dict(asked)))
 
 
 @routes.get("/groups/<ticket>")
@@ -97,7 +94,7 @@ def find_groups(asked: GroupsRequest) -> Accepted:
 @routes.output(GroupsPage)
 def groups(ticket: str, page: Paging) -> GroupsPage:
     """Get the groups that a finished task found, each with its first few files."""
-    found = site().tasks.result(ticket, Groups)
+    found = site().library.found_groups(job_number(ticket))
     covers = [
         _page_of(group, number, _COVER)
         for number, group in enumerate(page.of(found.groups), page.offset)
@@ -111,7 +108,7 @@ def groups(ticket: str, page: Paging) -> GroupsPage:
 @routes.output(GroupPage)
 def group(ticket: str, number: int, page: Paging) -> GroupPage:
     """Get the files of one group."""
-    found = site().tasks.result(ticket, Groups).groups
+    found = site().library.found_groups(job_number(ticket)).groups
     if number >= len(found):
         raise NotFound(f"There is no group {number}: there are {len(found)}, counted from 0.")
     return _page_of(found[number], number, page)
@@ -120,11 +117,3 @@ def group(ticket: str, number: int, page: Paging) -> GroupPage:
 def _page_of(group: Group, number: int, page: Paging) -> GroupPage:
     images, total = len(group.paths), len(group.files)
     return GroupPage(number=number, images=images, total=total, files=page.of(group.files))
-
-
-def _start(question: Callable[..., Record], asked: Record) -> Accepted:
-    """The same question about an unchanged library gets the same ticket."""
-    state = site().library.store.state()
-    offline = [root.offline for root in state.roots.values()]
-    key = question.__name__, asked.to_json(), state.version, len(state.dismissed), offline
-    return accepted(site().tasks.start(key, lambda: question(**dict(asked))))

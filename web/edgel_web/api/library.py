@@ -7,11 +7,10 @@ from edgel.paths import spelled_as_in
 from edgel.schema.job import Job
 from edgel.schema.record import Record
 from edgel.schema.status import Status
-from edgel_web.api.jobs import Accepted, accepted
+from edgel_web.api.jobs import Accepted, Task, accepted, accepted_task
 from edgel_web.folders import DiskFolder
 from edgel_web.routes import api_routes
 from edgel_web.site import site
-from edgel_web.tasks import Task
 
 routes = api_routes("Library")
 
@@ -41,10 +40,10 @@ class Rescan(Record):
     """Folders of the library; by default, all."""
     retry_failed: bool = False
     """Also read again the files that failed and have not changed."""
-
-
-class Forgotten(Record):
-    images: int
+    model: bool | None = None
+    """Use the models from now on, or not. By default each folder stays as it is."""
+    words: bool | None = None
+    """Make the pictures searchable by words from now on, or not."""
 
 
 @routes.get("/status")
@@ -77,7 +76,11 @@ def add_folder(folder: NewFolder) -> Accepted:
 def rescan(asked: Rescan) -> Accepted:
     """Bring the library up to date with its folders."""
     paths = [_known(path) for path in asked.paths]
-    return accepted(site().library.start_rescan(*paths, retry_failed=asked.retry_failed))
+    return accepted(
+        site().library.start_rescan(
+            *paths, model=asked.model, words=asked.words, retry_failed=asked.retry_failed
+        )
+    )
 
 
 @routes.post("/folders/forget")
@@ -85,13 +88,11 @@ def rescan(asked: Rescan) -> Accepted:
 @routes.output(Task, status_code=202)
 def forget(folder: FolderPath) -> Accepted:
     """Take one of the library's folders out of it. No file is touched."""
-    library, path = site().library, _known(folder.path)
-    key = "forget", path, library.store.state().commit
-    return accepted(site().tasks.start(key, lambda: Forgotten(images=library.forget(path))))
+    return accepted_task(site().library.start_forget(_known(folder.path)))
 
 
 def _known(folder: str) -> str:
-    roots = site().library.store.state().roots
+    roots = site().library.roots()
     if (path := spelled_as_in(roots, folder)) not in roots:
         raise NotFound(f"{folder} is not one of the library's folders.")
     return path

@@ -9,17 +9,20 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from edgel.errors import BadInput, EdgelError, NotFound
-from edgel.paths import PathLike, spelled_as_in
+from edgel.operations.base import LibraryBase
+from edgel.operations.query_input import (
+    QueryInput,
+    QueryTemplate,
+    Words,
+    with_folders_expanded,
+)
+from edgel.paths import PathLike
 from edgel.picture_input import PictureInput, label_of
-from edgel.query_input import QueryInput, QueryTemplate, Words, listed, with_folders_expanded
 from edgel.runners import read_tasks
-from edgel.runners.protocol import Runner
 from edgel.schema.answer import Answer, File
 from edgel.schema.explanation import ExplainRequest, Explanation
 from edgel.schema.query import Strength
 from edgel.settings import settings
-from edgel.store.filtering import require_in_library
-from edgel.store.store import Store
 
 Marks: TypeAlias = "Sequence[PictureInput] | PictureInput | None"
 Day: TypeAlias = datetime.date | str | None
@@ -28,11 +31,8 @@ Day: TypeAlias = datetime.date | str | None
 _QUERIES_AHEAD = 8
 
 
-class Searching:
+class Searching(LibraryBase):
     """The search methods of `Library`."""
-
-    store: Store
-    runner: Runner
 
     def search(
         self,
@@ -187,13 +187,3 @@ class Searching:
 
     def _template(self, arguments: Mapping[str, Any]) -> QueryTemplate:
         return QueryTemplate({**arguments, "folders": self._known_folders(arguments["folders"])})
-
-    def _known_folders(self, folders: PathLike | Sequence[PathLike] | None) -> list[str]:
-        """A filter's folders as the library spells them. One that it lacks is an error."""
-        if not (typed := listed(folders)):
-            return []
-        state, snapshot = self.store.state_and_snapshot()
-        paths = [spelled_as_in(state.roots, folder) for folder in typed]
-        for path in paths:
-            require_in_library(path, state, snapshot.catalogue)
-        return paths

@@ -1,0 +1,60 @@
+"""The library's folders: the root that a request makes, and whether it can be read."""
+
+import glob
+import os
+from collections.abc import Iterable, Sequence
+
+from edgel.errors import BadInput, JobFailed, NotFound
+from edgel.indexing.walk import holds_anything
+from edgel.paths import is_within
+from edgel.schema.root import Root
+from edgel.store.state import State
+
+
+def root_for(
+    state: State,
+    path: str,
+    *,
+    model: bool = True,
+    words: bool | None = None,
+    exclude: Sequence[str] | None = None,
+    links_within: Sequence[str] | None = None,
+) -> Root:
+    """The root that indexing `path` makes. `words` and `exclude` stay as they were, unless told."""
+    if path not in state.roots:
+        _require_folder(path)
+    around = [root for _, root in sorted(state.roots.items()) if is_within(path, [root.path])]
+    inherited = around[-1] if around else Root(path=path)
+    if exclude is None:
+        patterns = inherited.exclude
+    else:
+        patterns = tuple(_anchored(pattern, path) for pattern in exclude if pattern.strip("/"))
+    inside = [f for outer in around for f in outer.forgotten if f != path and is_within(f, [path])]
+    return state.roots.get(path, Root(path=path, forgotten=tuple(inside))).replace(
+        model=model,
+        words=inherited.words if words is None else words,
+        exclude=patterns,
+        links_within=None if links_within is None else (path, *links_within),
+    )
+
+
+def require_readable(folders: Iterable[str]) -> None:
+    for folder in folders:
+        if not holds_anything(folder):
+            raise JobFailed(f"The folder {folder} is missing, empty or unreadable.")
+
+
+def _require_folder(path: str) -> None:
+    try:
+        os.scandir(path).close()
+    except FileNotFoundError:
+        raise NotFound(f"There is no folder {path}. Check its spelling and its drive.") from None
+    except NotADirectoryError:
+        raise BadInput(f"{path} is a file. Give the folder that holds it.") from None
+    except OSError as error:
+        raise BadInput(f"Cannot read the folder {path}: {error.strerror}.") from None
+
+
+def _anchored(pattern: str, root: str) -> str:
+    pattern = pattern.rstrip("/").removeprefix("**/").removesuffix("/**")
+    return os.path.normpath(os.path.join(glob.escape(root), pattern)) if "/" in pattern else pattern

@@ -1,0 +1,37 @@
+"""Forgetting a folder as a job. One commit removes it, and `tidy` frees its space."""
+
+import numpy as np
+
+from edgel.indexing.forget import outer_roots, removal_of
+from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work
+from edgel.schema.job import Counts, Job
+from edgel.store.columns import Rows
+from edgel.store.rows import FileRow, FileStatus, write_files
+from edgel.store.state import Commit, State
+
+
+def plan(work: Work) -> Plan:
+    return Plan()
+
+
+def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
+    return Outcome()
+
+
+def finish(work: Work, columns: Columns) -> Ending:
+    folder = work.job.request["folder"]
+    state, snapshot = work.store.state_and_snapshot()
+    removal = removal_of(state, snapshot.catalogue, folder)
+    paths = snapshot.catalogue.take_bytes("path", np.flatnonzero(removal.files))
+    counts = Counts(removed=int((removal.files & snapshot.catalogue.indexed).sum()))
+
+    def commit(job: Job, state: State) -> Commit:
+        return Commit(
+            jobs=(job.replace(counts=counts, files=len(paths), files_done=len(paths)),),
+            forgotten=removal.roots,
+            roots=outer_roots(state, folder),
+            purge_due=True,
+        )
+
+    tombstones = [FileRow(path, FileStatus.REMOVED) for path in paths]
+    return Ending(added=write_files(work.store.path, tombstones, work.job.id), commit=commit)

@@ -1,0 +1,90 @@
+"""The first pass of indexing as a job: scan folders, describe files, settle what is gone."""
+
+from edgel.indexing.batch import index_batch
+from edgel.indexing.file_plan import StoredPlan
+from edgel.indexing.finish import departures
+from edgel.indexing.plan import scan
+from edgel.indexing.roots import require_readable
+from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work
+from edgel.paths import is_within
+from edgel.schema.job import Job
+from edgel.schema.root import Root
+from edgel.store.columns import Rows
+from edgel.store.state import Commit, State
+
+
+def plan(work: Work) -> Plan:
+    roots = _current_roots(work.job, work.store.state())
+    require_readable(root.path for root in roots if root.path in work.job.seen)
+    found = scan(work.store, work.job.replace(roots=roots), work.show_download)
+
+    def commit(job: Job, state: State) -> Commit:
+        planned = job.replace(
+            roots=tuple(found.roots),
+            working_in=tuple(roots[place].path for place in sorted({*found.plan.roots.tolist()})),
+            counts=found.untouched,
+            postponed=found.postponed,
+        )
+        updated = tuple(
+            state.roots.get(asked.path, asked).replace(mounts=root.mounts, offline=root.offline)
+            for asked, root in zip(roots, found.roots, strict=True)
+        )
+        return Commit(jobs=(planned,), roots=updated)
+
+    columns, bounds = found.plan.columns(), found.plan.batch_bounds
+    return Plan(columns=columns, bounds=bounds, notes=found.notes, commit=commit)
+
+
+def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
+    files = StoredPlan(columns, work.job.roots).items(items)
+    indexed = index_batch(work.store, work.job, files, work.attempt)
+
+    def commit(job: Job, _: State) -> Commit | None:
+        if indexed.reused and not work.store.snapshot().holds(indexed.reused):
+            return None  # A forget has purged them meanwhile.
+        counts, postponed = job.counts.plus(**indexed.counts), job.postponed + indexed.postponed
+        return Commit(jobs=(job.replace(counts=counts, postponed=postponed),))
+
+    return Outcome(added=indexed.added, notes=indexed.notes, commit=commit)
+
+
+def finish(work: Work, columns: Columns) -> Ending:
+    gone = departures(work.store, work.job, StoredPlan(columns, work.job.roots))
+
+    def commit(job: Job, state: State) -> Commit:
+        done = job.replace(
+            counts=job.counts.plus(added=-gone.moved, moved=gone.moved, removed=gone.removed),
+        )
+        overtaken = [_overtaken(other, done) for other in state.active_jobs if _covers(job, other)]
+        return Commit(jobs=(*overtaken, done), forgotten=gone.left_roots)
+
+    return Ending(added=gone.tombstones, commit=commit)
+
+
+def _current_roots(job: Job, state: State) -> tuple[Root, ...]:
+    """The job's roots after any forget that it waited for. Only one that it adds comes back."""
+    added = job.request.get("adds", ())
+    known = [(root, state.roots.get(root.path, root)) for root in job.roots]
+    return tuple(
+        root.replace(forgotten=now.forgotten, mounts=now.mounts)
+        for root, now in known
+        if root.path in state.roots or root.path in added
+    )
+
+
+def _covers(job: Job, other: Job) -> bool:
+    """Whether `job` has done all that an older job set out to do."""
+    whole = job.id > other.id and not job.postponed and job.retry_failed >= other.retry_failed
+    return (
+        whole
+        and other.kind == "index"
+        and all(
+            is_within(root.path, [mine.path for mine in job.roots if mine.model >= root.model])
+            for root in other.roots
+        )
+    )
+
+
+def _overtaken(job: Job, by: Job) -> Job:
+    counts = job.counts.plus(unchanged=job.files - job.files_done)
+    return job.replace(counts=counts, files_done=job.files, next=by.next).ended("done")

@@ -1,0 +1,82 @@
+"""What a kind of job supplies: `plan`, `batch` and `finish`.
+
+They compute and write segments, and say what to commit. `steps.py` makes the commit, and only if
+the step is still due. So any process may run any of them, any number of times.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from edgel.indexing.attempt import Attempt
+from edgel.schema.job import Job
+from edgel.schema.record import Record
+from edgel.store.columns import Array, Rows
+from edgel.store.state import Commit, SegmentEntry, State
+from edgel.store.store import Store
+
+Columns = Mapping[str, Array]
+
+
+@dataclass(frozen=True)
+class Work:
+    """What one try at a step has at hand."""
+
+    store: Store
+    job: Job
+    attempt: Attempt
+    """Notes the item in hand, so that the next try can name the one that killed this."""
+    show_download: Callable[[int, int], None]
+    """Takes the bytes that have come of a model, and its size."""
+
+
+def _job_alone(job: Job, _: State) -> Commit:
+    return Commit(jobs=(job,))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What a step commits together with the job's progress."""
+
+    added: Sequence[SegmentEntry] = ()
+    notes: Sequence[str] = ()
+    commit: Callable[[Job, State], Commit | None] = _job_alone
+    """Given the advanced job and the newest state, it gives a commit that holds the job, or None
+    to have the step done again. It is asked again whenever another writer gets there first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Outcome):
+    columns: Columns = field(default_factory=dict)
+    """Kept in the store for the batches and the finish."""
+    bounds: Array = field(default_factory=lambda: np.zeros(1, np.intp))
+    """Batch `n` has the items from `bounds[n]` up to `bounds[n + 1]`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ending(Outcome):
+    result: Record | None = None
+    """Kept in the store; see `storage.read_result`."""
+    another_round: bool = False
+    """Plan again instead of ending, with `Job.round` one higher."""
+
+
+class Kind(Protocol):
+    """A module. `BadInput`, `NotFound` and `EmptyLibrary` fail the job and reach its caller. Any
+    other error means that this process cannot do the job, which is then left to other workers."""
+
+    def plan(self, work: Work) -> Plan: ...
+
+    def batch(self, work: Work, columns: Columns, items: Rows) -> Outcome: ...
+
+    def finish(self, work: Work, columns: Columns) -> Ending: ...
+
+
+def even_bounds(items: int, most: int) -> Array:
+    """Batches of `most` items, which shrink towards the end so that all workers finish together."""
+    bounds = [0]
+    while left := items - bounds[-1]:
+        bounds.append(bounds[-1] + min(left, most, max(left // 4, most // 4, 1)))
+    return np.array(bounds)

@@ -1,0 +1,149 @@
+"""Recording a request for each kind of job. Requests for the same work get the same job."""
+
+import hashlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+from edgel.errors import NotFound
+from edgel.indexing.forget import removal_of
+from edgel.indexing.walk import holds_anything
+from edgel.jobs.lifecycle import admitted, begin
+from edgel.jobs.storage import has_result
+from edgel.paths import is_within
+from edgel.schema.job import Job, JobKind
+from edgel.schema.root import Root
+from edgel.store.state import Commit, State
+from edgel.store.store import Store
+
+Roots = Callable[[State], Sequence[Root]]
+"""Asked at the commit, so that a folder which was forgotten meanwhile does not come back."""
+
+
+def request_index(
+    store: Store,
+    roots_in: Roots,
+    *,
+    retry_failed: bool = False,
+    adds_roots: bool = False,
+    unattended: Collection[int] = (),
+) -> Job:
+    """Index some roots and the known ones inside them. `unattended` jobs are not waited for."""
+
+    def decide(state: State) -> Commit:
+        given = [root.replace(paused=None) for root in roots_in(state)]
+        paths, model = [root.path for root in given], any(root.model for root in given)
+        inner = [
+            root.replace(model=model, paused=None)
+            for path, root in state.roots.items()
+            if path not in paths and is_within(path, paths)
+        ]
+        request = _index_job(given, inner).replace(
+            retry_failed=retry_failed, request={"adds": paths} if adds_roots else {}
+        )
+        job = admitted(request, state, _before(request, state, unattended))
+        return Commit(jobs=(job,), roots=request.roots)
+
+    return begin(store, decide)
+
+
+def request_watched(store: Store, paths: Collection[str], restless: Collection[str] = ()) -> Job:
+    """A watcher's rescan. It reads the `restless` files although they are still being written."""
+
+    def decide(state: State) -> Commit:
+        roots = [
+            r for r in state.roots.values() if r.paused != "index" and is_within(r.path, paths)
+        ]
+        request = _index_job(roots, []).replace(watched=True, request={"restless": list(restless)})
+        return Commit(jobs=(admitted(request, state, _before(request, state, ())),))
+
+    return begin(store, decide)
+
+
+def second_pass_after(job: Job, state: State) -> Job:
+    roots = tuple(state.roots[path] for path in job.paths if path in state.roots)
+    request = Job(kind="describe", roots=roots)
+    return admitted(request, state, _sharing_a_root(request, state))
+
+
+def request_forget(store: Store, folder: str) -> Job:
+    """Older jobs that index the folder are stopped, and newer ones wait."""
+
+    def decide(state: State) -> Commit:
+        removal_of(state, store.snapshot().catalogue, folder)
+        stopped = [
+            job.ended("cancelled", f"The job was stopped to forget {folder}.")
+            for job in state.active_jobs
+            if job.kind == "index" and _overlaps(folder, job.paths)
+        ]
+        job = admitted(Job(kind="forget", request={"folder": folder}), state)
+        return Commit(jobs=(*stopped, job))
+
+    return begin(store, decide)
+
+
+def request_result(store: Store, kind: JobKind, request: Mapping[str, Any]) -> Job:
+    """While the library is unchanged, the same request gets the same job and its result."""
+    # Through JSON, so that it compares equal to a request that was read from the log.
+    asked = Job.from_json(Job(kind=kind, request=dict(request)).to_json())
+
+    def same_request(state: State) -> list[Job]:
+        return [j for j in state.jobs.values() if (j.kind, j.request) == (kind, asked.request)]
+
+    state = store.state()
+    for job in reversed(same_request(state)):
+        # A result with notes may lack what was offline.
+        complete = job.state == "done" and not job.notes and has_result(store, job)
+        if job.edition == _edition(state) and (job.active or complete):
+            return job
+
+    def decide(state: State) -> Commit:
+        earlier = [job for job in same_request(state) if job.active]
+        job = admitted(asked, state, earlier)
+        return Commit(jobs=(job.replace(edition=_edition(state)),))
+
+    return begin(store, decide)
+
+
+def request_again(store: Store, job: Job) -> Job:
+    """A job for what a stopped one left. Its batches are in the store, and are not done again."""
+    if job.kind == "forget":
+        return request_forget(store, job.request["folder"])
+    if not job.roots:
+        return request_result(store, job.kind, job.request)
+
+    def roots(state: State) -> list[Root]:
+        if kept := [state.roots[path] for path in job.paths if path in state.roots]:
+            return kept
+        raise NotFound(f"The folders of job {job.id} are no longer in the library.")
+
+    return request_index(store, roots, retry_failed=job.retry_failed)
+
+
+def _edition(state: State) -> str:
+    offline = [root.offline for root in state.roots.values()]
+    return hashlib.sha256(ascii((state.version, state.dismissed, offline)).encode()).hexdigest()[
+        :16
+    ]
+
+
+def _index_job(given: Sequence[Root], inner: Sequence[Root]) -> Job:
+    seen = tuple(root.path for root in given if holds_anything(root.path))
+    return Job(roots=tuple({root.path: root for root in (*given, *inner)}.values()), seen=seen)
+
+
+def _before(request: Job, state: State, unattended: Collection[int]) -> list[Job]:
+    forgets = [
+        job
+        for job in state.active_jobs
+        if job.kind == "forget" and _overlaps(job.request["folder"], request.paths)
+    ]
+    return forgets + [job for job in _sharing_a_root(request, state) if job.id not in unattended]
+
+
+def _sharing_a_root(request: Job, state: State) -> list[Job]:
+    same_kind = [job for job in state.active_jobs if job.kind == request.kind]
+    return [job for job in same_kind if {*job.paths} & {*request.paths}]
+
+
+def _overlaps(folder: str, paths: Collection[str]) -> bool:
+    return is_within(folder, paths) or any(is_within(path, [folder]) for path in paths)

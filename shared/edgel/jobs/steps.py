@@ -1,0 +1,184 @@
+"""A job as steps that any process may run, in any number of tries.
+
+What is due follows from the log alone, so a runner needs no memory of its own.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+import numpy as np
+
+from edgel.errors import BadInput, EmptyLibrary, JobFailed, NotFound
+from edgel.indexing.attempt import attempt_at
+from edgel.jobs import storage
+from edgel.jobs.kind import Kind, Outcome, Work
+from edgel.jobs.lifecycle import advance, blockers, descriptor_versions, fail
+from edgel.jobs.tidy import tidy
+from edgel.schema.job import Job
+from edgel.schema.record import Record
+from edgel.store.compaction import compact
+from edgel.store.state import Commit, State
+from edgel.store.store import Store
+
+# Each step of a download's progress is a commit.
+DOWNLOAD_STEPS = 50
+
+
+class Step(Record):
+    job: int
+    round: int = 0
+    stage: Literal["plan", "batch", "finish"]
+    batch: int = 0
+
+    @property
+    def name(self) -> str:
+        return f"{self.stage}-{self.round}-{self.batch}"
+
+
+def due_steps(job: Job, state: State) -> Iterator[Step]:
+    if job.state == "planning" and not blockers(job, state):
+        yield Step(job=job.id, round=job.round, stage="plan")
+    elif job.state == "running" and job.done_below == job.batches:
+        yield Step(job=job.id, round=job.round, stage="finish")
+    elif job.state == "running":
+        for batch in range(job.done_below, job.batches):
+            if not job.has_done(batch):
+                yield Step(job=job.id, round=job.round, stage="batch", batch=batch)
+
+
+def job_awaiting(state: State, step: Step) -> Job | None:
+    """The step's job, unless the step has been done or the job has ended."""
+    job = state.jobs.get(step.job)
+    if not job or job.round != step.round:
+        return None
+    if step.stage == "batch":
+        return job if job.state == "running" and not job.has_done(step.batch) else None
+    return job if step == next(due_steps(job, state), None) else None
+
+
+def run_step(store: Store, step: Step) -> None:
+    """Do a step if it is still due. An error means that this process cannot do this job."""
+    if not (job := job_awaiting(store.state(), step)):
+        return
+    _require_same_descriptors(job)
+    run = {"plan": _plan, "batch": _batch, "finish": _finish}[step.stage]
+    try:
+        with attempt_at(store, storage.folder_of(store, job.id), step.name) as attempt:
+            run(_kind_of(job), Work(store, job, attempt, _download_meter(store, job)), step)
+    except (BadInput, EmptyLibrary, NotFound) as error:
+        fail(store, job.id, error)
+    except Exception:
+        # A job that ends takes its working files away from under the tries that are still at it.
+        if job_awaiting(store.state(), step):
+            raise
+    compact(store)
+    if step.stage == "finish":
+        tidy(store, job.kind)
+
+
+def _kind_of(job: Job) -> Kind:
+    # Imported here so that a parent process stays free of OpenCV and ONNX Runtime.
+    match job.kind:
+        case "index" | "describe":
+            from edgel.jobs import index
+
+            return index
+        case "duplicates":
+            from edgel.jobs import duplicates
+
+            return duplicates
+        case "groups":
+            from edgel.jobs import groups
+
+            return groups
+        case "forget":
+            from edgel.jobs import forget
+
+            return forget
+
+
+def _plan(kind: Kind, work: Work, step: Step) -> None:
+    plan = kind.plan(work)
+    name = (
+        storage.write_plan(work.store, work.job, plan) if plan.columns or plan.bounds[-1] else None
+    )
+
+    def planned(now: Job) -> Job:
+        return now.replace(
+            state="running",
+            plan=name,
+            files=now.files + int(plan.bounds[-1]),
+            batches=len(plan.bounds) - 1,
+            download_bytes=0,
+            download_bytes_done=0,
+        )
+
+    def decide(now: Job, state: State) -> Commit | None:
+        return None if now.merged != work.job.merged else _decision(step, plan, planned)(now, state)
+
+    def closed(now: Job, _: State) -> Commit | None:
+        is_open = now.merging and now.state == "planning"
+        return Commit(jobs=(now.replace(merging=False),)) if is_open else None
+
+    if not advance(work.store, step.job, decide, plan.added):
+        # A request joined while the plan was made, and may be for files that the plan missed. It
+        # is made again, and closed to further requests so that a stream of them cannot starve it.
+        advance(work.store, step.job, closed)
+
+
+def _batch(kind: Kind, work: Work, step: Step) -> None:
+    columns = storage.read_plan(work.store, work.job)
+    items = np.arange(*columns[storage.BATCH_BOUNDS][step.batch : step.batch + 2])
+    outcome = kind.batch(work, columns, items)
+
+    def progressed(now: Job) -> Job:
+        return now.with_done(step.batch).replace(files_done=now.files_done + len(items))
+
+    advance(work.store, step.job, _decision(step, outcome, progressed), outcome.added)
+
+
+def _finish(kind: Kind, work: Work, step: Step) -> None:
+    ending = kind.finish(work, storage.read_plan(work.store, work.job))
+    result = ending.result and storage.write_result(work.store, work.job, ending.result)
+
+    def finished(now: Job) -> Job:
+        if ending.another_round:
+            return now.replace(state="planning", round=now.round + 1, done_below=0, merging=False)
+        return now.replace(result=result).ended("done")
+
+    advance(work.store, step.job, _decision(step, ending, finished), ending.added)
+
+
+def _decision(
+    step: Step, outcome: Outcome, advanced: Callable[[Job], Job]
+) -> Callable[[Job, State], Commit | None]:
+    def decide(now: Job, state: State) -> Commit | None:
+        if not job_awaiting(state, step):
+            return None
+        return outcome.commit(advanced(now).with_notes(*outcome.notes), state)
+
+    return decide
+
+
+def _download_meter(store: Store, job: Job) -> Callable[[int, int], None]:
+    shown = -1
+
+    def show(done: int, size: int) -> None:
+        nonlocal shown
+        if (part := done * DOWNLOAD_STEPS // size) != shown:
+            shown = part
+            bytes_so_far = {"download_bytes_done": done, "download_bytes": size}
+            if not advance(
+                store, job.id, lambda now, _: Commit(jobs=(now.replace(**bytes_so_far),))
+            ):
+                raise JobFailed("The job has ended.")
+
+    return show
+
+
+def _require_same_descriptors(job: Job) -> None:
+    if not {*(mine := descriptor_versions())}.issuperset(job.descriptors):
+        raise JobFailed(
+            f"The job needs {', '.join(job.descriptors)}, but this Edgel has {', '.join(mine)}. "
+            "Run one release on every node."
+        )

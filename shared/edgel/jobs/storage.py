@@ -1,0 +1,96 @@
+"""A job's files in the store: its plan while it runs, and its result afterwards."""
+
+import shutil
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from edgel.errors import NotFound, StoreError
+from edgel.jobs.kind import Columns, Plan
+from edgel.schema.job import Job
+from edgel.schema.record import Record
+from edgel.store.columns import map_columns, write_columns
+from edgel.store.disk import checksum, draft_in, publish
+from edgel.store.store import Store
+
+Result = TypeVar("Result", bound=Record)
+
+BATCH_BOUNDS = "batch_bounds"
+# A result is kept while its job is listed, and for at least this long.
+RESULT_SECONDS = 2 * 24 * 3600
+
+
+def folder_of(store: Store, job: int) -> Path:
+    """Where a job keeps its working files until it ends."""
+    return store.path / "jobs" / str(job)
+
+
+def write_plan(store: Store, job: Job, plan: Plan) -> str:
+    name = f"plan-{uuid.uuid4().hex}.h5"
+    with draft_in(store.path) as draft:
+        write_columns(draft, {**plan.columns, BATCH_BOUNDS: plan.bounds})
+        publish(draft, folder_of(store, job.id) / name)
+    return name
+
+
+def read_plan(store: Store, job: Job) -> Columns:
+    return map_columns(folder_of(store, job.id) / job.plan) if job.plan else {}
+
+
+def write_result(store: Store, job: Job, result: Record) -> str:
+    """Returns the file's checksum, which is also its name."""
+    with draft_in(store.path) as draft:
+        draft.write_text(result.to_json(), encoding="ascii")
+        name = checksum(draft)
+        publish(draft, _result_path(store, job.id, name))
+    return name
+
+
+def read_result(store: Store, job: Job, record: type[Result]) -> Result:
+    """What a job that is done left as `Ending.result`."""
+    if not job.result:
+        raise NotFound(f"Job {job.id} has no result: it is {job.state}.")
+    path = _result_path(store, job.id, job.result)
+    try:
+        if checksum(path) != job.result:
+            raise StoreError(f"The result {path} is damaged. Search again.")
+        return record.from_json(path.read_bytes())
+    except FileNotFoundError:
+        raise NotFound(f"The result of job {job.id} is no longer kept. Search again.") from None
+
+
+def has_result(store: Store, job: Job) -> bool:
+    try:
+        return (
+            bool(job.result)
+            and checksum(_result_path(store, job.id, str(job.result))) == job.result
+        )
+    except FileNotFoundError:
+        return False
+
+
+def delete_results(store: Store) -> None:
+    for path in store.path.glob("results/*"):
+        path.unlink(missing_ok=True)
+
+
+def sweep_job_files(store: Store) -> None:
+    """Delete the working files of jobs that have ended, and old results."""
+    folders, results = list(store.path.glob("jobs/*")), list(store.path.glob("results/*"))
+    state = store.state()
+    active = {str(job.id) for job in state.active_jobs}
+    for folder in folders:
+        if folder.name not in active:
+            shutil.rmtree(folder, ignore_errors=True)
+    listed = set(map(str, state.jobs))
+    for path in results:
+        with suppress(FileNotFoundError):
+            old = path.stat().st_mtime < time.time() - RESULT_SECONDS
+            if old and path.name.partition("-")[0] not in listed:
+                path.unlink()
+
+
+def _result_path(store: Store, job: int, name: str) -> Path:
+    return store.path / "results" / f"{job}-{name}.json"

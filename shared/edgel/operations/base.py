@@ -1,0 +1,28 @@
+"""What every part of `Library` shares."""
+
+from collections.abc import Sequence
+
+from edgel.operations.query_input import listed
+from edgel.paths import PathLike, spelled_as_in
+from edgel.runners.local import LocalRunner
+from edgel.runners.protocol import Runner
+from edgel.settings import settings
+from edgel.store.filtering import require_in_library
+from edgel.store.store import Store
+
+
+class LibraryBase:
+    def __init__(self, store: PathLike | None = None, runner: Runner | None = None) -> None:
+        self.store = Store(store or settings().store)
+        self.runner = runner or LocalRunner()
+        self._local_runner = self.runner if isinstance(self.runner, LocalRunner) else LocalRunner()
+
+    def _known_folders(self, folders: PathLike | Sequence[PathLike] | None) -> list[str]:
+        """A filter's folders as the library spells them. One that it lacks is an error."""
+        if not (typed := listed(folders)):
+            return []
+        state, snapshot = self.store.state_and_snapshot()
+        paths = [spelled_as_in(state.roots, folder) for folder in typed]
+        for path in paths:
+            require_in_library(path, state, snapshot.catalogue)
+        return paths

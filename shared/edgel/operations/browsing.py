@@ -1,0 +1,65 @@
+"""The part of the Python API that lists files and gives pictures."""
+
+from collections.abc import Iterator
+from typing import Unpack
+
+from edgel.errors import BadInput, NotFound
+from edgel.operations.base import LibraryBase
+from edgel.paths import PathLike
+from edgel.picture_input import is_id
+from edgel.schema.answer import File
+from edgel.schema.page import FilterArguments, Listing, Order, Page
+from edgel.store.browsing import FileList
+from edgel.store.unchanged import unchanged_files
+
+
+class Browsing(LibraryBase):
+    def browse(
+        self,
+        folder: PathLike | None = None,
+        offset: int = 0,
+        limit: int = 200,
+        *,
+        order: Order = "path",
+        reverse: bool = False,
+        **filters: Unpack[FilterArguments],
+    ) -> Page:
+        """A page of the pictures in a folder and under it; with no folder, of all of them."""
+        if offset < 0 or limit < 0:
+            raise BadInput("The offset and the limit cannot be negative.")
+        listing = self._listing(filters, folder, order, reverse)
+        state, snapshot = self.store.state_and_snapshot()
+        return FileList(snapshot, listing).page(state.roots, offset, limit)
+
+    def list_files(
+        self, *, order: Order = "path", reverse: bool = False, **filters: Unpack[FilterArguments]
+    ) -> Iterator[File]:
+        """Every file that passes the filters, as the library stands at this call."""
+        listing = self._listing(filters, None, order, reverse)
+        return iter(FileList(self.store.snapshot(), listing))
+
+    def files(self, picture_id: str) -> list[File]:
+        """The files that have this content."""
+        if is_id(picture_id) and (files := self.store.snapshot().files([picture_id])[picture_id]):
+            return files
+        raise NotFound(f"The library has no picture with the id {picture_id}.")
+
+    def unchanged_files(self, picture_id: str) -> Iterator[File]:
+        """The files that have this content on disk now. Each is checked when it is reached."""
+        return unchanged_files(self.store.snapshot().catalogue, self.files(picture_id))
+
+    def thumbnail(self, picture_id: str) -> bytes:
+        """A small JPEG, which is there even when the file's folder is offline."""
+        self.files(picture_id)
+        if jpeg := self.store.snapshot().jpegs([picture_id])[0]:
+            return jpeg
+        raise NotFound("That picture has no thumbnail. Run `edgel verify --repair`.")
+
+    def _listing(
+        self, filters: FilterArguments, folder: PathLike | None, order: Order, reverse: bool
+    ) -> Listing:
+        known = {
+            "folders": self._known_folders(filters.get("folders")),
+            "folder": None if folder is None else self._known_folders(folder)[0],
+        }
+        return Listing.checked({**filters, **known, "order": order, "reverse": reverse})

@@ -1,0 +1,134 @@
+"""The part of the Python API that adds, rescans, watches and forgets folders."""
+
+import threading
+from collections.abc import Callable, Sequence
+
+from edgel.errors import BadInput, EdgelError, NotFound
+from edgel.indexing.roots import root_for
+from edgel.jobs.requests import Roots, request_forget, request_index
+from edgel.operations.jobs import Jobs
+from edgel.paths import PathLike, absolute, spelled_as_in
+from edgel.runners.waiting import Progress
+from edgel.schema.job import Counts, Job
+from edgel.schema.root import Root
+from edgel.store.state import State
+
+
+class Indexing(Jobs):
+    def index(
+        self,
+        *folders: PathLike,
+        progress: Progress | None = None,
+        model: bool = True,
+        words: bool | None = None,
+        exclude: Sequence[str] | None = None,
+        retry_failed: bool = False,
+        links_within: Sequence[str] | None = None,
+    ) -> Counts:
+        """Bring the library up to date with folders, and wait. See `start_index` and `wait`."""
+        job = self.start_index(
+            *folders,
+            model=model,
+            words=words,
+            exclude=exclude,
+            retry_failed=retry_failed,
+            links_within=links_within,
+        )
+        return self.wait(job.id, progress).counts
+
+    def start_index(
+        self,
+        *folders: PathLike,
+        model: bool = True,
+        words: bool | None = None,
+        exclude: Sequence[str] | None = None,
+        retry_failed: bool = False,
+        links_within: Sequence[str] | None = None,
+    ) -> Job:
+        """Begin to index folders, and return at once.
+
+        `model=False` uses no model, and `words=False` leaves out the second pass. `exclude` gives
+        patterns of names, or of paths inside the folder. `words` and `exclude` are remembered.
+        With `links_within`, links are followed only inside the folder and those folders.
+        """
+        if not folders:
+            raise BadInput("Name a folder to index.")
+        paths = [absolute(folder) for folder in folders]
+        patterns = [exclude] if isinstance(exclude, str) else exclude
+
+        def roots(state: State) -> list[Root]:
+            return [
+                root_for(
+                    state,
+                    path,
+                    model=model,
+                    words=words,
+                    exclude=patterns,
+                    links_within=links_within,
+                )
+                for path in paths
+            ]
+
+        return self._start_index(roots, retry_failed, adds_roots=True)
+
+    def start_rescan(
+        self,
+        *folders: PathLike,
+        model: bool | None = None,
+        words: bool | None = None,
+        retry_failed: bool = False,
+    ) -> Job:
+        """Begin to index some of the library's folders, or all, each with its last options."""
+        paths = [absolute(folder) for folder in folders]
+        changes = {k: v for k, v in {"model": model, "words": words}.items() if v is not None}
+
+        def roots(state: State) -> list[Root]:
+            if not (paths or state.roots):
+                raise BadInput("The library has no folders yet. Name a folder to index.")
+            if unknown := [path for path in paths if path not in state.roots]:
+                raise NotFound(f"{unknown[0]} is not one of the library's folders.")
+            return [state.roots[path].replace(**changes) for path in paths or state.roots]
+
+        return self._start_index(roots, retry_failed, adds_roots=False)
+
+    def roots(self) -> dict[str, Root]:
+        """The library's folders by path, with the options that their rescans repeat."""
+        return dict(self.store.state().roots)
+
+    def watch(
+        self,
+        *folders: PathLike,
+        stop: threading.Event | None = None,
+        report: Callable[[Job | EdgelError], None] | None = None,
+    ) -> None:
+        """Keep some of the library's folders current, or all, until `stop` is set.
+
+        Interrupted jobs are resumed. `report` is given each finished rescan, and each error.
+        """
+        from edgel.runners.watch import keep_current
+
+        paths = [absolute(folder) for folder in folders]
+        keep_current(self.store, self.runner, paths, stop or threading.Event(), report)
+
+    def forget(self, folder: PathLike) -> int:
+        """Take a folder out of the library, and return its picture count. No file is touched."""
+        return self.wait(self.start_forget(folder).id).counts.removed
+
+    def start_forget(self, folder: PathLike) -> Job:
+        """Begin to take a folder out of the library, and return at once."""
+        path = spelled_as_in(self.roots(), folder)
+        return self._start("forget", lambda: request_forget(self.store, path))
+
+    def _start_index(self, roots: Roots, retry_failed: bool, adds_roots: bool) -> Job:
+        roots(self.store.state())  # A bad request is refused before a store is made for it.
+
+        def request() -> Job:
+            return request_index(
+                self.store,
+                roots,
+                retry_failed=retry_failed,
+                adds_roots=adds_roots,
+                unattended=self.runner.status(self.store).interrupted,
+            )
+
+        return self._start("index", request)

@@ -1,0 +1,61 @@
+"""The part of the Python API that follows, stops and resumes jobs."""
+
+from collections.abc import Callable
+
+from edgel.errors import BadInput, NotFound
+from edgel.jobs import lifecycle
+from edgel.jobs.requests import request_again, request_result
+from edgel.jobs.storage import Result, read_result
+from edgel.operations.base import LibraryBase
+from edgel.runners.protocol import Runner
+from edgel.runners.waiting import Progress, wait_for
+from edgel.schema.job import Job, JobKind
+from edgel.schema.record import Record
+
+
+class Jobs(LibraryBase):
+    def job(self, job: int) -> Job:
+        """A job as it stands now, however long ago it ended."""
+        return lifecycle.find(self.store, job)
+
+    def jobs(self) -> list[Job]:
+        """The unfinished jobs and the last few of each kind, newest first."""
+        return [job for _, job in sorted(self.store.state().jobs.items(), reverse=True)]
+
+    def wait(self, job: int, progress: Progress | None = None) -> Job:
+        """The job once it is done, and with it the second pass that follows indexing.
+
+        `progress` is called with the job at work. Ctrl-C cancels it, and keeps what is done.
+        """
+        return wait_for(self.store, self._runner_for(self.job(job).kind), job, progress)
+
+    def cancel(self, job: int) -> Job:
+        """Stop a job, and keep what it has done. Its folders rest until it is resumed."""
+        lifecycle.cancel(self.store, self.job(job).id)
+        return self.job(job)
+
+    def resume(self, job: int) -> Job:
+        """Take up a job that was interrupted, or begin what a cancelled or failed one left."""
+        old = self.job(job)
+        if old.state == "done":
+            raise BadInput(f"Job {job} is done, so there is nothing to resume.")
+        return self._start(old.kind, lambda: old if old.active else request_again(self.store, old))
+
+    def _runner_for(self, kind: JobKind) -> Runner:
+        # Forgetting computes nothing, and must work when no worker does.
+        return self._local_runner if kind == "forget" else self.runner
+
+    def _start(self, kind: JobKind, request: Callable[[], Job]) -> Job:
+        runner = self._runner_for(kind)
+        runner.require(self.store, "index")
+        job = request()
+        runner.start(self.store, job.id)
+        return job
+
+    def _start_with_result(self, kind: JobKind, request: Record) -> Job:
+        return self._start(kind, lambda: request_result(self.store, kind, request.model_dump()))
+
+    def _result(self, job: int, kind: JobKind, record: type[Result]) -> Result:
+        if (found := self.job(job)).kind != kind:
+            raise NotFound(f"Job {job} did not look for {kind}.")
+        return read_result(self.store, found, record)

@@ -1,0 +1,106 @@
+"""Deciding which of a store's jobs this process drives now. A job that waits costs no thread."""
+
+import threading
+import time
+from collections import Counter
+
+from edgel.errors import EdgelError, JobFailed
+from edgel.jobs.lifecycle import blockers
+from edgel.runners.driver import Driver, is_driven
+from edgel.store.store import Store
+
+# More than one of each kind, so that a small job need not wait for a large one.
+JOBS_AT_ONCE = 2
+# How soon it notices that a job of another process has ended, or has lost its driver.
+POLL_SECONDS = 0.1
+# The pause before another try at a job whose failure the store could not even record.
+RETRY_SECONDS = 30
+
+
+class Scheduler:
+    def __init__(self, store: Store, processes: int) -> None:
+        self._store, self._processes = store, processes
+        self._wanted: set[int] = set()
+        self._drivers: dict[int, Driver] = {}
+        self._failures: dict[int, tuple[str, float]] = {}
+        self._changed = threading.Condition()
+        self._polling = False
+
+    @property
+    def jobs(self) -> set[int]:
+        """Those that it is driving, or will."""
+        with self._changed:
+            return set(self._wanted)
+
+    def start(self, job: int) -> None:
+        with self._changed:
+            now = time.monotonic()
+            self._failures = {n: f for n, f in self._failures.items() if now < f[1] + RETRY_SECONDS}
+            if job in self._wanted or job in self._failures:
+                return
+            self._wanted.add(job)
+            self._schedule()
+            if not self._polling:
+                self._polling = True
+                threading.Thread(target=self._poll, daemon=True).start()
+
+    def wait(self, job: int, seconds: float) -> bool:
+        self.start(job)
+        with self._changed:
+            ended = self._changed.wait_for(lambda: job not in self._wanted, seconds)
+            if failure := self._failures.pop(job, None):
+                raise JobFailed(failure[0])
+            return ended
+
+    def _poll(self) -> None:
+        with self._changed:
+            while self._wanted:
+                self._changed.wait(POLL_SECONDS)
+                self._schedule()
+            self._polling = False
+
+    def _schedule(self) -> None:
+        with self._changed:
+            before = set(self._wanted)
+            try:
+                self._start_drivers()
+            except EdgelError as error:
+                for job in self._wanted - {n for n, d in self._drivers.items() if not d.ended}:
+                    self._give_up(job, str(error))
+            if self._wanted != before:
+                self._changed.notify_all()
+
+    def _start_drivers(self) -> None:
+        ended = {
+            n: self._drivers.pop(n) for n, driver in list(self._drivers.items()) if driver.ended
+        }
+        for number, driver in ended.items():
+            if driver.unrecorded_error:
+                self._give_up(number, driver.unrecorded_error)
+        state = self._store.state()
+        running = Counter(state.jobs[n].kind for n in self._drivers if n in state.jobs)
+        waiting = sorted(self._wanted - self._drivers.keys())
+        for number in waiting:  # It grows by the jobs that these wait for, or lead to.
+            job = state.jobs.get(number)
+            if job and job.active:
+                others = [other.id for other in blockers(job, state)]
+                free = not others and running[job.kind] < JOBS_AT_ONCE
+                if free and not is_driven(self._store, number):
+                    running[job.kind] += 1
+                    self._drivers[number] = Driver(
+                        self._store, number, self._processes, self._schedule
+                    )
+                    self._drivers[number].start()
+            else:
+                self._wanted.discard(number)
+                others = [job.next] if job and job.next else []
+            failed = [self._failures[n][0] for n in others if n in self._failures]
+            if failed and number in self._wanted:
+                self._give_up(number, failed[0])
+            new = {*others} - self._wanted - self._failures.keys()
+            self._wanted |= new
+            waiting += new
+
+    def _give_up(self, job: int, reason: str) -> None:
+        self._wanted.discard(job)
+        self._failures[job] = reason, time.monotonic()

@@ -1,0 +1,47 @@
+"""Waiting for a job, and for the second pass that follows it."""
+
+from collections.abc import Callable
+
+from edgel.errors import JobFailed
+from edgel.jobs.lifecycle import blockers, cancel, find
+from edgel.runners.protocol import Runner
+from edgel.schema.job import Job
+from edgel.store.store import Store
+
+Progress = Callable[[Job], None]
+PROGRESS_SECONDS = 0.1
+
+
+def wait_for(store: Store, runner: Runner, number: int, progress: Progress | None) -> Job:
+    """The job once all its work is done. Ctrl-C cancels what is left."""
+    job = _wait_for_one(store, runner, number, progress)
+    if not job.next:
+        return job
+    try:
+        _wait_for_one(store, runner, job.next, progress)
+    except JobFailed as error:
+        second = find(store, job.next)
+        if second.plan or second.state == "cancelled":
+            raise
+        # Its model cannot be had. What the first pass found stands, as without a network it must.
+        job = job.with_notes(f"Not searchable by words yet; the next rescan tries again. {error}")
+        if progress:
+            progress(job)
+    return job
+
+
+def _wait_for_one(store: Store, runner: Runner, number: int, progress: Progress | None) -> Job:
+    job, ended = find(store, number), False
+    try:
+        while not ended:
+            ended = runner.wait(store, number, PROGRESS_SECONDS)
+            job = find(store, number)
+            if progress:
+                older = blockers(job, store.state()) if job.state == "planning" else []
+                progress(next((other for other in older if other.kind == job.kind), job))
+    except KeyboardInterrupt:
+        cancel(store, number)
+        raise
+    if job.state != "done":
+        raise job.failure()
+    return job
