@@ -5,13 +5,8 @@ from numpy.typing import NDArray
 
 from edgel.descriptors.base import Descriptor
 from edgel.images.picture import Picture
-from edgel.models import cache, dinov2
+from edgel.models import dinov2
 from edgel.models.arrays import as_bytes
-
-
-def prepare() -> None:
-    """Make the model ready (download, convert, cache), or raise `ModelUnavailable`."""
-    cache.prepare(dinov2.MODEL)
 
 
 def describe(picture: Picture) -> NDArray[np.int8]:

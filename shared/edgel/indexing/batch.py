@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from edgel.descriptors.embedding import prepare
 from edgel.descriptors.registry import ALL, MODEL_FREE
 from edgel.errors import EdgelError, ModelUnavailable, UnreadablePicture
 from edgel.indexing.attempt import Attempt
@@ -15,6 +14,7 @@ from edgel.indexing.file_plan import Item
 from edgel.indexing.plan import without_model_note
 from edgel.indexing.read import Content, read, refusal
 from edgel.indexing.roots import require_readable
+from edgel.models import cache, dinov2
 from edgel.schema.job import Job
 from edgel.store.catalogue import seconds
 from edgel.store.rows import (
@@ -46,7 +46,7 @@ def index_batch(store: Store, job: Job, items: Sequence[Item], attempt: Attempt)
     notes = []
     if any(item.root.model for item in items):
         try:
-            prepare()
+            cache.prepare(dinov2.MODEL)
         except ModelUnavailable as error:
             notes.append(without_model_note(error))
             items = [item._replace(root=item.root.replace(model=False)) for item in items]

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from edgel.descriptors.base import Descriptor
-from edgel.descriptors.embedding import prepare
 from edgel.descriptors.registry import ALL, MODEL_FREE
 from edgel.errors import ModelUnavailable
 from edgel.indexing.file_plan import FilePlan
 from edgel.indexing.walk import Listing, holds_anything, walk
+from edgel.models import cache, dinov2
 from edgel.schema.job import Counts, Job
 from edgel.schema.root import Root
 from edgel.store.catalogue import Catalogue
@@ -62,7 +62,7 @@ def scan(store: Store, job: Job, show_download: Callable[[int, int], None]) -> S
         )
     if (changes.to_read() & changes.wants_model).any():
         try:
-            prepare()
+            cache.prepare(dinov2.MODEL, show_download)
         except ModelUnavailable as error:
             notes.append(without_model_note(error))
             changes.wants_model[:] = False

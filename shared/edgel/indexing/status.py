@@ -2,24 +2,29 @@
 
 import os
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from edgel.paths import is_within
 from edgel.schema.status import Failure, Folder, RunnerStatus, Status
 from edgel.store.browsing import FolderIndex
+from edgel.store.snapshot import Snapshot
 from edgel.store.store import Store
+
+if TYPE_CHECKING:
+    from edgel.descriptors.base import Descriptor
 
 
 def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> Status:
     from edgel.descriptors.embedding import EMBEDDING
+    from edgel.descriptors.registry import SECOND_PASS
 
     state, snapshot = store.state_and_snapshot()
     catalogue, index = snapshot.catalogue, FolderIndex.of(snapshot)
     failed = np.flatnonzero(catalogue.listed & ~catalogue.indexed)
     reasons = map(os.fsdecode, catalogue.take_bytes("reason", failed[:most_failed]))
     failures = sorted(zip(catalogue.paths(failed[:most_failed]), reasons, strict=True))
-    lacking = ~snapshot.pictures.having(EMBEDDING.key)
     folders = [
         Folder(
             path=path,
@@ -35,7 +40,8 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
     return Status(
         store=str(store.path),
         images=int(np.count_nonzero(catalogue.indexed)),
-        without_model=int(snapshot.file_counts[lacking].sum()) if lacking.any() else 0,
+        without_model=_files_lacking(snapshot, EMBEDDING),
+        without_words=_files_lacking(snapshot, *SECOND_PASS),
         edition=state.version,
         failed_count=len(failed),
         failed=[Failure(path=path, reason=reason) for path, reason in failures],
@@ -43,6 +49,11 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
         jobs=[state.jobs[number] for number in sorted(state.jobs, reverse=True)],
         **dict(runner),
     )
+
+
+def _files_lacking(snapshot: Snapshot, *descriptors: "Descriptor") -> int:
+    lacking = ~snapshot.pictures.having(*(descriptor.key for descriptor in descriptors))
+    return int(snapshot.file_counts[lacking].sum()) if lacking.any() else 0
 
 
 def _leaving(root: str, roots: Collection[str], index: FolderIndex) -> int:

@@ -5,7 +5,9 @@ from edgel.indexing.file_plan import StoredPlan
 from edgel.indexing.finish import departures
 from edgel.indexing.plan import scan
 from edgel.indexing.roots import require_readable
+from edgel.indexing.second_pass import lacking
 from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work
+from edgel.jobs.requests import second_pass_after
 from edgel.paths import is_within
 from edgel.schema.job import Job
 from edgel.schema.root import Root
@@ -50,13 +52,16 @@ def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
 
 def finish(work: Work, columns: Columns) -> Ending:
     gone = departures(work.store, work.job, StoredPlan(columns, work.job.roots))
+    needs_second_pass = lacking(*work.store.state_and_snapshot(), work.job.paths).any()
 
     def commit(job: Job, state: State) -> Commit:
+        second = [second_pass_after(job, state)] if needs_second_pass else []
         done = job.replace(
             counts=job.counts.plus(added=-gone.moved, moved=gone.moved, removed=gone.removed),
+            next=second[0].id if second else None,
         )
         overtaken = [_overtaken(other, done) for other in state.active_jobs if _covers(job, other)]
-        return Commit(jobs=(*overtaken, done), forgotten=gone.left_roots)
+        return Commit(jobs=(*overtaken, done, *second), forgotten=gone.left_roots)
 
     return Ending(added=gone.tombstones, commit=commit)
 

@@ -12,9 +12,9 @@ from edgel.store.sweep import discard
 
 
 def descriptor_versions() -> tuple[str, ...]:
-    from edgel.descriptors.registry import ALL
+    from edgel.descriptors.registry import ALL, SECOND_PASS
 
-    return tuple(descriptor.key for descriptor in ALL)
+    return tuple(descriptor.key for descriptor in (*ALL, *SECOND_PASS))
 
 
 def begin(store: Store, decide: Callable[[State], Commit]) -> Job:

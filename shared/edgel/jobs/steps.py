@@ -79,10 +79,14 @@ def run_step(store: Store, step: Step) -> None:
 def _kind_of(job: Job) -> Kind:
     # Imported here so that a parent process stays free of OpenCV and ONNX Runtime.
     match job.kind:
-        case "index" | "describe":
+        case "index":
             from edgel.jobs import index
 
             return index
+        case "describe":
+            from edgel.jobs import describe
+
+            return describe
         case "duplicates":
             from edgel.jobs import duplicates
 

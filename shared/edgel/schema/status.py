@@ -52,6 +52,8 @@ class Status(Record):
     images: int
     without_model: int
     """How many of the images lack the embedding."""
+    without_words: int
+    """How many of the images a search by words does not cover."""
     edition: str
     """Changes whenever the answer to a search may."""
     failed_count: int

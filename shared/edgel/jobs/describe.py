@@ -1,0 +1,52 @@
+"""The second pass of indexing as a job."""
+
+import numpy as np
+
+from edgel.indexing.second_pass import describe_thumbnails, lacking
+from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work, even_bounds
+from edgel.models import cache, siglip
+from edgel.schema.job import Job
+from edgel.store.columns import Rows
+from edgel.store.keys import hex_ids
+from edgel.store.rows import write_vectors
+from edgel.store.state import Commit, State
+
+# A few seconds of work: little is lost to a kill, and progress is seen to move.
+BATCH_PICTURES = 48
+
+
+def plan(work: Work) -> Plan:
+    state, snapshot = work.store.state_and_snapshot()
+    rows = np.flatnonzero(lacking(state, snapshot, work.job.paths))
+    if len(rows):
+        cache.prepare(siglip.MODEL, work.show_download)
+    busy = tuple(path for path in work.job.paths if lacking(state, snapshot, [path]).any())
+    return Plan(
+        columns={"id": snapshot.pictures.take("id", rows)},
+        bounds=even_bounds(len(rows), BATCH_PICTURES),
+        commit=lambda job, _: Commit(jobs=(job.replace(working_in=busy),)),
+    )
+
+
+def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
+    state, snapshot = work.store.state_and_snapshot()
+    planned = hex_ids(columns["id"][items])
+    # Some may have been forgotten since the plan, or their folders told to do without.
+    due = np.append(lacking(state, snapshot, work.job.paths), False)
+    ids = [
+        i for i, row in zip(planned, snapshot.pictures.rows_of(planned), strict=True) if due[row]
+    ]
+    if ids:
+        cache.prepare(siglip.MODEL, work.show_download)
+    vectors = describe_thumbnails(snapshot, ids)
+
+    def commit(job: Job, _: State) -> Commit | None:
+        if not work.store.snapshot().holds(vectors):
+            return None  # A forget has purged them meanwhile.
+        return Commit(jobs=(job.replace(counts=job.counts.plus(described=len(vectors))),))
+
+    return Outcome(added=write_vectors(work.store.path, vectors), commit=commit)
+
+
+def finish(work: Work, columns: Columns) -> Ending:
+    return Ending()
