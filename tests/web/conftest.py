@@ -1,5 +1,4 @@
 import shutil
-from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -7,8 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 from edgel import Library
 from edgel_web.app import create_app
 from edgel_web.settings import WebSettings
-from tests.processes import Cluster, program
-from tests.web.served import PICTURES, Served, write_collection
+from tests.processes import program
+from tests.web.served import PICTURES, Served, serving, write_collection
 
 expect.set_options(timeout=45_000)
 
@@ -50,16 +49,7 @@ def client(client_of, filled):
 @pytest.fixture(scope="module", params=["local", "celery"])
 def served(request, collection, tmp_path_factory):
     """A server with the collection, once on each runner."""
-    home = tmp_path_factory.mktemp("home")
-    store = shutil.copytree(collection.with_name("store"), home / ".store")
-    options = "--store", store
-    with ExitStack() as running:
-        if request.param == "celery":
-            cluster = Cluster(store, request.getfixturevalue("redis_url"))
-            running.callback(cluster.stop)
-            cluster.add_worker()
-            options = cluster.options
-        server = running.enter_context(Served(home, *options))
+    with serving(collection.with_name("store"), tmp_path_factory.mktemp("home"), request) as server:
         server.wait_for(PICTURES)
         yield server
 

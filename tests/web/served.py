@@ -4,12 +4,13 @@ import hashlib
 import os
 import re
 import shutil
+from contextlib import ExitStack, contextmanager
 
 import requests
 
 from edgel.settings import settings
 from tests.pictures import encoded, scene, write_scenes
-from tests.processes import EDGEL, kill, start, until
+from tests.processes import EDGEL, Cluster, kill, start, until
 
 ODD_FOLDER = os.fsdecode(b"caf\xe9 & 100%\n#?")
 ODD_NAME = os.fsdecode(b'=cmd <img src=x onerror=alert(1)> "\xff\r\n.jpg')
@@ -77,3 +78,17 @@ class Served:
     def __exit__(self, *_):
         kill(self.process)
         assert "Traceback" not in self.said, self.said
+
+
+@contextmanager
+def serving(store, home, request):
+    """A server with a copy of the store, on the runner that is the fixture request's param."""
+    store = shutil.copytree(store, home / ".store")
+    options = "--store", store
+    with ExitStack() as running:
+        if request.param == "celery":
+            cluster = Cluster(store, request.getfixturevalue("redis_url"))
+            running.callback(cluster.stop)
+            cluster.add_worker()
+            options = cluster.options
+        yield running.enter_context(Served(home, *options))
