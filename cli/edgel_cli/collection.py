@@ -1,20 +1,14 @@
 """The commands about a collection as a whole."""
 
-import tempfile
-from contextlib import ExitStack
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from edgel.text import counted
 from edgel_cli import options as shared
-from edgel_cli.methods import method_option
-from edgel_cli.output import check_report_paths, say, show_table, write_report
-from edgel_cli.progress import job_progress, working
-
-if TYPE_CHECKING:
-    from edgel.search.evaluate import Evaluation, Figures
+from edgel_cli.evaluating import evaluate as evaluate
+from edgel_cli.output import STDOUT, check_report_paths, say, show_table, write_report
+from edgel_cli.progress import working
 
 
 def duplicates(
@@ -29,11 +23,11 @@ def duplicates(
     from edgel.reports.sheets import duplicates_html
     from edgel.reports.tables import duplicates_csv
 
-    check_report_paths(html, csv)
+    check_report_paths(html, csv, as_json=as_json)
     library = shared.open_library(store, redis)
     with working("Comparing pictures"):
         found = library.duplicates(folders=folders)
-    for number, group in enumerate(found.groups, 1):
+    for number, group in enumerate([] if STDOUT in (html, csv) else found.groups, 1):
         if as_json:
             print(group.to_json())
             continue
@@ -74,11 +68,11 @@ def groups(
     from edgel.reports.sheets import groups_html
     from edgel.reports.tables import groups_csv
 
-    check_report_paths(html, csv)
+    check_report_paths(html, csv, as_json=as_json)
     library = shared.open_library(store, redis)
     with working("Grouping pictures"):
         found = library.groups(method=method, count=count, folders=folders)
-    for number, group in enumerate(found.groups, 1):
+    for number, group in enumerate([] if STDOUT in (html, csv) else found.groups, 1):
         if as_json:
             print(group.to_json())
             continue
@@ -89,55 +83,3 @@ def groups(
         write_report(html, groups_html(found, library.thumbnail))
     if csv:
         write_report(csv, groups_csv(found))
-
-
-def evaluate(
-    folder: Annotated[Path, Argument(readable=False, help="Its subfolders are the classes.")],
-    methods: Annotated[list[str] | None, method_option("Only these methods.")] = None,
-    top: Annotated[int, Option(min=1, help="The cut for precision and recall.")] = 30,
-    no_model: shared.NoModel = False,
-    html: shared.Html = None,
-    as_json: shared.Json = False,
-    store: shared.Store = None,
-    redis: shared.Redis = None,
-) -> None:
-    """Measure which method suits your own pictures."""
-    from edgel.paths import absolute, is_within
-    from edgel.reports.evaluation import evaluation_html
-    from edgel.search.evaluate import evaluate
-
-    check_report_paths(html)
-    library = shared.open_library(store, redis)
-    with ExitStack() as stack:
-        # A trial adds nothing to the library, but workers can only use their own store.
-        if not redis and not is_within(absolute(folder), library.store.state().roots):
-            library = shared.open_library(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        if not is_within(absolute(folder), library.store.state().roots):
-            with job_progress() as progress:
-                library.index(folder, model=not no_model, progress=progress)
-        with working("Searching") as searched:
-            evaluation = evaluate(library, folder, methods, top, searched)
-    if as_json:
-        print(evaluation.to_json())
-    else:
-        _show_evaluation(evaluation)
-    say(*evaluation.notes)
-    if html:
-        write_report(html, evaluation_html(evaluation))
-
-
-def _show_evaluation(evaluation: "Evaluation") -> None:
-    def cells(figures: "Figures") -> list[str]:
-        values = figures.precision, figures.recall, figures.mean_average_precision
-        return [f"{value:.3f}" for value in values]
-
-    methods, measures = evaluation.methods, [f"Precision@{evaluation.top}", "Recall", "mAP"]
-    by_class = [
-        [label, each.method, *cells(each.classes[label])]
-        for label in sorted({label for each in methods for label in each.classes})
-        for each in methods
-    ]
-    show_table(["Class", "Method", *measures], by_class)
-    show_table(
-        ["Class", "Method", *measures], [["all", m.method, *cells(m.overall)] for m in methods]
-    )

@@ -1,5 +1,6 @@
 """Results on stdout, and messages on stderr. Names are always written as plain text."""
 
+import codecs
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -7,6 +8,9 @@ from pathlib import Path
 
 from edgel.errors import BadInput
 from edgel.text import printable
+
+STDOUT = Path("-")
+"""As a report's name. The report then takes the place of the usual output."""
 
 
 def say(*messages: object) -> None:
@@ -38,10 +42,12 @@ def show_table(
     console.print(table, "")
 
 
-def check_report_paths(*paths: Path | None) -> None:
+def check_report_paths(*paths: Path | None, as_json: bool = False) -> None:
     """Refuse before the work is done. A slip in the arguments must not overwrite a picture."""
     from edgel.images.formats import is_picture_name
 
+    if paths.count(STDOUT) + as_json > 1:
+        raise BadInput("Only one of --json, --csv - and --html - can write to stdout.")
     for path in filter(None, paths):
         if is_picture_name(os.fsencode(path.resolve().name)):
             raise BadInput(f"{path} is a picture's name. Name the report like results.html.")
@@ -50,5 +56,9 @@ def check_report_paths(*paths: Path | None) -> None:
 
 
 def write_report(path: Path, report: bytes) -> None:
+    if path == STDOUT:
+        # The mark is for spreadsheets; in a pipe it would be part of the first column's name.
+        sys.stdout.buffer.write(report.removeprefix(codecs.BOM_UTF8))
+        return
     path.write_bytes(report)
     say(f"Wrote {path}.")

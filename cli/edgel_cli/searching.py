@@ -3,23 +3,18 @@
 import json
 import os
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
 from edgel.errors import EdgelError
 from edgel_cli import options as shared
+from edgel_cli import papers
 from edgel_cli.methods import method_option
-from edgel_cli.output import check_report_paths, say, show_table, write_report
+from edgel_cli.output import STDOUT, check_report_paths, say, show_table, write_report
 
 if TYPE_CHECKING:
     from edgel.schema.answer import Answer
-
-
-class Coefficient(StrEnum):
-    cosine = "cosine"
-    dice = "dice"
-    jaccard = "jaccard"
 
 
 class Strength(StrEnum):
@@ -29,8 +24,15 @@ class Strength(StrEnum):
     weak = "weak"
 
 
-def _paper(help: str) -> Any:
-    return Option(help=help, rich_help_panel="The papers' constants")
+Text = Annotated[
+    str | None, Option(metavar="WORDS", help="Words to search by, or to steer a picture with.")
+]
+Region = Annotated[
+    str | None, Option(metavar="X,Y,W,H", help="Search by this part, in the query's pixels.")
+]
+AnyRotation = Annotated[
+    bool, Option("--any-rotation", help="Also try the query turned and mirrored.")
+]
 
 
 def search(
@@ -39,19 +41,13 @@ def search(
         Argument(metavar="QUERY", help="Picture files, folders of them, library ids, or words."),
     ] = None,
     method: Annotated[str | None, method_option("By default look, or words for words.")] = None,
-    text: Annotated[
-        str | None, Option(metavar="WORDS", help="Words to search by, or to steer a picture with.")
-    ] = None,
+    text: Text = None,
     top: Annotated[int, Option("--top", "-n", help="How many results.")] = 30,
     offset: Annotated[int, Option(help="How many results to pass over first.")] = 0,
-    region: Annotated[
-        str | None, Option(metavar="X,Y,W,H", help="Search by this part, in the query's pixels.")
-    ] = None,
+    region: Region = None,
     like: Annotated[list[str] | None, Option(metavar="IMAGE", help="More like this.")] = None,
     unlike: Annotated[list[str] | None, Option(metavar="IMAGE", help="Less like this.")] = None,
-    any_rotation: Annotated[
-        bool, Option("--any-rotation", help="Also try the query turned and mirrored.")
-    ] = False,
+    any_rotation: AnyRotation = False,
     exclude_self: Annotated[
         bool, Option("--exclude-self", help="Leave out the query's own picture.")
     ] = False,
@@ -66,13 +62,13 @@ def search(
     min_pixels: shared.MinPixels = None,
     after: shared.After = None,
     before: shared.Before = None,
-    coefficient: Annotated[Coefficient | None, _paper("orientation: cosine by default.")] = None,
-    main_angle: Annotated[float | None, _paper("orientation: the 20° rule; 90 is off.")] = None,
-    similar_from: Annotated[float | None, _paper("orientation: strong from 0.8.")] = None,
-    unlike_below: Annotated[float | None, _paper("orientation: weak below 0.6.")] = None,
-    triangle_distance: Annotated[float | None, _paper("aeh: triangles match within 11.")] = None,
-    min_triangles: Annotated[int | None, _paper("aeh: 11 of 32 must match.")] = None,
-    color_stage: Annotated[bool, _paper("aeh: reorder by color.")] = True,
+    coefficient: papers.Coefficient = None,
+    main_angle: papers.MainAngle = None,
+    similar_from: papers.SimilarFrom = None,
+    unlike_below: papers.UnlikeBelow = None,
+    triangle_distance: papers.TriangleDistance = None,
+    min_triangles: papers.MinTriangles = None,
+    color_stage: papers.ColorStage = True,
     html: shared.Html = None,
     csv: shared.Csv = None,
     as_json: shared.Json = False,
@@ -82,13 +78,13 @@ def search(
     """Find the pictures most like each QUERY."""
     if not queries and text is None:
         raise BadParameter("Give a picture, or some words.", param_hint="QUERY")
-    check_report_paths(html, csv)
+    check_report_paths(html, csv, as_json=as_json)
     options = shared.given(
         method=method,
         text=text,
         top=top,
         offset=offset,
-        region=_region(region),
+        region=parse_region(region),
         like=like,
         unlike=unlike,
         any_rotation=any_rotation,
@@ -128,7 +124,7 @@ def search(
         say(*(f"{answer.query}: {note}" if several else note for note in answer.notes))
         if as_json:
             print(answer.to_json())
-        else:
+        elif STDOUT not in (html, csv):
             _show(answer, offset, several)
         if html or csv:
             answers.append(answer)
@@ -144,7 +140,7 @@ def search(
         raise Exit(1)
 
 
-def _region(text: str | None) -> tuple[int, ...] | None:
+def parse_region(text: str | None) -> tuple[int, ...] | None:
     if text is None:
         return None
     try:

@@ -134,18 +134,6 @@ def test_a_blank_query_is_refused_unless_it_is_in_the_library_or_asks_for_color(
                 local.search(blank, method=method)
 
 
-def test_a_half_filled_library_hides_nothing(local, scene_paths):
-    filled, bare = scene_paths[0].parent, scene_paths[-1].parent
-    local.index(filled)
-    local.index(bare, model=False)
-    answer = local.search(scene_paths[0], top=99)
-    assert (answer.method, sorted(paths(answer))) == ("classic", scene_paths)
-    assert "20 of 40 pictures" in answer.notes[0]
-    assert local.search(scene_paths[-1], folders=[filled]).method == "look"
-    local.index(bare)
-    assert local.search(scene_paths[0]).method == "look"
-
-
 def test_a_machine_without_the_model_falls_back(scenes, scene_paths, tmp_path):
     scene(2).save(tmp_path / "query.png")
     nowhere = {"EDGEL_CACHE_DIR": str(tmp_path), "EDGEL_MODEL_DIR": str(tmp_path)}

@@ -12,7 +12,7 @@ from edgel.descriptors.orientation import ORIENTATION
 from edgel.errors import BadInput
 from edgel.schema.answer import File
 from edgel.schema.collection import Group, Groups, GroupsRequest
-from edgel.search import methods
+from edgel.search import coverage, methods
 from edgel.search.fusion import Floats, Space, in_id_order, stored_vectors, unit
 from edgel.store.columns import Rows
 from edgel.store.snapshot import Snapshot
@@ -27,7 +27,7 @@ MOST_DESCRIBED_FILES = 100_000
 
 def groups(snapshot: Snapshot, request: GroupsRequest) -> Groups:
     allowed = snapshot.allowed(request)
-    method, notes = methods.choose(snapshot, request.method, allowed)
+    method, notes = coverage.choose(snapshot, request.method, allowed)
     rows = in_id_order(snapshot, np.flatnonzero(allowed & snapshot.pictures.having(*method.keys)))
     if outdated := allowed.sum() - len(rows):
         notes.append(f"{outdated:,} pictures are left out until their folders are indexed again.")

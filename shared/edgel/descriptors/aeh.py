@@ -93,4 +93,4 @@ def describe(picture: Picture) -> NDArray[np.uint8]:
     return count_edges(picture.view(edge_map)).ravel()
 
 
-AEH = Descriptor("aeh", 1, TRIANGLES * len(KINDS), np.uint8, describe)
+AEH = Descriptor("aeh", 1, TRIANGLES * len(KINDS), np.uint8, describe, "edge counts")

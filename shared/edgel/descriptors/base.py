@@ -22,6 +22,8 @@ class Descriptor:
     size: int
     dtype: DTypeLike
     describe: Callable[["Picture"], NDArray[Any]]
+    measures: str = "content"
+    """What it measures, as an explanation names it."""
 
     @property
     def key(self) -> str:

@@ -81,4 +81,4 @@ def histograms(vectors: NDArray[np.uint8]) -> NDArray[np.float32]:
     return shares / shares.sum(axis=1, keepdims=True)
 
 
-COLOR = Descriptor("color", 1, int(np.prod(SHAPE)), np.uint8, describe)
+COLOR = Descriptor("color", 1, int(np.prod(SHAPE)), np.uint8, describe, "color")

@@ -61,4 +61,4 @@ def describe(picture: Picture) -> NDArray[np.uint8]:
     return np.rint(grid**_POWER * _CELL_WEIGHTS).astype(np.uint8).ravel()
 
 
-EDGES = Descriptor("edges", 1, int(np.prod(SHAPE)), np.uint8, describe)
+EDGES = Descriptor("edges", 1, int(np.prod(SHAPE)), np.uint8, describe, "edges")

@@ -37,4 +37,4 @@ def describe(picture: Picture) -> NDArray[np.float32]:
     return (lengths / (lengths.sum() or 1)).astype(np.float32)
 
 
-ORIENTATION = Descriptor("orientation", 1, BINS, np.float32, describe)
+ORIENTATION = Descriptor("orientation", 1, BINS, np.float32, describe, "line directions")

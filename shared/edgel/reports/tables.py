@@ -4,10 +4,14 @@ import csv
 import io
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from edgel.schema.answer import Answer, File
 from edgel.schema.collection import Duplicates, Groups
 from edgel.text import printable
+
+if TYPE_CHECKING:
+    from edgel.search.evaluate import Evaluation
 
 Row = Sequence[str | int | float]
 _FILE_COLUMNS = "path", "size", "width", "height", "date", "id"
@@ -44,6 +48,25 @@ def groups_csv(groups: Groups) -> bytes:
 
 def files_csv(files: Iterable[File]) -> bytes:
     return _table(_FILE_COLUMNS, map(_cells, files))
+
+
+def evaluation_csv(evaluation: "Evaluation") -> bytes:
+    """A row for each method and class. An empty class stands for all queries."""
+    rows = (
+        (
+            each.method,
+            label,
+            f.queries,
+            evaluation.top,
+            f.precision,
+            f.recall,
+            f.mean_average_precision,
+        )
+        for each in evaluation.methods
+        for label, f in ({"": each.overall} | each.classes).items()
+    )
+    measures = "precision", "recall", "mean_average_precision"
+    return _table(("method", "class", "queries", "top", *measures), rows)
 
 
 def _cells(file: File) -> Row:

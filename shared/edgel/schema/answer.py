@@ -41,6 +41,8 @@ class Answer(Record):
     """False when nothing in the library is like the query."""
     more: bool
     """Whether another page follows."""
+    revision: str = ""
+    """Changes with the library's content. Pages join up only while it stays the same."""
     notes: list[str] = []
     """What the user should know about this answer, in plain words."""
     results: list[Result]

@@ -1,13 +1,13 @@
 """Why a picture matches a query."""
 
-from edgel.schema.query import MethodName, PictureId, Query
+from edgel.schema.query import MethodName, PictureId, Query, Strength
 from edgel.schema.record import Record
 
 
 class ExplainRequest(Query):
     """Show why a picture of the library matches a query."""
 
-    result: PictureId
+    result: PictureId | None = None
 
 
 class DescriptorView(Record):
@@ -21,6 +21,8 @@ class DescriptorView(Record):
     """Its Hough segments, as x1, y1, x2, y2."""
     orientations: list[float]
     """The 18 orientation bins."""
+    counts: list[tuple[int, int, int, int]]
+    """For each of the 32 triangles, its sin, cos, tan and inner edges."""
 
 
 class Triangle(Record):
@@ -31,8 +33,16 @@ class Triangle(Record):
 
 class Explanation(Record):
     method: MethodName
-    query: DescriptorView
-    result: DescriptorView
-    triangles: list[Triangle]
-    shares: dict[str, float]
-    """Each descriptor's share of the match."""
+    summary: str
+    """What decided, in plain words."""
+    strength: Strength | None = None
+    shares: dict[str, float] = {}
+    """The share of the match that comes from each descriptor that the method uses."""
+    outline: list[tuple[float, float]] | None = None
+    """The corners of where the query lies in the result, in fractions of its width and height."""
+    example: PictureId | None = None
+    """The liked picture that the result is nearest to, if it is nearer than to the query."""
+    query: DescriptorView | None = None
+    """What the result was compared with: the query, its best turn, or `example`. Null for words."""
+    result: DescriptorView | None = None
+    triangles: list[Triangle] = []

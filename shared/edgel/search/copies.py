@@ -9,9 +9,11 @@ from edgel.images.picture import Picture
 from edgel.matching.framing import Beyond, beyond
 from edgel.matching.landmarks import Landmarks
 from edgel.matching.overlap import LEAST_LIKENESS, Overlap, best_overlap, frame
+from edgel.search.fused_scan import FusedScanner
 from edgel.search.fusion import Floats, unit
+from edgel.search.places import part_named
 from edgel.search.rerank import Shortlist
-from edgel.search.scan import FusedScanner
+from edgel.search.scan import Reason
 from edgel.search.strengths import Matches
 from edgel.store.columns import Array, Rows
 
@@ -37,6 +39,22 @@ class CopyScanner(FusedScanner):
                 corners = outline(self.encoder.picture(), overlap).clip(0, 1)
                 boxes[place] = *corners.min(axis=0), *np.ptp(corners, axis=0)
         return boxes
+
+    def reason(self, row: Rows, score: Floats) -> Reason:
+        query = self.encoder.picture()
+        [jpeg] = self.snapshot.jpegs(self.snapshot.pictures.ids(row))
+        overlap = overlap_with(query, jpeg)
+        if not overlap or score[0] < VERIFIED_FROM:
+            return Reason("No part of it lines up with the query, so it is no copy.")
+        corners = outline(query, overlap)
+        mirrored = ", mirrored," if np.linalg.det(overlap.to_moved[:, :2]) < 0 else ""
+        summary = (
+            f"The query{mirrored} lines up with {part_named(corners)}, "
+            f"and {overlap.likeness:.0%} of the detail agrees there."
+        )
+        if _is_panned(overlap):
+            summary += " Each shows something that the other lacks, as two shots of one scene do."
+        return Reason(summary, corners)
 
 
 def by_geometry(shortlist: Shortlist) -> Floats:

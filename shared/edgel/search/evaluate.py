@@ -2,27 +2,34 @@
 
 import os
 import random
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from edgel.errors import BadInput
+from edgel.errors import BadInput, EmptyLibrary
 from edgel.paths import PathLike
 from edgel.schema.answer import Answer, File
+from edgel.schema.page import Page
 from edgel.schema.query import MethodName
 from edgel.schema.record import Record
-from edgel.search.methods import METHODS, method_named
+from edgel.search.methods import METHODS, Method, method_named
 
-if TYPE_CHECKING:
-    from edgel.library import Library
-
-MOST_QUERIES = 300
 DEEPEST = 1000
 RECALLS = np.linspace(0, 1, 21)
 _PAGE = 10_000
-_BATCH = 50  # bounds the answers in memory
+
+
+class Searchable(Protocol):
+    """What an evaluation needs of a `Library`."""
+
+    @property
+    def browse(self) -> Callable[..., Page]: ...
+
+    @property
+    def search_many(self) -> Callable[..., Iterator[Answer]]: ...
 
 
 class Figures(Record):
@@ -56,42 +63,67 @@ class Evaluation(Record):
 
 
 def evaluate(
-    library: "Library",
+    library: Searchable,
     folder: PathLike,
     methods: Sequence[str] | None = None,
     top: int = 30,
     progress: Callable[[int, int], None] | None = None,
+    *,
+    queries: int = 300,
+    any_rotation: bool = False,
+    coefficient: str = "cosine",
+    main_angle: float = 20,
+    triangle_distance: float = 11,
+    min_triangles: int = 11,
+    color_stage: bool = True,
 ) -> Evaluation:
-    """Search an indexed folder with its own pictures. `progress` gets queries done and in all."""
-    chosen = [*map(method_named, methods or ())] or [m for m in METHODS.values() if m.finds_classes]
-    names = list(dict.fromkeys(method.name for method in chosen))
-    if top < 1:
-        raise BadInput("top must be at least 1.")
+    """Search an indexed folder with up to `queries` of its own pictures, by each method.
+
+    A method that reads words searches with the subfolders' names. `progress` gets the number of
+    queries done and in all. The other options are those of `Library.search`.
+    """
+    chosen = [*map(method_named, dict.fromkeys(methods or ()))]
+    chosen = chosen or [method for method in METHODS.values() if method.finds_classes]
+    if min(top, queries) < 1:
+        raise BadInput("top and queries must be at least 1.")
     labelled = _Labelled(library, folder)
-    queries, notes = labelled.queries(), []
     depth = max(top, min(DEEPEST, max(100, 3 * max(labelled.sizes.values())), len(labelled.files)))
-    measured, report = [], progress or (lambda done, total: None)
-    for number, name in enumerate(names):
+    trials = [labelled.trials(method, queries) for method in chosen]
+    measured, notes, done, total = [], [], 0, sum(map(len, trials))
+    report = progress or (lambda done, total: None)
+    for method, its_trials in zip(chosen, trials, strict=True):
+        answers = library.search_many(
+            [trial.query for trial in its_trials],
+            method=method.name,
+            top=min(depth, len(labelled.files)) + labelled.most_left_out,
+            folders=[labelled.folder],
+            exclude_self=True,
+            any_rotation=any_rotation,
+            coefficient=coefficient,
+            main_angle=main_angle,
+            triangle_distance=triangle_distance,
+            min_triangles=min_triangles,
+            color_stage=color_stage,
+        )
         by_class = defaultdict(list)
-        # One more for each file that is left out of the ranking.
-        asked = min(depth, len(labelled.files)) + labelled.most_left_out
-        options: dict[str, Any] = {"method": name, "top": asked, "folders": [labelled.folder]}
-        if (ranked_by := library.search(queries[0], **options).method) != name:
-            notes.append(f"{name} is left out: it needs the model, and {ranked_by} stood in.")
-            report((number + 1) * len(queries), len(names) * len(queries))
-            continue
-        batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
-        answers = (answer for batch in batches for answer in library.search_many(batch, **options))
-        for done, (query, answer) in enumerate(zip(queries, answers, strict=True), 1):
-            by_class[labelled.label(query)].append(labelled.judge(query, answer, top, depth))
-            report(number * len(queries) + done, len(names) * len(queries))
-        overall = _mean([figures for each in by_class.values() for figures in each])
-        classes = {label: _mean(by_class[label]) for label in sorted(by_class)}
-        measured.append(MethodFigures(method=name, overall=overall, classes=classes))
+        try:
+            for number, (trial, answer) in enumerate(zip(its_trials, answers, strict=True), 1):
+                if answer.method != method.name:
+                    raise EmptyLibrary(answer.notes[0])
+                by_class[trial.label].append(labelled.figures(trial, answer, top, depth))
+                report(done + number, total)
+        except EmptyLibrary as error:
+            notes.append(f"{method.name} is left out. {error}")
+        else:
+            overall = _mean([figures for each in by_class.values() for figures in each])
+            classes = {label: _mean(by_class[label]) for label in sorted(by_class)}
+            measured.append(MethodFigures(method=method.name, overall=overall, classes=classes))
+        done += len(its_trials)
+        report(done, total)
     if labelled.unlabelled:
         notes.append(f"{labelled.unlabelled:,} pictures lie in no subfolder, and are left out.")
-    if len(queries) == MOST_QUERIES < len(labelled.files):
-        notes.append(f"The queries are a sample of {MOST_QUERIES} pictures.")
+    if max(map(len, trials)) == queries < len(labelled.files):
+        notes.append(f"The queries are a sample of {queries:,}.")
     if max(labelled.sizes.values()) > depth:
         notes.append(
             f"Only {depth:,} results were judged, which caps the figures of larger classes."
@@ -106,19 +138,25 @@ def evaluate(
     )
 
 
+class _Trial(NamedTuple):
+    query: File | str
+    label: str
+    relevant: int
+    """How many files are right answers."""
+
+
 class _Labelled:
     """The indexed files of a folder, each labelled with the subfolder that it lies under."""
 
-    def __init__(self, library: "Library", folder: PathLike) -> None:
+    def __init__(self, library: Searchable, folder: PathLike) -> None:
         first = library.browse(folder, limit=_PAGE)
         self.folder = str(first.folder)
         later = (library.browse(folder, start, _PAGE) for start in range(_PAGE, first.total, _PAGE))
         self.files = [file for page in (first, *later) for file in page.files if self.label(file)]
         self.unlabelled = first.total - len(self.files)
+        self.most_left_out = min(self.unlabelled, DEEPEST)
         self.sizes = Counter(map(self.label, self.files))
         self._twins = Counter((file.id, self.label(file)) for file in self.files)
-        twins = Counter(file.id for file in self.files)
-        self.most_left_out = min(self.unlabelled + max(twins.values(), default=0), DEEPEST)
         if not first.total:
             raise BadInput(f"The library has no pictures in {self.folder}. Index it first.")
         if len(self.sizes) < 2 or not any(map(self._relevant, self.files)):
@@ -131,26 +169,36 @@ class _Labelled:
         subfolder, _, rest = file.path[len(self.folder) :].lstrip(os.sep).partition(os.sep)
         return subfolder if rest else ""
 
-    def queries(self) -> list[File]:
-        usable = [file for file in self.files if self._relevant(file)]
-        return random.Random(0).sample(usable, min(len(usable), MOST_QUERIES))
+    def trials(self, method: Method, most: int) -> list[_Trial]:
+        if "text" in method.suits:
+            every = [_Trial(_as_words(name), name, size) for name, size in self.sizes.items()]
+        else:
+            every = [_Trial(file, self.label(file), self._relevant(file)) for file in self.files]
+        usable = [trial for trial in every if trial.relevant]
+        return random.Random(0).sample(usable, min(len(usable), most))
 
-    def judge(self, query: File, answer: Answer, top: int, depth: int) -> Figures:
-        labels = [self.label(result) for result in answer.results if result.id != query.id]
-        hits = np.array([label == self.label(query) for label in labels if label], bool)[:depth]
-        relevant, found = self._relevant(query), np.arange(1, hits.sum() + 1)
+    def figures(self, trial: _Trial, answer: Answer, top: int, depth: int) -> Figures:
+        labels = map(self.label, answer.results)
+        hits = np.array([label == trial.label for label in labels if label], bool)[:depth]
+        found = np.arange(1, hits.sum() + 1)
         precisions = found / (np.flatnonzero(hits) + 1)
-        reached = found / relevant >= RECALLS[:, None] - 1e-9
+        reached = found / trial.relevant >= RECALLS[:, None] - 1e-9
+        possible = len(self.files) - isinstance(trial.query, File)
         return Figures(
             queries=1,
-            precision=hits[:top].sum() / min(top, len(self.files) - 1),
-            recall=hits[:top].sum() / relevant,
-            mean_average_precision=precisions.sum() / relevant,
+            precision=hits[:top].sum() / min(top, possible),
+            recall=hits[:top].sum() / trial.relevant,
+            mean_average_precision=precisions.sum() / trial.relevant,
             curve=(reached * precisions).max(axis=1, initial=0).tolist(),
         )
 
     def _relevant(self, query: File) -> int:
         return self.sizes[self.label(query)] - self._twins[query.id, self.label(query)]
+
+
+def _as_words(label: str) -> str:
+    """`sea_turtle` and `sea-turtle` are "sea turtle"."""
+    return re.sub(r"[\W_]+", " ", label).strip() or ascii(label)
 
 
 def _mean(each: Sequence[Figures]) -> Figures:

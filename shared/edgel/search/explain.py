@@ -1,4 +1,4 @@
-"""Why a picture matches a query: what the descriptors see in each, and how far they agree."""
+"""Why a picture matches a query: what decided, and what the descriptors see in each."""
 
 import base64
 from collections.abc import Mapping
@@ -8,37 +8,63 @@ import numpy as np
 
 from edgel.descriptors import aeh, orientation
 from edgel.descriptors.edge_map import edge_map
-from edgel.errors import NotFound
+from edgel.errors import BadInput
 from edgel.images.picture import Picture
 from edgel.images.thumbnail import thumbnail
 from edgel.schema.explanation import DescriptorView, ExplainRequest, Explanation, Triangle
 from edgel.search import papers
-from edgel.search.query_vectors import picture_of
+from edgel.search.query_vectors import QueryEncoder, picture_of
 from edgel.search.ranking import Ranking
 from edgel.search.results import assess
+from edgel.store.columns import Rows
 from edgel.store.snapshot import Snapshot
-from edgel.store.table import ABSENT
 
 
 def explain(
     snapshot: Snapshot, request: ExplainRequest, uploads: Mapping[str, bytes]
 ) -> Explanation:
-    result = picture_of(snapshot, request.result, {})
-    ranking = Ranking(snapshot, request, uploads)
-    query = ranking.encoder.picture()
-    rows = snapshot.pictures.rows_of([request.result])
-    if rows[0] == ABSENT or not ranking.scanner.covered[rows[0]]:
-        raise NotFound(f"That picture is no result of this search by {ranking.method.name}.")
-    return Explanation(
-        method=ranking.method.name,
-        query=_drawing(query),
-        result=_drawing(result),
-        triangles=_triangles(query, result, request.triangle_distance),
-        shares=assess(ranking, rows, np.zeros(1, np.float32))[0].shares,
+    encoder = QueryEncoder(snapshot, request, uploads)
+    query = encoder.picture() if request.picture else None
+    result = picture_of(snapshot, request.result, uploads) if request.result else None
+    if len(row := encoder.row_of(request.result)):
+        found, query = _decision(Ranking(snapshot, request, uploads), row)
+    elif query is None:
+        raise BadInput("Name the picture of the library that the words found.")
+    else:
+        unranked = "The second picture is not in the library, so it has no score."
+        found = Explanation(method=request.method, summary=unranked if result else "")
+    return found.replace(
+        query=query and _view(query),
+        result=result and _view(result),
+        triangles=_triangles(query, result, request.triangle_distance) if query and result else [],
     )
 
 
-def _drawing(picture: Picture) -> DescriptorView:
+def _decision(ranking: Ranking, row: Rows) -> tuple[Explanation, Picture | None]:
+    """What decided for one row, and the picture that it was compared with."""
+    scanner, query = ranking.scanner, ranking.query
+    compared = ranking.encoder.picture() if query.picture else None
+    if not scanner.covered[row].all():
+        summary = "This picture has not yet been described for this method, so it was not compared."
+        return Explanation(method=ranking.method.name, summary=summary), compared
+    score = ranking.score_alone(row)
+    [assessment] = assess(ranking, row, score)
+    reason = scanner.reason(row, score)
+    liked = None
+    if reason.example:
+        liked, compared = ranking.encoder.example(reason.example, scanner.examples)
+    found = Explanation(
+        method=ranking.method.name,
+        summary=f"It is nearest to a liked picture. {reason.summary}" if liked else reason.summary,
+        strength=assessment.strength,
+        shares=assessment.shares,
+        outline=None if reason.outline is None else reason.outline.astype(float).round(4).tolist(),
+        example=liked,
+    )
+    return found, compared
+
+
+def _view(picture: Picture) -> DescriptorView:
     edges = picture.view(edge_map)
     height, width = edges.shape
     segments = (orientation.segments(picture).astype(float) + 0.5) / (width, height, width, height)
@@ -47,6 +73,7 @@ def _drawing(picture: Picture) -> DescriptorView:
         edges=base64.b64encode(cv2.imencode(".png", edges)[1].tobytes()).decode(),
         segments=segments.clip(0, 1).round(4).tolist(),
         orientations=orientation.describe(picture).tolist(),
+        counts=aeh.count_edges(edges).tolist(),
     )
 
 

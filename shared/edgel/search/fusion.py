@@ -15,9 +15,12 @@ Floats = NDArray[np.float32]
 Vectors = Mapping[Descriptor, Array]
 """For each descriptor, a row for each of some pictures."""
 
+# The library's mean is that of so many pictures. More make it steadier, and a first search slower.
 MEAN_SAMPLE = 2048
 # The prior counts as this many pictures. Without it, twins alone in a library are opposites.
 PRIOR_WEIGHT = 10
+# The squared distance from the prior that a mixed library's mean has by chance. Only a larger
+# drift, as in a library of one kind of thing, is projected out of a drawing.
 _CHANCE_DRIFT = 0.02
 _BLOCK_ROWS = 128  # stays in the processor's cache as float32
 _TINY = 1e-12
@@ -59,6 +62,12 @@ class Space:
         parts = self.centred(vectors)
         return np.hstack([part * self.weights[d] ** 0.5 for d, part in parts.items()])
 
+    def fused_rows(self, snapshot: Snapshot, rows: Rows) -> Floats:
+        """`fused` for rows of the library. The part for a descriptor that a row lacks is zero."""
+        parts = self.centred(stored_vectors(snapshot, self.weights, rows))
+        weights = row_weights(snapshot, self.weights, rows)
+        return np.hstack([part * np.sqrt(weights[d])[:, None] for d, part in parts.items()])
+
     def cosines(self, descriptor: Descriptor, wanted: Floats, stored: Array) -> Floats:
         """`wanted @ centred(stored).T`, without building the centred rows."""
         mean = self.means[descriptor]
@@ -84,12 +93,38 @@ def unit(vectors: Array) -> Floats:
 
 
 def stored_vectors(snapshot: Snapshot, descriptors: Iterable[Descriptor], rows: Rows) -> Vectors:
-    return {d: snapshot.pictures.take(d.key, rows).reshape(-1, d.size) for d in descriptors}
+    """The rows' vectors, with zeros where a row lacks one."""
+    return {descriptor: _stored(snapshot, descriptor, rows) for descriptor in descriptors}
+
+
+def having(snapshot: Snapshot, descriptor: Descriptor) -> Mask:
+    """The rows that have a descriptor. The mask is shared: do not change it."""
+    key = descriptor.key
+    return snapshot.memo(("having", key), lambda: snapshot.pictures.having(key))
+
+
+def row_weights(
+    snapshot: Snapshot, weights: Mapping[Descriptor, float], rows: Rows
+) -> dict[Descriptor, Floats]:
+    """Each descriptor's weight in each row. Those that a row has add up to 1; the rest are 0."""
+    kept = {d: having(snapshot, d)[rows] * np.float32(weight) for d, weight in weights.items()}
+    total = np.maximum(np.sum([*kept.values()], axis=0), np.float32(_TINY))
+    return {descriptor: weight / total for descriptor, weight in kept.items()}
 
 
 def in_id_order(snapshot: Snapshot, rows: Rows) -> Rows:
     """The one order that does not depend on how the store happens to be laid out."""
     return rows[np.argsort(snapshot.pictures.take("prefix", rows))]
+
+
+def _stored(snapshot: Snapshot, descriptor: Descriptor, rows: Rows) -> Array:
+    has = having(snapshot, descriptor)[rows]
+    found = snapshot.pictures.take(descriptor.key, rows[has]).reshape(-1, descriptor.size)
+    if has.all():
+        return found
+    vectors = np.zeros((len(rows), descriptor.size), descriptor.dtype)
+    vectors[has] = found
+    return vectors
 
 
 def _shares(weights: Mapping[Descriptor, float]) -> dict[Descriptor, float]:
@@ -98,7 +133,7 @@ def _shares(weights: Mapping[Descriptor, float]) -> dict[Descriptor, float]:
 
 def _library_mean(snapshot: Snapshot, descriptor: Descriptor) -> Floats:
     def compute() -> Floats:
-        rows = _lowest_ids(snapshot, snapshot.live & snapshot.pictures.having(descriptor.key))
+        rows = _lowest_ids(snapshot, snapshot.live & having(snapshot, descriptor))
         total = unit(stored_vectors(snapshot, [descriptor], rows)[descriptor]).sum(axis=0)
         prior = fitted.centre("photo", descriptor)
         return (total + PRIOR_WEIGHT * prior) / (len(rows) + PRIOR_WEIGHT)

@@ -13,11 +13,10 @@ from edgel.descriptors.layout import LAYOUT
 from edgel.descriptors.orientation import ORIENTATION
 from edgel.errors import BadInput
 from edgel.search import copies, rerank, strengths
+from edgel.search.fused_scan import FusedScanner, SketchScanner
 from edgel.search.paper_scan import AehScanner, OrientationScanner
-from edgel.search.scan import FusedScanner, Scanner, SketchScanner
+from edgel.search.scan import Scanner
 from edgel.search.strengths import Thresholds
-from edgel.store.columns import Mask
-from edgel.store.snapshot import Snapshot
 
 QueryKind = Literal["picture", "region", "drawing", "text"]
 
@@ -46,6 +45,10 @@ class Method:
     @property
     def keys(self) -> list[str]:
         return [descriptor.key for descriptor in self.weights]
+
+    def without(self, *descriptors: Descriptor) -> "Method":
+        kept = {d: weight for d, weight in self.weights.items() if d not in descriptors}
+        return replace(self, weights=kept)
 
 
 # The weights are chosen with benchmarks/quality.py, and the thresholds by fit_strengths.py.
@@ -142,32 +145,3 @@ def method_named(name: str) -> Method:
 def default_for(kind: QueryKind) -> Method:
     """The first method that suits a kind of query."""
     return next((method for method in METHODS.values() if kind in method.suits), LOOK)
-
-
-def choose(snapshot: Snapshot, name: str, rows: Mask) -> tuple[Method, list[str]]:
-    """The method, or its fallback and why, if some of `rows` lack what the model computes."""
-    method = method_named(name)
-    if EMBEDDING in method.weights and (lacking := count_lacking(snapshot, method, rows)):
-        cause = (
-            f"{lacking:,} of {rows.sum():,} pictures were indexed without the model. "
-            "Index their folders again, with the model, to fill them in."
-        )
-        return fallback(method, cause)
-    return method, []
-
-
-def count_lacking(snapshot: Snapshot, method: Method, rows: Mask) -> int:
-    return sum(
-        int(rows[span].sum())
-        for segment, span in snapshot.pictures.spans()
-        if not all(key in segment for key in method.keys)
-    )
-
-
-def fallback(method: Method, cause: str) -> tuple[Method, list[str]]:
-    classic = CLASSIC
-    if "drawing" in method.suits:
-        classic = replace(
-            CLASSIC, weights={EDGES: 1}, scanner=method.scanner, reranker=method.reranker
-        )
-    return classic, [f"Ranked by classic, not {method.name}. {cause}"]

@@ -11,7 +11,7 @@ from edgel.descriptors.base import Descriptor
 from edgel.descriptors.orientation import ORIENTATION
 from edgel.search import papers
 from edgel.search.fusion import Floats
-from edgel.search.scan import Scanner, combined
+from edgel.search.scan import Reason, Scanner, combined
 from edgel.search.selection import best_first, lowest
 from edgel.store.columns import Array, Mask, Rows
 from edgel.store.segment import Segment
@@ -47,6 +47,17 @@ class PaperScanner(Scanner):
         scores = self._scores(stored, lambda compute: compute(stored))
         return {self.descriptor: scores[self.examples.wanted].max(axis=0)}
 
+    def reason(self, row: Rows, score: Floats) -> Reason:
+        stored = self.snapshot.pictures.take(self.descriptor.key, row)
+        scores = self._scores(stored, lambda compute: compute(stored))[self.examples.wanted]
+        example = int(scores.argmax())
+        wanted = self.examples.vectors[self.descriptor][example]
+        return Reason(self._summary(wanted, stored), example=example)
+
+    @abstractmethod
+    def _summary(self, wanted: Array, stored: Array) -> str:
+        """The paper's measures for one example and an array of one stored vector."""
+
     def _memo(self, segment: Segment, compute: Callable[[Array], Array]) -> Array:
         key = self.descriptor.key
         return segment.memo((key, compute), lambda: compute(segment[key]))
@@ -74,6 +85,16 @@ class OrientationScanner(PaperScanner):
         )
         return np.array([score(example) for example in self.examples.vectors[ORIENTATION]])
 
+    def _summary(self, wanted: Array, stored: Array) -> str:
+        coefficient, limit = self.query.coefficient, self.query.main_angle
+        [plain] = papers.orientation_scores(wanted, stored, coefficient, main_angle=90)
+        gap = papers.main_angle_gaps(wanted)[stored.argmax()]
+        halved = f", more than {limit:g}°, which halves the score" if gap > limit else ""
+        return (
+            f"The {coefficient} coefficient of the 18 bins is {plain:.3f}. "
+            f"The main directions are {gap}° apart{halved}."
+        )
+
 
 class AehScanner(PaperScanner):
     descriptor = AEH
@@ -94,6 +115,13 @@ class AehScanner(PaperScanner):
             for example in self.examples.vectors[AEH]
         ]
         return papers.aeh_scores(np.array(distances))
+
+    def _summary(self, wanted: Array, stored: Array) -> str:
+        matching = papers.matching_triangles(wanted, stored, self.query.triangle_distance).sum()
+        return (
+            f"{matching} of the 32 triangles match, and {self.query.min_triangles} must. "
+            f"The distance over all counts is {papers.aeh_distances(wanted, stored)[0]:.1f}."
+        )
 
     def _gated(self, rows: Rows) -> Rows:
         """The paper calls two pictures similar only if enough of their triangles match."""

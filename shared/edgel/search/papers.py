@@ -50,9 +50,14 @@ def orientation_scores(
         whole = (squares + own) / 2
     else:
         whole = squares + own - shared
-    gaps = np.abs(np.arange(len(query)) - query.argmax()) * DEGREES_PER_BIN
-    factors = np.where(np.minimum(gaps, 180 - gaps) > main_angle, 0.5, 1).astype(np.float32)
+    factors = np.where(main_angle_gaps(query) > main_angle, 0.5, 1).astype(np.float32)
     return shared / np.maximum(whole, 1e-12) * factors.take(mains)
+
+
+def main_angle_gaps(query: NDArray[np.float32]) -> NDArray[np.intp]:
+    """The degrees between each bin and the query's heaviest, on a circle that closes at 180°."""
+    gaps = np.abs(np.arange(len(query)) - query.argmax()) * DEGREES_PER_BIN
+    return np.minimum(gaps, 180 - gaps)
 
 
 def aeh_distances(

@@ -15,7 +15,7 @@ from edgel.images.load import Region, load
 from edgel.images.picture import Picture
 from edgel.schema.query import Query
 from edgel.search import drawing
-from edgel.search.fusion import Vectors, stored_vectors, unit
+from edgel.search.fusion import Vectors, having, stored_vectors, unit
 from edgel.store.columns import Array, Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.table import ABSENT
@@ -83,6 +83,13 @@ class QueryEncoder:
         vectors = {d: np.vstack([row[d] for row in rows]) for d in descriptors}
         return Examples(vectors, turn_count, len(query.like), bool(renderings))
 
+    def example(self, place: int, examples: Examples) -> tuple[str | None, Picture]:
+        """The picture behind a row of `examples`, with its id if it is a liked one."""
+        if place < examples.turns:
+            return None, self._turned(self.picture())[place]
+        liked = self.query.like[place - examples.turns]
+        return liked, self._picture(liked, None)
+
     def colors(self) -> Array:
         return self.vectors(self._picture_id, self.query.region, [COLOR])[COLOR].ravel()
 
@@ -97,13 +104,14 @@ class QueryEncoder:
     ) -> Vectors:
         """One picture's vectors: from the store if it has them, or else described now."""
         rows = self.row_of(picture_id, region)
-        for segment, _, _ in self.snapshot.pictures.locate(rows):
-            if all(descriptor.key in segment for descriptor in descriptors):
-                return stored_vectors(self.snapshot, descriptors, rows)
+        stored = [d for d in descriptors if having(self.snapshot, d)[rows].any()]
+        if len(stored) == len(descriptors):
+            return stored_vectors(self.snapshot, descriptors, rows)
         picture = self._picture(picture_id, region)
         if picture_id == self.query.picture and not len(rows) and list(descriptors) != [COLOR]:
             _refuse_blank(picture)
-        return describe(picture, descriptors)
+        described = describe(picture, [d for d in descriptors if d not in stored])
+        return {**stored_vectors(self.snapshot, stored, rows), **described}
 
     @property
     def _picture_id(self) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.errors import ModelUnavailable
 from edgel.schema.query import Query
-from edgel.search import methods
-from edgel.search.fusion import Floats
+from edgel.search import coverage
+from edgel.search.fusion import Floats, row_weights
 from edgel.search.query_vectors import QueryEncoder
 from edgel.search.rerank import AEH_PAGE, Shortlist
 from edgel.search.strengths import Matches
@@ -25,13 +25,13 @@ class Ranking:
         self.encoder = QueryEncoder(snapshot, query, uploads)
         self.query = self.encoder.query
         allowed = snapshot.allowed(query)
-        self.method, self._notes = methods.choose(snapshot, query.method, allowed)
+        self.method, self._notes = coverage.choose(snapshot, query.method, allowed)
         try:
             self.scanner = self.method.scanner(self.encoder, self.method.weights)
         except ModelUnavailable as error:
             if EMBEDDING not in self.method.weights:
                 raise
-            self.method, self._notes = methods.fallback(self.method, str(error))
+            self.method, self._notes = coverage.fallback(self.method, str(error))
             self.scanner = self.method.scanner(self.encoder, self.method.weights)
         self._others = allowed & self.scanner.covered
         own = self.encoder.own_row()
@@ -64,7 +64,17 @@ class Ranking:
         return np.r_[self.own, rows], np.r_[np.ones(len(self.own), np.float32), scores]
 
     def matches(self, rows: Rows, scores: Floats) -> Matches:
-        return Matches(self.query, self.scanner.weights, scores, self.scanner.parts(rows))
+        weights = row_weights(self.snapshot, self.scanner.weights, rows)
+        return Matches(self.query, weights, scores, self.scanner.parts(rows))
+
+    def score_alone(self, row: Rows) -> Floats:
+        """The score that one row, given as an array of one, would have with no rivals."""
+        if np.array_equal(row, self.own):
+            return np.ones(1, np.float32)
+        alone = np.zeros_like(self._others)
+        alone[row] = True
+        scores = self._reranked(*self.scanner.best(alone, 1, exact=True))[1]
+        return scores if len(scores) else np.zeros(1, np.float32)
 
     def _reranked(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
         if not (len(rows) and (self.method.reranker or self.query.unlike)):

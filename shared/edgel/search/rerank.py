@@ -7,7 +7,7 @@ import numpy as np
 
 from edgel.descriptors.color import COLOR
 from edgel.search import papers
-from edgel.search.fusion import Floats, Space, Vectors, stored_vectors
+from edgel.search.fusion import Floats, Space, stored_vectors
 from edgel.search.scan import Scanner
 from edgel.store.columns import Array, Rows
 
@@ -44,13 +44,13 @@ class Shortlist:
     scores: Floats
     """From the best down."""
 
-    def fused(self, vectors: Vectors) -> Floats:
-        return Space.of_library(self.scanner.snapshot, self.scanner.weights).fused(vectors)
+    @property
+    def space(self) -> Space:
+        return Space.of_library(self.scanner.snapshot, self.scanner.weights)
 
     def first(self, count: int) -> Floats:
         """The fused vectors of the best rows."""
-        scanner = self.scanner
-        return self.fused(stored_vectors(scanner.snapshot, scanner.weights, self.rows[:count]))
+        return self.space.fused_rows(self.scanner.snapshot, self.rows[:count])
 
     def colors(self) -> Array:
         """The stored color vectors of all the rows."""
@@ -73,7 +73,7 @@ def by_diffusion(shortlist: Shortlist) -> Floats:
     cosines[1:, 1:] = vectors @ vectors.T
     cosines[0, 1:] = cosines[1:, 0] = head
     if shortlist.scanner.query.unlike:
-        unliked = shortlist.fused(examples.vectors)[examples.wanted.stop :]
+        unliked = shortlist.space.fused(examples.vectors)[examples.wanted.stop :]
         nearer_to_unliked = 1 + np.flatnonzero((unliked @ vectors.T).max(axis=0) > head)
         cosines[nearer_to_unliked] = cosines[:, nearer_to_unliked] = 0
     head[:] = _rescaled(head, (head - 1) / (1 + _MOST_LIFT * np.sqrt(_diffuse(cosines))))

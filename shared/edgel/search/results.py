@@ -39,6 +39,7 @@ def answer_of(ranking: Ranking) -> Answer:
         method=ranking.method.name,
         good_match=good_match,
         more=len(listed) > end,
+        revision=snapshot.version,
         notes=notes,
         results=results,
     )
@@ -49,13 +50,13 @@ def assess(ranking: Ranking, rows: Rows, scores: Floats) -> list[Assessment]:
         return []
     matches, own = ranking.matches(rows, scores), np.isin(rows, ranking.own)
     strengths = np.where(own, "copy", ranking.method.strength(matches))
-    weights = np.array([matches.weights[descriptor] for descriptor in matches.parts])
+    weights = np.array([matches.weights[descriptor] for descriptor in matches.parts]).T
     # With no positive part, split the shares by descriptor weight.
     shares = np.maximum([*matches.parts.values()], 0).T + 1e-6 * weights
-    shares[own] = weights
+    shares[own] = weights[own]
     shares /= shares.sum(axis=1, keepdims=True)
     names = [descriptor.name for descriptor in matches.parts]
-    named = [dict(zip(names, row, strict=True)) for row in shares.round(4).tolist()]
+    named = [dict(zip(names, row, strict=True)) for row in shares.astype(float).round(4).tolist()]
     return list(map(Assessment, strengths.tolist(), named))
 
 

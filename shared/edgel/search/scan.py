@@ -2,21 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import cached_property, partial, reduce
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from edgel.descriptors.base import Descriptor
-from edgel.search import codes
-from edgel.search.fusion import Floats, Space, Vectors, stored_vectors
+from edgel.search.fusion import Floats
+from edgel.search.places import part_named
 from edgel.search.query_vectors import Examples, QueryEncoder
-from edgel.search.selection import best_first
 from edgel.store.columns import Mask, Rows
 
-_ROWS_AT_ONCE = 4096  # bounds the memory of an exact scan
 # Towards 1, likes of several kinds each bring their own kind; towards 0, only what they share.
 _NEAREST_EXAMPLE = 0.5
 _SAME_PICTURE = 0.9999
+
+
+class Reason(NamedTuple):
+    """What decided for one result."""
+
+    summary: str
+    outline: Floats | None = None
+    """Of shape `(4, 2)`: the corners of the match, in fractions of the result."""
+    example: int = 0
+    """The row of `Scanner.examples` that the result is nearest to."""
 
 
 class Scanner(ABC):
@@ -58,71 +67,13 @@ class Scanner(ABC):
         """Where the match lies in each row: x, y, width and height as fractions, or NaN."""
         return np.full((len(rows), 4), np.nan, np.float32)
 
-
-class FusedScanner(Scanner):
-    """Scores by the weighted sum of the descriptors' cosines."""
-
-    effort = codes.FOR_PHOTOS
-
-    def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
-        super().__init__(encoder, weights)
-        self.space = Space.of_library(self.snapshot, weights)
-        self._prior = Space.of_prior(weights)
-        self._wanted = self._centred(self.space)
-        self._wanted_in_prior = self._centred(self._prior)
-
-    def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
-        few = exact or np.count_nonzero(allowed) <= codes.EXACT_UP_TO
-        rows = np.flatnonzero(allowed) if few else self._candidates(allowed)
-        return best_first(self.snapshot, rows, self._exact_scores(rows), count)
-
-    def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
-        terms = self._terms(self._prior, self._wanted_in_prior, rows)
-        closest = np.sum([*terms.values()], axis=0)[self.examples.wanted].argmax(axis=0)
-        return {d: term[closest, np.arange(len(rows))] for d, term in terms.items()}
-
-    def _candidates(self, allowed: Mask) -> Rows:
-        examples, centred = self.examples, self._wanted_in_prior
-        probes = [{d: v[turn] for d, v in centred.items()} for turn in range(examples.turns)]
-        if examples.liked:
-            probes.append({d: v[examples.wanted].sum(axis=0) for d, v in centred.items()})
-        weights = self.space.weights
-        found = [codes.nearest(self.snapshot, weights, p, allowed, self.effort) for p in probes]
-        return reduce(np.union1d, found)
-
-    def _exact_scores(self, rows: Rows) -> Floats:
-        terms = partial(self._terms, self.space, self._wanted)
-        scores = np.empty(len(rows), np.float32)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = slice(start, start + _ROWS_AT_ONCE)
-            scores[some] = combined(np.sum([*terms(rows[some]).values()], axis=0), self.examples)
-        return scores
-
-    def _terms(self, space: Space, wanted: Vectors, rows: Rows) -> dict[Descriptor, Floats]:
-        """For each descriptor, its weighted cosines, of shape `(examples, rows)`."""
-        stored = stored_vectors(self.snapshot, wanted, rows)
-        return {d: space.weights[d] * space.cosines(d, wanted[d], stored[d]) for d in wanted}
-
-    def _centred(self, space: Space) -> dict[Descriptor, Floats]:
-        return space.centred(self.examples.vectors)
-
-
-class SketchScanner(FusedScanner):
-    """Reads the query's picture as a drawing. Liked and unliked pictures are photos."""
-
-    effort = codes.FOR_DRAWINGS
-
-    @cached_property
-    def examples(self) -> Examples:
-        return self.encoder.examples([*self.weights], drawn=True)
-
-    def _centred(self, space: Space) -> dict[Descriptor, Floats]:
-        examples, centred = self.examples, super()._centred(space)
-        if examples.drawn:
-            for descriptor, vectors in centred.items():
-                drawings = examples.vectors[descriptor][: examples.turns]
-                vectors[: examples.turns] = space.centred_drawings(descriptor, drawings)
-        return centred
+    def reason(self, row: Rows, score: Floats) -> Reason:
+        """What decided for one row, given as an array of one."""
+        [(x, y, width, height)] = self.boxes(row, score)
+        if np.isnan(x):
+            return Reason("The picture as a whole was compared.")
+        corners = np.array([(0, 0), (width, 0), (width, height), (0, height)]) + np.array([x, y])
+        return Reason(f"The best match is {part_named(corners)}.", corners)
 
 
 def combined(scores: Floats, examples: Examples) -> Floats:

@@ -16,7 +16,8 @@ class Matches:
     """What a rule may judge some results by. Each array has an entry for each result."""
 
     query: Query
-    weights: Mapping[Descriptor, float]
+    weights: Mapping[Descriptor, Floats]
+    """They add up to 1, and are 0 for a descriptor that a result lacks."""
     scores: Floats
     """The final scores, which depend on the library."""
     parts: Mapping[Descriptor, Floats]
@@ -29,8 +30,10 @@ class Matches:
     @property
     def least_cosine(self) -> Floats:
         """Only a copy is like the query by every descriptor at once."""
-        cosines = [part / self.weights[d] for d, part in self.parts.items()]
-        return np.min(cosines, axis=0) * sum(self.weights.values())
+        parts, weights = np.array([(p, self.weights[d]) for d, p in self.parts.items()]).swapaxes(
+            0, 1
+        )
+        return np.divide(parts, weights, out=np.ones_like(parts), where=weights > 0).min(axis=0)
 
 
 Rule = Callable[[Matches], Array]
