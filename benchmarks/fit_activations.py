@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.labelled import split
-from edgel.descriptors.meaning import thumbnail_pixels
+from edgel.descriptors.windows import thumbnail_pixels
 from edgel.images.load import load
 from edgel.models import siglip
 from edgel.models.cache import onnx_session
@@ -48,7 +48,7 @@ def channel_statistics(weights, paths):
         session = onnx_session(Path(folder, "floats.onnx"))
     # The whole picture, and squares of 2, 4 and 7 patches.
     cells = [np.arange(siglip.GRID) // side for side in (siglip.GRID, 7, 4, 2)]
-    windows = np.array([np.outer(c == y, c == x) for c in cells for y in set(c) for x in set(c)])
+    windows = np.array([np.kron(c == y, c == x) for c in cells for y in set(c) for x in set(c)])
     seen = {name: [] for name in graph.first_reader.values()}
     for path in paths:
         inputs = siglip.image_inputs(thumbnail_pixels(load(path.read_bytes())), windows)

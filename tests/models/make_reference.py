@@ -33,7 +33,7 @@ def dinov2():
 def siglip(source="google/siglip2-base-patch16-224"):
     model = AutoModel.from_pretrained(source).eval()
     tokens = model.vision_model(channels_first(squares(224) / 127.5 - 1)).last_hidden_state
-    windows = [model.vision_model.head(tokens[:, mask.ravel()]) for mask in WINDOWS]
+    windows = [model.vision_model.head(tokens[:, mask]) for mask in WINDOWS]
     texts = [text.lower() for text in TEXTS]
     tokenizer = AutoTokenizer.from_pretrained(source)
     ids = tokenizer(texts, padding="max_length", max_length=64, return_tensors="pt").input_ids

@@ -13,6 +13,7 @@ TEXTS = (
 )
 WINDOWS = np.zeros((3, 14, 14), bool)
 WINDOWS[0], WINDOWS[1, :4, 10:], WINDOWS[2, 6:, :8] = True, True, True
+WINDOWS = WINDOWS.reshape(3, -1)
 
 
 def squares(side):

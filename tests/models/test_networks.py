@@ -40,7 +40,7 @@ def test_dinov2_agrees_with_transformers():
 
 
 def test_the_image_tower_and_its_windows_agree_with_transformers():
-    vectors = np.concatenate([siglip.embed_image(pixels, WINDOWS) for pixels in squares(224)])
+    vectors = np.concatenate([siglip.embed_image(p, WINDOWS).vectors for p in squares(224)])
     cosines = vectors @ np.concatenate(reference("siglip.npz", "windows")).T
     assert cosines.diagonal().mean() > 0.98
     assert np.median(cosines.diagonal()) > 0.995
@@ -75,7 +75,7 @@ def test_no_pair_of_products_can_overflow_sixteen_bits(model, part):
 def test_each_tower_works_without_the_other_and_without_pytorch(tmp_path, monkeypatch):
     calls = {
         "image.onnx": "embed_text(siglip.tokenize('dog'))",
-        "text.onnx": "embed_image(numpy.zeros((9, 9, 3), 'u1'), numpy.ones((1, 14, 14), bool))",
+        "text.onnx": "embed_image(numpy.zeros((9, 9, 3), 'u1'), numpy.ones((1, 196), bool))",
     }
     for absent, call in calls.items():
         folder = tmp_path / absent / siglip.MODEL.cache_name

@@ -5,7 +5,7 @@ It has two towers, and a process loads each only when it is first used.
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -21,6 +21,19 @@ GRID = 14
 WIDTH = 768
 TEXT_TOKENS = 64
 """The text tower's fixed length, which includes the token that ends the text."""
+REGISTERS = [1, 13, 28, 41, 55, 153, 167]
+"""Patches that the tower reuses for facts about the whole picture, whatever they show.
+
+The pooling head gives each of them 4 to 25 times the mean attention. See Darcet et al., "Vision
+Transformers Need Registers", 2024.
+"""
+
+
+class Pooled(NamedTuple):
+    vectors: NDArray[np.float32]
+    """A unit vector for each window, of shape `(windows, WIDTH)`."""
+    attention: NDArray[np.float32]
+    """Each patch's share in each window's vector, of shape `(windows, GRID²)`."""
 
 
 def _convert(files: Mapping[str, Path], target: Path) -> None:
@@ -44,23 +57,23 @@ MODEL = Model(
             "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
         ),
     ),
-    cache_name="siglip2-base-1",
+    cache_name="siglip2-base-2",
     convert=_convert,
 )
 
 
 def image_inputs(pixels: Pixels, windows: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
     square = cv2.resize(pixels, (GRID * PATCH,) * 2, interpolation=cv2.INTER_LINEAR)
-    return {"patches": as_patches(square, PATCH), "windows": windows.reshape(len(windows), -1)}
+    return {"patches": as_patches(square, PATCH), "windows": windows}
 
 
-def embed_image(pixels: Pixels, windows: NDArray[np.bool_]) -> NDArray[np.float32]:
-    """A unit vector for each window of a thumbnail-sized picture, of shape `(windows, WIDTH)`.
+def embed_image(pixels: Pixels, windows: NDArray[np.bool_]) -> Pooled:
+    """Run the tower once on a thumbnail-sized picture, and pool its patches for each window.
 
-    `windows` has the shape `(windows, GRID, GRID)`, and says which patches each one pools.
+    `windows` has the shape `(windows, GRID²)`, and says which patches each one holds.
     """
     session = cache.load(MODEL, cache.onnx_session, "image.onnx")
-    return session.run(None, image_inputs(pixels, windows))[0]
+    return Pooled(*session.run(None, image_inputs(pixels, windows)))
 
 
 def tokenize(text: str) -> list[int]:

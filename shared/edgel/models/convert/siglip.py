@@ -28,8 +28,8 @@ def write(source: Path, tokenizer: Path, folder: Path) -> None:
     shutil.copyfile(tokenizer, folder / "tokenizer.model")
 
 
-def image_tower(graph: Graph, weights: Weights) -> str:
-    """From `patches` of RGB bytes and `windows`, masks of patches, to a unit vector a window."""
+def image_tower(graph: Graph, weights: Weights) -> list[str]:
+    """From `patches` of RGB bytes and `windows`, which are masks of patches, to `siglip.Pooled`."""
     _, kernel, bias = weights.layer("vision_model.embeddings.patch_embedding")
     kernel = kernel.transpose(2, 3, 1, 0).reshape(-1, len(bias))
     positions = weights.tensor("vision_model.embeddings.position_embedding.weight")
@@ -41,10 +41,10 @@ def image_tower(graph: Graph, weights: Weights) -> str:
     for number in range(_BLOCKS):
         block = _block(weights, f"vision_model.encoder.layers.{number}")
         tokens = graph.block(tokens, block, heads=_HEADS, gelu=_GELU)
-    return graph.node("LpNormalization", _pool(graph, weights, tokens, windows))
+    return _pool(graph, weights, tokens, windows)
 
 
-def _pool(graph: Graph, weights: Weights, tokens: str, windows: str) -> str:
+def _pool(graph: Graph, weights: Weights, tokens: str, windows: str) -> list[str]:
     """The attention-pooling head, once for each window, with the other patches masked."""
     name = "vision_model.head"
     norm = weights.layer("vision_model.post_layernorm")
@@ -59,20 +59,24 @@ def _pool(graph: Graph, weights: Weights, tokens: str, windows: str) -> str:
     logits = graph.node("Add", graph.node("Transpose", logits, perm=[2, 0, 1]), mask)
     (values,) = graph.normed_linears(tokens, norm, [Layer(f"{name}.value", value, value_bias)])
     values = graph.node("Transpose", _reshape(graph, values, -1, *probe.shape), perm=[1, 0, 2])
-    pooled = graph.node("MatMul", graph.node("Softmax", logits), values)
+    attention = graph.node("Softmax", logits)
+    pooled = graph.node("MatMul", attention, values)
     pooled = _reshape(graph, graph.node("Transpose", pooled, perm=[1, 0, 2]), -1, width)
     pooled = graph.linear(pooled, weights.layer(f"{name}.attention.out_proj"))
     norm, first, second = (
         weights.layer(f"{name}.{n}") for n in ("layernorm", "mlp.fc1", "mlp.fc2")
     )
-    return graph.mlp(pooled, norm, first, second, _GELU)
+    return [
+        graph.node("LpNormalization", graph.mlp(pooled, norm, first, second, _GELU)),
+        graph.node("ReduceMean", attention, np.zeros(1, np.int64), keepdims=0),
+    ]
 
 
 def _write_image_tower(weights: Weights, path: Path) -> None:
     with np.load(STATISTICS_FILE) as file:
         statistics = {name: Statistics(*file[name].astype(np.float32)) for name in file}
     graph = StaticGraph(statistics)
-    graph.save(path, [image_tower(graph, weights)])
+    graph.save(path, image_tower(graph, weights))
 
 
 def _write_text_tower(weights: Weights, path: Path) -> None:
