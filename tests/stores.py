@@ -1,7 +1,11 @@
 """What the tests read back from a store."""
 
 import hashlib
+import os
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -51,3 +55,33 @@ def changes(counts):
 
 def size_of(folder):
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def flip_a_bit(path, random=None):
+    """By default one near the end, which in a segment is a value and not HDF5's own."""
+    data = bytearray(path.read_bytes())
+    place = random.randrange(8 * len(data)) if random else 8 * len(data) - 99
+    data[place // 8] ^= 1 << place % 8
+    path.write_bytes(data)
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def killed_at_write(number):
+    """Stop this process's work before it gives a file its name, after it has so many times."""
+    writes, kills = count(), []
+
+    def dying(function):
+        def write(*arguments):
+            if next(writes) >= number:
+                kills.append(arguments)
+                raise Killed
+            function(*arguments)
+
+        return write
+
+    with patch("os.link", dying(os.link)), patch("os.replace", dying(os.replace)):
+        yield kills

@@ -48,6 +48,8 @@ def _show(status: "Status") -> None:
         say("The library is empty. Add pictures with `edgel index FOLDER`.")
     if status.failed_count > len(status.failed):
         say(f"{status.failed_count:,} files failed in all. --json lists every one.")
+    for folder in status.incomplete:
+        say(f"{folder} may lack pictures since the store was damaged. Run `edgel index`.")
     if status.without_model:
         say(f"{counted(status.without_model, 'picture')} without the model: run `edgel index`.")
     if status.runner == "celery" and not (workers or status.problem):
@@ -80,14 +82,19 @@ def verify(
     store: Store = None,
     redis: Redis = None,
 ) -> None:
-    """Check the store's checksums and references. Exits with 1 if it is damaged."""
+    """Check the store's checksums and references. Exits with 1 if it is damaged or absent."""
     with job_progress() as progress:
-        verdict = open_library(store, redis).verify(repair, progress)
+        report = open_library(store, redis).verify(repair, progress)
     if as_json:
-        print(verdict.to_json())
+        print(report.to_json())
     else:
-        lines = [f"Repaired: {problem}" for problem in verdict.repaired] + verdict.problems
-        print(*map(printable, lines + ["The store is sound."] * verdict.ok), sep="\n")
-    if not verdict.ok:
-        say("Bring offline folders back, and repair again." if repair else "--repair mends this.")
+        lines = [
+            *(f"Repaired: {problem}" for problem in report.repaired),
+            *(f"Lost: {loss}" for loss in report.lost),
+            *(report.problems or ["The store is sound."]),
+        ]
+        print(*map(printable, lines), sep="\n")
+    if report.repairable and not (report.ok or repair):
+        say("Run `edgel verify --repair`.")
+    if not report.ok:
         raise Exit(1)

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from edgel import Library
 from edgel.errors import StoreError
 from edgel.store.keys import KeyIndex
+from edgel.store.log import Log
 from edgel.store.state import Commit
 from edgel.store.store import Store
 from tests.pictures import write_scenes
@@ -37,16 +39,16 @@ def test_a_checkpoint_spares_the_replay_and_a_damaged_one_is_passed_over(store):
     writer = Store(store)
     for number in range(105):
         writer.commit(lambda _, number=number: Commit(dismissed=((str(number),),)))
-    first = writer.log.path_of(1).rename(store / "aside")
-    assert Store(store).state() == writer.state()
-    first.rename(writer.log.path_of(1))
+    with patch.object(Log, "read", autospec=True, side_effect=Log.read) as read:
+        assert Store(store).state() == writer.state()
+    assert min(call.args[1] for call in read.call_args_list) == 101
     next(store.glob("checkpoints/*")).write_text("{")
     assert Store(store).state() == writer.state()
 
 
 def test_a_store_from_a_newer_release_is_refused(store):
     Store(store).create()
-    (store / "edgel-store.json").write_text(json.dumps({"format": 2}))
+    (store / "edgel-store.json").write_text(json.dumps({"format": 3}))
     with pytest.raises(StoreError, match="Upgrade Edgel"):
         Library(store)
 

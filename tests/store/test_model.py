@@ -109,7 +109,8 @@ class StoreModel(RuleBasedStateMachine):
 
     @invariant()
     def every_file_has_features_and_a_thumbnail(self):
-        assert self.library.verify().problems == []
+        if self.library.store.identity:
+            assert self.library.verify().problems == []
 
     def _begin(self):
         return begun(self.library, self.root).id

@@ -46,6 +46,7 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
         failed_count=len(failed),
         failed=[Failure(path=path, reason=reason) for path, reason in failures],
         folders=folders,
+        incomplete=snapshot.incomplete,
         jobs=[state.jobs[number] for number in sorted(state.jobs, reverse=True)],
         **dict(runner),
     )

@@ -12,7 +12,7 @@ import psutil
 from edgel.images.formats import is_picture_name, starts_like_a_picture
 from edgel.paths import is_within
 from edgel.schema.root import Root
-from edgel.store.store import MARKER
+from edgel.store.marker import MARKER
 from edgel.store.unchanged import StampValues, stamp_of
 
 # Trash, and the thumbnails and snapshots of NAS systems. Hidden folders are passed over too.

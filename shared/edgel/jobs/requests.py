@@ -120,7 +120,7 @@ def request_again(store: Store, job: Job) -> Job:
 
 
 def _edition(state: State) -> str:
-    offline = [root.offline for root in state.roots.values()]
+    offline = [(root.path, root.offline) for root in state.roots.values()]
     return hashlib.sha256(ascii((state.version, state.dismissed, offline)).encode()).hexdigest()[
         :16
     ]

@@ -2,17 +2,18 @@
 
 import shutil
 import time
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
+
+from xxhash import xxh3_64_hexdigest
 
 from edgel.errors import NotFound, StoreError
 from edgel.jobs.kind import Columns, Plan
 from edgel.schema.job import Job
 from edgel.schema.record import Record
-from edgel.store.columns import map_columns, write_columns
-from edgel.store.disk import checksum, draft_in, publish
+from edgel.store.columns import map_columns, map_file, write_columns
+from edgel.store.disk import checksum, draft_in, publish, publish_over, reading
 from edgel.store.store import Store
 
 Result = TypeVar("Result", bound=Record)
@@ -28,15 +29,27 @@ def folder_of(store: Store, job: int) -> Path:
 
 
 def write_plan(store: Store, job: Job, plan: Plan) -> str:
-    name = f"plan-{uuid.uuid4().hex}.h5"
+    """Returns the file's name, which holds its hash."""
     with draft_in(store.path) as draft:
         write_columns(draft, {**plan.columns, BATCH_BOUNDS: plan.bounds})
-        publish(draft, folder_of(store, job.id) / name)
+        name = _plan_name(map_file(draft))
+        publish_over(draft, folder_of(store, job.id) / name)
     return name
 
 
 def read_plan(store: Store, job: Job) -> Columns:
-    return map_columns(folder_of(store, job.id) / job.plan) if job.plan else {}
+    if not job.plan:
+        return {}
+    path = folder_of(store, job.id) / job.plan
+    with suppress(FileNotFoundError), reading(path):
+        # Format 1 gave its plans random names, which are longer.
+        if (name := _plan_name(data := map_file(path))) == job.plan or len(name) < len(job.plan):
+            return map_columns(path, data)
+    raise StoreError(f"The plan {path} is missing or damaged. Start the job again.")
+
+
+def _plan_name(data: memoryview) -> str:
+    return f"plan-{xxh3_64_hexdigest(data)}.h5"  # Every batch checks it, so SHA-256 is too slow.
 
 
 def write_result(store: Store, job: Job, result: Record) -> str:

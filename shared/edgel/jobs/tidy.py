@@ -2,7 +2,7 @@
 
 from edgel.jobs.storage import delete_results, sweep_job_files
 from edgel.schema.job import JobKind
-from edgel.store.compaction import purge
+from edgel.store.purge import purge
 from edgel.store.store import Store
 from edgel.store.sweep import sweep_leftovers, sweep_retired
 

@@ -5,7 +5,8 @@ from edgel.indexing.status import status_of
 from edgel.operations.indexing import Indexing
 from edgel.runners.waiting import Progress
 from edgel.schema.status import RunnerStatus, Status
-from edgel.store.verify import VerifyReport, problems_of, set_damage_aside
+from edgel.store.repair import repair_store
+from edgel.store.verify import VerifyReport, verify_store
 
 
 class Health(Indexing):
@@ -18,13 +19,6 @@ class Health(Indexing):
 
     def verify(self, repair: bool = False, progress: Progress | None = None) -> VerifyReport:
         """Check checksums and references. A repair recomputes what was damaged, from the files."""
-        problems = problems_of(self.store)
-        if not (problems and repair):
-            return VerifyReport(ok=not problems, problems=problems)
-        set_damage_aside(self.store)
-        if self.store.state().roots:
-            self.wait(self.start_rescan().id, progress)
-        left = problems_of(self.store)
-        return VerifyReport(
-            ok=not left, problems=left, repaired=[p for p in problems if p not in left]
-        )
+        if not repair:
+            return verify_store(self.store.path)
+        return repair_store(self.store, lambda: self.wait(self.start_rescan().id, progress))

@@ -67,5 +67,7 @@ class Status(Record):
     workers: tuple[Worker, ...]
     waiting: dict[Queue, int]
     """How many tasks wait in each queue."""
+    incomplete: tuple[str, ...] = ()
+    """Folders that may lack pictures since the store was damaged, until they are rescanned."""
     problem: str | None = None
     """Why the workers cannot be reached, if they cannot."""

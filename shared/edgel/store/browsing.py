@@ -3,16 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
-from edgel.paths import is_within
+from edgel.paths import folded, is_within
 from edgel.schema.answer import File
 from edgel.schema.page import Listing, Page, Subfolder
 from edgel.store.catalogue import Catalogue, folders_of
 from edgel.store.columns import Array, Mask, Rows
-from edgel.store.filtering import folded
 from edgel.store.segment import Segment
 from edgel.store.snapshot import Snapshot
 
@@ -26,14 +25,13 @@ class FolderIndex:
     """The folders that hold some files of the catalogue, in reading order."""
 
     def __init__(self, catalogue: Catalogue, files: Mask) -> None:
-        self._catalogue, self._files = catalogue, files
         counts: Counter[str] = Counter()
         for segment, span in catalogue.spans():
             folders, folder_of_row = folders_of(segment)
             own = np.bincount(folder_of_row[files[span]], minlength=len(folders))
             counts.update(dict(zip(folders, own.tolist(), strict=True)))
         self.counts = {folder: counts[folder] for folder in sorted(+counts, key=_reading_order)}
-        self._rows_in = lru_cache(SORTED_FOLDERS_KEPT)(self._sorted_rows_in)
+        self._rows_in = lru_cache(SORTED_FOLDERS_KEPT)(partial(_rows_in, catalogue, files))
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "FolderIndex":
@@ -56,17 +54,15 @@ class FolderIndex:
         rows = self._rows_in(frozenset(folders[first : last + 1]))
         return rows[start - ends[first] : stop - ends[first]]
 
-    def _sorted_rows_in(self, folders: Collection[str]) -> Rows:
-        rows = np.flatnonzero(self._catalogue.in_folders(folders.__contains__) & self._files)
-        return _sorted(self._catalogue, rows, _by_path)
-
 
 class FileList:
-    """The files that a `Listing` asks for."""
+    """The files that a `Listing` asks for, of all or `among` some rows of the catalogue."""
 
-    def __init__(self, snapshot: Snapshot, listing: Listing) -> None:
+    def __init__(self, snapshot: Snapshot, listing: Listing, among: Mask | None = None) -> None:
         self._catalogue, self._listing = snapshot.catalogue, listing
         self._passing = snapshot.passing(listing)
+        if among is not None and (self._passing & ~among).any():
+            self._passing = self._passing & among
         if self._passing is self._catalogue.indexed:
             self._index = FolderIndex.of(snapshot)
         else:
@@ -115,6 +111,11 @@ class FileList:
         if order == "date":
             rows = rows[np.argsort(catalogue.take("date", rows), kind="stable")]
         return rows[start - passed : stop - passed]
+
+
+def _rows_in(catalogue: Catalogue, files: Mask, folders: Collection[str]) -> Rows:
+    rows = np.flatnonzero(catalogue.in_folders(folders.__contains__) & files)
+    return _sorted(catalogue, rows, _by_path)
 
 
 def _sorted(catalogue: Catalogue, rows: Rows, key: Callable[[str], bytes]) -> Rows:

@@ -10,7 +10,7 @@ import numpy as np
 from edgel.paths import is_within
 from edgel.schema.answer import File
 from edgel.store.columns import Array, Mask, Rows
-from edgel.store.keys import KeyIndex, distinct, hex_ids, prefixes
+from edgel.store.keys import KeyIndex, distinct_rows, hex_ids, prefixes
 from edgel.store.rows import FileStatus
 from edgel.store.segment import Segment
 from edgel.store.table import Table
@@ -52,7 +52,7 @@ class Catalogue(Table):
     def rows_showing(self, ids: Array) -> Rows:
         """The indexed files that have one of these picture ids, given as keys."""
         # An id given once for each of its many files would be paired with each of them again.
-        wanted = KeyIndex.of(distinct(ids))
+        wanted = KeyIndex.of(ids[distinct_rows(ids)])
         found = [wanted.join(segment.id_index)[1] + span.start for segment, span in self.spans()]
         rows = np.unique(np.concatenate([np.empty(0, np.intp), *found]))
         return rows[self.indexed[rows]]

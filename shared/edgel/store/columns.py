@@ -4,7 +4,6 @@ import errno
 import math
 import mmap
 import os
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,13 +13,13 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from edgel.store.disk import COMMIT_BYTES, require_room
+
 Array = NDArray[Any]
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 ALIGNMENT = 64
-# Leaves room for the commit that records why a job stopped.
-RESERVED_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -41,16 +40,21 @@ def ragged(name: str, values: Sequence[bytes]) -> dict[str, Array]:
 
 
 def unragged(columns: Mapping[str, Array], name: str, rows: Rows) -> list[bytes]:
-    data, offsets = columns[name].data, columns[f"{name}_offsets"]
-    spans = zip(offsets[rows].tolist(), offsets[rows + 1].tolist(), strict=True)
-    return [data[start:end].tobytes() for start, end in spans]
+    offsets = columns[f"{name}_offsets"]
+    return slices_of(columns[name], offsets[rows], offsets[rows + 1])
 
 
-def write_columns(path: Path, columns: Mapping[str, Array | Stream]) -> None:
+def slices_of(column: Array, starts: Rows, stops: Rows) -> list[bytes]:
+    data, spans = column.data, zip(starts.tolist(), stops.tolist(), strict=True)
+    return [data[start:stop].tobytes() for start, stop in spans]
+
+
+def write_columns(
+    path: Path, columns: Mapping[str, Array | Stream], leave_free: int = COMMIT_BYTES
+) -> None:
     # HDF5 recovers badly from a write that fails, so a full disk is best found beforehand.
     size = sum(math.prod(column.shape) * column.dtype.itemsize for column in columns.values())
-    if shutil.disk_usage(path.parent).free < size + RESERVED_BYTES:
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    require_room(path.parent, size + leave_free)
     aligned = {"alignment_threshold": 1, "alignment_interval": ALIGNMENT}
     try:
         with h5py.File(path, "x", locking=False, **aligned) as file:
@@ -66,11 +70,19 @@ def write_columns(path: Path, columns: Mapping[str, Array | Stream]) -> None:
         raise OSError(errno.EIO, str(error)) from error
 
 
-def map_columns(path: Path) -> dict[str, Array]:
-    """Read-only views of every dataset. Processes that map one file share its pages."""
-    with path.open("rb") as raw, h5py.File(path, "r", locking=False) as file:
-        pages = mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_READ)
+def map_file(path: Path) -> memoryview:
+    """A file's bytes, read-only. Processes that map one file share its pages."""
+    with path.open("rb") as file:
+        if not os.fstat(file.fileno()).st_size:
+            return memoryview(b"")
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+
+
+def map_columns(path: Path, mapped: memoryview | None = None) -> dict[str, Array]:
+    """Read-only views of every dataset."""
+    data = mapped or map_file(path)
+    with h5py.File(path, "r", locking=False) as file:
         return {
-            name: np.ndarray(dataset.shape, dataset.dtype, pages, dataset.id.get_offset() or 0)
+            name: np.ndarray(dataset.shape, dataset.dtype, data, dataset.id.get_offset() or 0)
             for name, dataset in file.items()
         }

@@ -1,23 +1,55 @@
-"""Writes that survive a crash, messages for those that fail, and checksums."""
+"""Writes that survive a crash, and messages for the reads and writes that fail."""
 
 import errno
+import fcntl
 import hashlib
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from edgel.errors import StoreError
 
-_NO_ROOM = "its disk is full. Free some space, and run the command again"
+# Picture data leaves this much of the disk free, so that a folder can still be forgotten.
+RESERVED_BYTES = 2 << 20
+# Everything else leaves room for the commits that record it.
+COMMIT_BYTES = 64 << 10
+
 _NO_RIGHT = "it is read-only for this user. Searches still work"
-_CAUSES = {
-    errno.ENOSPC: _NO_ROOM,
-    errno.EDQUOT: _NO_ROOM,
-    errno.EROFS: _NO_RIGHT,
-    errno.EACCES: _NO_RIGHT,
+_TOO_MANY_FILES = "too many files are open. Raise the limit, such as with `ulimit -n 4096`"
+_WRITE_CAUSES = {errno.EROFS: _NO_RIGHT, errno.EACCES: _NO_RIGHT, errno.EMFILE: _TOO_MANY_FILES}
+_READ_CAUSES = {
+    errno.EACCES: "this user may not read it",
+    errno.EMFILE: _TOO_MANY_FILES,
+    errno.ENODEV: "its file system cannot map files into memory. Keep the store on another",
+    errno.ENOMEM: "there is no memory, or no address space, left to map it",
+    errno.EIO: "its disk reports an I/O error. If that lasts, delete the file and repair the store",
 }
+
+
+class Damaged(StoreError):
+    """A file of the store is missing, or holds other bytes than were written."""
+
+    def __init__(self, kind: str, path: Path) -> None:
+        self.problem = f"The {kind} {path} is missing or damaged."
+        super().__init__(f"{self.problem} Run `edgel verify --repair`.")
+
+
+class DiskFull(StoreError):
+    """The store's disk, or the user's quota on it, has no room for a write."""
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name the cause of a failed read. Only a missing file may be damage, so that passes."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise StoreError(f"Cannot read {path}: {_cause(error, _READ_CAUSES)}.") from error
 
 
 @contextmanager
@@ -25,8 +57,37 @@ def writing_to(store: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = _CAUSES.get(error.errno or 0, error.strerror or str(error))
-        raise StoreError(f"Cannot write to the store at {store}: {cause}.") from error
+        start = f"Cannot write to the store at {store}"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFull(f"{start}: its disk is full. Free some space, and try again.") from error
+        raise StoreError(f"{start}: {_cause(error, _WRITE_CAUSES)}.") from error
+
+
+def _cause(error: OSError, known: dict[int, str]) -> str:
+    # Not `strerror`, which HDF5 fills with its own internals.
+    return known.get(error.errno, os.strerror(error.errno)) if error.errno else str(error)
+
+
+def read_if_there(path: Path) -> bytes | None:
+    with suppress(FileNotFoundError), reading(path):
+        return path.read_bytes()
+    return None
+
+
+def names_in(folder: Path) -> list[str]:
+    """Sorted, and none for a missing folder. Unlike `glob`, it does not hide a failure."""
+    with reading(folder), suppress(FileNotFoundError, NotADirectoryError):
+        return sorted(os.listdir(folder))
+    return []
+
+
+def has_room(folder: Path, size: int) -> bool:
+    return shutil.disk_usage(folder).free >= size
+
+
+def require_room(folder: Path, size: int) -> None:
+    if not has_room(folder, size):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 @contextmanager
@@ -43,10 +104,7 @@ def draft_in(store: Path) -> Iterator[Path]:
 
 def publish(draft: Path, target: Path) -> bool:
     """Durably give a finished draft its name. False if that name is taken."""
-    _sync(draft)
-    if not target.parent.is_dir():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        _sync(target.parent.parent)
+    _prepare(draft, target)
     try:
         os.link(draft, target)
     except FileExistsError:
@@ -64,10 +122,23 @@ def publish(draft: Path, target: Path) -> bool:
     return True
 
 
+def publish_over(draft: Path, target: Path) -> None:
+    """Durably put a finished draft in the place of whatever has that name."""
+    _prepare(draft, target)
+    os.replace(draft, target)
+    _sync(target.parent)
+
+
 def publish_text(store: Path, target: Path, text: str) -> bool:
     with draft_in(store) as draft:
         draft.write_text(text, encoding="ascii")
         return publish(draft, target)
+
+
+def replace_text(store: Path, target: Path, text: str) -> None:
+    with draft_in(store) as draft:
+        draft.write_text(text, encoding="ascii")
+        publish_over(draft, target)
 
 
 def checksum(path: Path) -> str:
@@ -75,9 +146,21 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _prepare(draft: Path, target: Path) -> None:
+    _sync(draft)
+    for folder in reversed([folder for folder in target.parents if not folder.is_dir()]):
+        folder.mkdir(exist_ok=True)
+        _sync(folder.parent)
+
+
 def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
+        # On macOS `fsync` stops at the drive's cache. Network mounts refuse the full one.
+        if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+            with suppress(OSError):
+                fcntl.fcntl(descriptor, full_sync)
+                return
         os.fsync(descriptor)
     finally:
         os.close(descriptor)

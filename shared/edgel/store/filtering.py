@@ -3,12 +3,11 @@
 import datetime
 import os
 import re
-import unicodedata
 
 import numpy as np
 
 from edgel.errors import BadInput
-from edgel.paths import is_within
+from edgel.paths import folded, is_within
 from edgel.schema.query import Filters
 from edgel.store.catalogue import Catalogue, seconds
 from edgel.store.columns import Array, Mask
@@ -77,8 +76,3 @@ def _expression(pattern: str) -> re.Pattern[str]:
     # Atomic groups keep a pattern with many stars from backtracking for ever.
     middle = "".join(f"(?>[^/]*?{part})" for part in parts[1:-1])
     return re.compile(f"/{parts[0]}{middle}[^/]*{parts[-1]}(?=/)")
-
-
-def folded(text: str) -> str:
-    """The form in which names are compared: the same whatever their case and Unicode form."""
-    return unicodedata.normalize("NFC", text).casefold()

@@ -1,6 +1,7 @@
 """Hashes as keys, and sorted indexes over them."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -33,9 +34,14 @@ def pair_keys(ids: Array, other_ids: Array) -> Array:
     return path_keys(map(bytes, np.hstack([ids, other_ids])))
 
 
-def distinct(keys: Array) -> Array:
-    width = keys.shape[1]
-    return np.unique(keys.view(f"V{width}")).view(np.uint8).reshape(-1, width)
+def folder_keys(paths: Iterable[bytes]) -> Array:
+    """A number for each path that is the same for all the files of one folder."""
+    return prefixes(path_keys(map(os.path.dirname, paths)))
+
+
+def distinct_rows(keys: Array) -> Rows:
+    """The first row of each distinct key, in the order of the keys."""
+    return np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_index=True)[1]
 
 
 def prefixes(keys: Array) -> Array:
@@ -76,6 +82,12 @@ class KeyIndex:
 
     def _rows(self, positions: Rows) -> Rows:
         return positions if self.order is None else self.order[positions]
+
+
+def id_index_columns(ids: Array) -> dict[str, Array]:
+    """The columns by which a segment of `files` is searched for picture ids."""
+    index = KeyIndex.of(ids)
+    return {"id_prefix": index.sorted_prefixes, "id_order": np.asarray(index.order)}
 
 
 def _as_words(keys: Array) -> Array:

@@ -74,5 +74,5 @@ class Pictures(IdTable):
 
 def _completeness(segment: Segment) -> tuple[int, int]:
     """The fuller and newer row of a picture wins, whichever was committed first."""
-    versions = [int(key.partition("@")[2]) for key in segment.entry.descriptors]
+    versions = [int(key.partition("@")[2]) for key in segment.templates if "@" in key]
     return len(versions), sum(versions)

@@ -10,7 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from edgel.store.columns import Array, ragged
-from edgel.store.keys import ID_BYTES, KeyIndex, id_keys, pair_keys, path_keys, prefixes
+from edgel.store.keys import (
+    ID_BYTES,
+    KeyIndex,
+    distinct_rows,
+    folder_keys,
+    id_index_columns,
+    id_keys,
+    pair_keys,
+    path_keys,
+    prefixes,
+)
+from edgel.store.relocation import is_own
 from edgel.store.segment import write_segment
 from edgel.store.state import SegmentEntry, TableName
 
@@ -70,7 +81,7 @@ def write_files(store: Path, rows: Sequence[FileRow], generation: int) -> list[S
         "id": ids,
         "generation": np.full(len(rows), generation, np.int64),
         "status": np.array([row.status for row in rows], np.uint8),
-        "folder_key": prefixes(path_keys(os.path.dirname(row.path) for row in rows)),
+        "folder_key": folder_keys(row.path for row in rows),
         "width": np.array([row.width for row in rows], np.int32),
         "height": np.array([row.height for row in rows], np.int32),
         "date": np.array([row.date for row in rows], np.int64),
@@ -80,12 +91,11 @@ def write_files(store: Path, rows: Sequence[FileRow], generation: int) -> list[S
         **ragged("reason", [os.fsencode(row.reason) for row in rows]),
         **id_index_columns(ids),
     }
-    return [write_segment(store, "files", columns)]
-
-
-def id_index_columns(ids: Array) -> dict[str, Array]:
-    index = KeyIndex.of(ids)
-    return {"id_prefix": index.sorted_prefixes, "id_order": np.asarray(index.order)}
+    only_removes = all(row.status == FileStatus.REMOVED for row in rows)
+    entry = write_segment(store, "files", columns, frees_space=only_removes)
+    folders = {os.path.dirname(row.path) for row in rows}
+    has_own = any(is_own(os.fsdecode(folder), store) for folder in folders)
+    return [entry.replace(home=str(store)) if has_own else entry]
 
 
 def write_pictures(store: Path, pictures: Mapping[str, PictureRow]) -> list[SegmentEntry]:
@@ -151,7 +161,7 @@ def _write_keyed(
 ) -> list[SegmentEntry]:
     if not len(keys):
         return []
-    _, order = np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_index=True)
+    order = distinct_rows(keys)
     ordered = {name: column[order] for name, column in columns.items()}
     return [write_segment(store, table, ordered | {"prefix": prefixes(keys[order])}, topic)]
 

@@ -1,61 +1,84 @@
 """One immutable HDF5 file that holds some rows of one table."""
 
-import hashlib
+import re
 import uuid
-from collections.abc import Callable, Hashable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from edgel.errors import StoreError
-from edgel.store.columns import Array, Rows, Stream, map_columns, unragged, write_columns
-from edgel.store.disk import checksum, draft_in, publish
+from edgel.store.checked_file import SMALL_BYTES, CheckedFile, keep_block_hashes
+from edgel.store.columns import Array, Mask, Rows, Stream, slices_of, write_columns
+from edgel.store.derived import delete_derived, derived_path, read_derived, write_derived
+from edgel.store.disk import (
+    COMMIT_BYTES,
+    RESERVED_BYTES,
+    checksum,
+    draft_in,
+    names_in,
+    publish,
+    writing_to,
+)
 from edgel.store.keys import KeyIndex
+from edgel.store.relocation import relocated_files
 from edgel.store.state import SegmentEntry, TableName
 
 T = TypeVar("T")
-
-
-class DamagedSegment(StoreError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(f"The segment {path} is missing or damaged. Run `edgel verify --repair`.")
+_NAME = re.compile(r"[0-9a-f]{32}\.h5")
 
 
 class Segment:
-    """Rows sorted by key, one for each key: a picture's id, or the hash of a path or a pair."""
+    """Rows sorted by key, one for each key: a picture's id, or the hash of a path or a pair.
+
+    Reading damaged values raises `Damaged`. `segment[column]` checks the whole column, once;
+    `take` checks only what it reads.
+    """
 
     def __init__(self, store: Path, entry: SegmentEntry) -> None:
         self.entry = entry
         self._store = store
-        path = store / entry.name
-        try:
-            if path.stat().st_size != entry.size:
-                raise DamagedSegment(path)
-            self.columns = map_columns(path)
-            self.index = KeyIndex(self.columns[key_column(entry.table)], self.columns["prefix"])
-        except PermissionError as error:
-            raise StoreError(f"This user may not read {path}.") from error
-        except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
-            raise DamagedSegment(path) from error
+        self._file = CheckedFile(store, entry)
+        self._columns = dict(self._file.columns)
+        self._unchecked = set() if self._file.all_checked else set(self._columns)
         if entry.table == "files":  # Format 1 lacks this column.
-            self.columns.setdefault("metadata_key", np.broadcast_to(np.int64(0), entry.rows))
+            self._columns.setdefault("metadata_key", np.broadcast_to(np.int64(0), len(self)))
+        if entry.home and entry.has_moved_to(store):
+            recorded = {name: self[name] for name in self._columns}
+            self._columns = relocated_files(recorded, entry.home, store)
         self._memos: dict[Hashable, Any] = {}
         self._joins: WeakKeyDictionary[Segment, tuple[Rows, Rows]] = WeakKeyDictionary()
 
     def __len__(self) -> int:
-        return self.entry.rows
+        return len(self._columns["prefix"])
 
     def __contains__(self, column: str) -> bool:
-        return column in self.columns
+        return column in self._columns
 
     def __getitem__(self, column: str) -> Array:
-        return self.columns[column]
+        if column in self._unchecked:
+            self._file.check_column(column)
+            self._unchecked.discard(column)
+        return self._columns[column]
+
+    @cached_property
+    def templates(self) -> dict[str, Array]:
+        """Each column without its rows, which gives its type and the shape of a row."""
+        return {name: column[:0] for name, column in self._columns.items()}
+
+    def take(self, column: str, rows: Rows) -> Array:
+        return self._checked(column, rows, rows + 1).take(rows, axis=0)
 
     def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
-        return unragged(self.columns, column, rows)
+        offsets = self._checked(f"{column}_offsets", rows, rows + 2)
+        starts, stops = offsets[rows], offsets[rows + 1]
+        return slices_of(self._checked(column, starts, stops), starts, stops)
+
+    @cached_property
+    def index(self) -> KeyIndex:
+        return KeyIndex(self[key_column(self.entry.table)], self["prefix"])
 
     @property
     def id_index(self) -> KeyIndex:
@@ -83,57 +106,72 @@ class Segment:
         """An array that follows from this segment alone, kept on disk for every process."""
 
         def load() -> Array:
-            path = self._store / "derived" / f"{Path(self.entry.name).stem}.{name}.h5"
-            with suppress(OSError, KeyError):
-                return map_columns(path)["values"]
-            values = compute()
-            # A store that is read-only or full is still searched.
-            with suppress(StoreError), draft_in(self._store) as draft:
-                write_columns(draft, {"values": values, "sha256": _digest(values)})
-                publish(draft, path)
-                return map_columns(path)["values"]
-            return values
+            path = derived_path(self._store, self.entry.name, name)
+            if (kept := read_derived(path)) is not None:
+                return kept
+            write_derived(self._store, path, values := compute())
+            return values if (kept := read_derived(path)) is None else kept
 
         return self.memo(("derived", name), load)
+
+    def was_overwritten(self) -> bool:
+        return self._file.was_overwritten()
+
+    def sound_rows(self) -> Mask:
+        """The rows that can be read although others are damaged."""
+        return self._file.sound_rows()
+
+    def _checked(self, column: str, starts: Rows, stops: Rows) -> Array:
+        if column not in self._unchecked or self._columns[column].nbytes <= SMALL_BYTES:
+            return self[column]
+        self._file.check_rows(column, starts, stops)
+        return self._columns[column]
+
+
+def segment_names(store: Path) -> Iterator[str]:
+    """The segments that are on disk, whether or not the log names them."""
+    for table in get_args(TableName):
+        yield from (f"{table}/{name}" for name in names_in(store / table) if _NAME.fullmatch(name))
 
 
 def key_column(table: TableName) -> str:
     return {"files": "path_key", "pairs": "pair_key"}.get(table, "id")
 
 
-def is_intact(store: Path, entry: SegmentEntry) -> bool:
-    try:
-        return checksum(store / entry.name) == entry.sha256
-    except FileNotFoundError:
-        return False
-
-
-def derived_is_intact(path: Path) -> bool:
-    try:
-        columns = map_columns(path)
-        return np.array_equal(_digest(columns["values"]), columns["sha256"])
-    except (OSError, KeyError) as error:
-        return isinstance(error, FileNotFoundError)
-
-
-def _digest(values: Array) -> Array:
-    return np.frombuffer(hashlib.sha256(np.ascontiguousarray(values).data).digest(), np.uint8)
-
-
 def write_segment(
-    store: Path, table: TableName, columns: Mapping[str, Array | Stream], topic: str = ""
+    store: Path,
+    table: TableName,
+    columns: Mapping[str, Array | Stream],
+    topic: str = "",
+    frees_space: bool = False,
 ) -> SegmentEntry:
-    """Write sorted columns. They are part of the store once a commit names the entry."""
+    """Write sorted columns. They are part of the store once a commit names the entry.
+
+    Only a segment that `frees_space` in the end may use the disk's last reserve.
+    """
     name = f"{table}/{uuid.uuid4().hex}.h5"
     with draft_in(store) as draft:
-        write_columns(draft, columns)
+        write_columns(draft, columns, COMMIT_BYTES if frees_space else RESERVED_BYTES)
         publish(draft, store / name)
-        return SegmentEntry(
-            name=name,
-            table=table,
-            topic=topic,
-            descriptors=tuple(sorted(column for column in columns if "@" in column)),
-            rows=columns["prefix"].shape[0],
-            size=draft.stat().st_size,
-            sha256=checksum(draft),
-        )
+        entry = entry_of(store, name, columns).replace(topic=topic)
+        keep_block_hashes(store, entry)
+        return entry
+
+
+def delete_segment(store: Path, name: str) -> None:
+    with writing_to(store):
+        delete_derived(store, name)
+        (store / name).unlink(missing_ok=True)
+
+
+def entry_of(store: Path, name: str, columns: Mapping[str, Array | Stream]) -> SegmentEntry:
+    return SegmentEntry.model_validate(
+        {
+            "name": name,
+            "table": name.partition("/")[0],
+            "descriptors": sorted(column for column in columns if "@" in column),
+            "rows": columns["prefix"].shape[0],
+            "size": (store / name).stat().st_size,
+            "sha256": checksum(store / name),
+        }
+    )

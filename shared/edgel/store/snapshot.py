@@ -26,6 +26,7 @@ class Snapshot:
     def __init__(self, state: State, segments: Sequence[Segment]) -> None:
         self.version = state.version
         self.dismissed = state.dismissed
+        self.incomplete = tuple(state.incomplete)
         self.segments = segments
         self.catalogue = Catalogue(s for s in segments if s.entry.table == "files")
         self.thumbnails = IdTable(s for s in segments if s.entry.table == "thumbnails")

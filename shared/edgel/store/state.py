@@ -1,5 +1,6 @@
 """What a commit says, and the state that the commits add up to."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from edgel.paths import is_within
@@ -7,6 +8,7 @@ from edgel.schema.job import Job, without_old
 from edgel.schema.record import Record
 from edgel.schema.root import Root
 
+FORMAT = 2
 TableName = Literal["files", "pictures", "thumbnails", "vectors", "pairs", "facts"]
 # What Edgel has worked out about pictures. No search reads these tables.
 FINDINGS: tuple[TableName, ...] = ("pairs", "facts")
@@ -22,11 +24,18 @@ class SegmentEntry(Record):
     rows: int
     size: int
     sha256: str
+    home: str | None = None
+    """Where the store stood, if the segment lists files inside it."""
+
+    def has_moved_to(self, store: Path) -> bool:
+        return self.home not in (None, str(store))
 
 
 class Commit(Record):
     """One atomic change. Jobs and roots are given whole, and replace their earlier selves."""
 
+    format: int = 1
+    """Format 1 did not name itself."""
     time: float = 0
     added: tuple[SegmentEntry, ...] = ()
     retired: tuple[str, ...] = ()
@@ -40,9 +49,18 @@ class Commit(Record):
     dismissed: tuple[tuple[str, ...], ...] = ()
     withdrawn: tuple[tuple[str, ...], ...] = ()
     """Dismissals that the user takes back, each exactly as it was given."""
+    incomplete: tuple[str, ...] = ()
+    restates: "State | None" = None
+    """The whole state, after a migration or a repair. Earlier commits then count for nothing."""
+
+    @classmethod
+    def restating(cls, state: "State", dropped: tuple[str, ...] = ()) -> Self:
+        """`added` and `retired` are for other programs, which read only those."""
+        return cls(restates=state.replace(format=FORMAT), added=state.segments, retired=dropped)
 
 
 class State(Record):
+    format: int = FORMAT
     commit: int = 0
     version: str = ""
     """The last commit that changed what a search can find: its number, and its time, because a
@@ -56,6 +74,9 @@ class State(Record):
     """Whether forgotten pictures still take up space."""
     dismissed: tuple[tuple[str, ...], ...] = ()
     """Sets of picture ids that the user said are not duplicates."""
+    incomplete: dict[str, int] = {}
+    """Folders that may have lost pictures to damage, with the number of the repair's commit.
+    Each stays here until a later job has read it."""
 
     @property
     def active_jobs(self) -> list[Job]:
@@ -66,8 +87,10 @@ class State(Record):
         around = [root for root in self.roots.values() if is_within(path, [root.path])]
         return any(not is_within(path, root.forgotten) for root in around)
 
-    def after(self, commit: Commit) -> Self:
+    def after(self, commit: Commit) -> "State":
         number = self.commit + 1
+        if commit.restates:
+            return commit.restates.replace(commit=number)
         retired = [entry for entry in self.segments if entry.name in commit.retired]
         searched = any(entry.table not in FINDINGS for entry in (*commit.added, *retired))
         changes_content = searched and not commit.rearranges
@@ -76,9 +99,9 @@ class State(Record):
         swept = set(commit.swept)
         waiting = {name: at for name, at in self.retired.items() if name not in swept}
         roots = {path: root for path, root in self.roots.items() if path not in commit.forgotten}
-        return self.replace(
+        state = self.replace(
+            format=min(self.format, commit.format),
             commit=number,
-            version=f"{number}@{commit.time}" if changes_content else self.version,
             segments=kept + commit.added,
             retired=waiting | dict.fromkeys(commit.retired, commit.time),
             jobs=without_old(self.jobs | {job.id: job for job in commit.jobs}),
@@ -86,3 +109,18 @@ class State(Record):
             purge_due=self.purge_due if commit.purge_due is None else commit.purge_due,
             dismissed=dismissed + commit.dismissed,
         )
+        incomplete = dict.fromkeys(commit.incomplete, number) | {
+            folder: since
+            for folder, since in self.incomplete.items()
+            if state.covers(folder) and not any(_has_read(j, folder, since) for j in commit.jobs)
+        }
+        if changes_content or incomplete != self.incomplete:
+            return state.replace(incomplete=incomplete, version=f"{number}@{commit.time}")
+        return state
+
+
+def _has_read(job: Job, folder: str, since: int) -> bool:
+    """Whether a job that began after a commit has found a root or a mount online, and is done."""
+    mounts = [mount for root in job.roots for mount in root.mounts if mount not in root.offline]
+    done = job.kind == "index" and job.id > since and job.state == "done"
+    return done and folder in (*job.seen, *mounts)

@@ -1,72 +1,96 @@
 """A store's folder: its format, its log, and snapshots of its newest commit."""
 
-import json
-import os
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from edgel.errors import StoreError
 from edgel.paths import PathLike, absolute
 from edgel.settings import default_store
-from edgel.store.disk import publish_text
+from edgel.store.disk import Damaged, DiskFull, names_in, publish_text, replace_text
+from edgel.store.format1 import at_its_home
 from edgel.store.log import Log
-from edgel.store.segment import DamagedSegment, Segment
+from edgel.store.marker import MARKER, Marker, read_marker
+from edgel.store.segment import Segment, delete_segment, segment_names
 from edgel.store.snapshot import Snapshot
-from edgel.store.state import Commit, State
+from edgel.store.state import FORMAT, Commit, State
 
-FORMAT = 1
-MARKER = "edgel-store.json"
 # What a folder may hold and still become a store: a volume's own files, or a first try's.
 _HARMLESS = {MARKER, "drafts", "lost+found", ".DS_Store", "access-token", "sessions"}
 
 
 class Store:
-    """Opening writes nothing: the folder is made by the first commit."""
+    """Reading never changes what a store holds. The first commit makes it, or migrates it."""
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(absolute(path))
         self.log = Log(self.path)
-        self._identity = self._read_marker()
-        self._snapshot = Snapshot(State(), [])
-        self._snapshot_state = State()
-        self._lock = threading.Lock()
+        self._marker: Marker | None = None
+        with suppress(Damaged):  # Every use reports it; a repair must get past this point.
+            self._marker = read_marker(self.path)
+        self._mapped: dict[str, Segment] = {}
+        self._snapshot: Snapshot | None = None
+        self._basis: object = None
+        self._format1_state = State()
+        self._lock = threading.RLock()
 
     @property
     def identity(self) -> str | None:
         """A random name given at creation; None until then."""
-        self._identity = self._identity or self._read_marker()
-        return self._identity
+        if not self._marker:
+            # Asked first, because a store that is being made gets its marker first.
+            was_used = self.log.newest() or any(segment_names(self.path))
+            self._marker = read_marker(self.path)
+            if was_used and not self._marker:
+                raise Damaged("marker", self.path / MARKER)
+        return self._marker.identity if self._marker else None
 
     def create(self) -> str:
         """Make the store unless it exists, and return its identity."""
         while not (identity := self.identity):
-            held = set(os.listdir(self.path)) if self.path.is_dir() else set()
+            held = set(names_in(self.path))
             if MARKER not in held and held - _HARMLESS:
                 raise StoreError(
                     f"{self.path} holds other files and is not an Edgel store. "
                     "Give --store a new or empty folder."
                 )
-            marker = json.dumps({"format": FORMAT, "identity": uuid.uuid4().hex})
-            publish_text(self.path, self.path / MARKER, marker)
+            publish_text(self.path, self.path / MARKER, Marker(FORMAT, uuid.uuid4().hex).to_json())
             if str(self.path) == absolute(default_store()):
                 self.path.chmod(0o700)  # Thumbnails must be as private as their pictures.
+        self.log.state()  # From here on, segments without a commit are this writer's.
         return identity
 
+    def rewrite_marker(self) -> None:
+        """Mark the store as one of this format, which older releases then refuse."""
+        marker = Marker(FORMAT, self._marker.identity if self._marker else uuid.uuid4().hex)
+        replace_text(self.path, self.path / MARKER, marker.to_json())
+        self._marker = marker
+
     def state(self) -> State:
+        if not self.identity:
+            return State()
         try:
-            return self.log.state()
-        except StoreError:
-            self._read_marker()  # A newer release may have upgraded the store meanwhile.
+            state = self.log.state()
+        except Damaged:
+            read_marker(self.path)  # A newer release may have migrated the store meanwhile.
             raise
-        except OSError as error:
-            raise StoreError(f"Cannot read the store at {self.path}: {error.strerror}.") from error
+        self._unmap_retired(state)
+        return state if state.format == FORMAT else self._from_format1(state)
 
     def commit(self, decide: Callable[[State], Commit | None]) -> State | None:
         """See `Log.commit`."""
         self.create()
-        return self.log.commit(decide)
+        if (state := self.state()).format < FORMAT and decide(state) is None:
+            return None
+        try:
+            return self._commit(decide)
+        except DiskFull:
+            # Nothing else can free space while not even a commit fits.
+            for name in state.retired:
+                delete_segment(self.path, name)
+            return self._commit(decide)
 
     def snapshot(self) -> Snapshot:
         return self.state_and_snapshot()[1]
@@ -77,33 +101,44 @@ class Store:
                 state = self.state()
                 try:
                     return state, self._snapshot_of(state)
-                except DamagedSegment:
-                    # A compaction may have retired it since the state was read.
+                except Damaged:
+                    # A compaction may have retired a segment since the state was read.
                     if self.state().segments == state.segments:
                         raise
 
     def _snapshot_of(self, state: State) -> Snapshot:
-        old = self._snapshot_state
-        if (state.segments, state.dismissed) != (old.segments, old.dismissed):
-            mapped = {segment.entry.name: segment for segment in self._snapshot.segments}
+        mapped = {name: s for name, s in self._mapped.items() if not s.was_overwritten()}
+        basis = state.segments, state.version, state.dismissed
+        if not self._snapshot or basis != self._basis or len(mapped) < len(self._mapped):
             segments = [mapped.get(e.name) or Segment(self.path, e) for e in state.segments]
-            self._snapshot, self._snapshot_state = Snapshot(state, segments), state
+            self._mapped = {segment.entry.name: segment for segment in segments}
+            self._snapshot, self._basis = Snapshot(state, segments), basis
         return self._snapshot
 
-    def _read_marker(self) -> str | None:
-        try:
-            marker = json.loads((self.path / MARKER).read_bytes())
-            if marker["format"] > FORMAT:
-                raise StoreError(
-                    f"The store at {self.path} has format {marker['format']}, from a newer Edgel; "
-                    f"this one reads format {FORMAT}. Upgrade Edgel."
-                )
-            return marker["identity"]
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise StoreError(f"Cannot open the store at {self.path}: {error.strerror}.") from error
-        except (ValueError, KeyError, TypeError) as error:
-            raise StoreError(
-                f"{self.path / MARKER} is damaged. Restore it from a backup."
-            ) from error
+    def _unmap_retired(self, state: State) -> None:
+        """A deleted file keeps its space for as long as any process has it mapped."""
+        if retired := self._mapped.keys() - {entry.name for entry in state.segments}:
+            with self._lock:
+                self._mapped = {n: s for n, s in self._mapped.items() if n not in retired}
+                self._snapshot = None
+
+    def _from_format1(self, state: State) -> State:
+        if (known := self._format1_state).commit != state.commit:
+            known = self._format1_state = at_its_home(self.path, state)
+        return known
+
+    def _commit(self, decide: Callable[[State], Commit | None]) -> State | None:
+        if self.state().format < FORMAT or (self._marker and self._marker.format < FORMAT):
+            self._migrate()
+        return self.log.commit(decide)
+
+    def _migrate(self) -> None:
+        """Two atomic steps, after either of which the store opens. No segment is rewritten."""
+
+        def restate(state: State) -> Commit | None:
+            return Commit.restating(self._from_format1(state)) if state.format < FORMAT else None
+
+        self.rewrite_marker()
+        if self.log.commit(restate):
+            for path in self.path.glob("derived/*.h5"):
+                path.unlink(missing_ok=True)

@@ -1,11 +1,14 @@
 """Deleting the files that the log no longer needs."""
 
+import gc
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
+from edgel.store.disk import has_room
+from edgel.store.segment import delete_segment
 from edgel.store.state import Commit, SegmentEntry, TableName
 from edgel.store.store import Store
 
@@ -13,14 +16,14 @@ from edgel.store.store import Store
 GRACE_SECONDS = 60
 # No live writer takes this long between writing a file and committing it.
 ABANDONED_SECONDS = 24 * 3600
+# With less free space than this, the next few batches may not fit.
+SHORT_BYTES = 64 << 20
 
 
 def sweep_retired(store: Store, grace: float = GRACE_SECONDS) -> None:
     due = tuple(name for name, at in store.state().retired.items() if at <= time.time() - grace)
     for name in due:
-        (store.path / name).unlink(missing_ok=True)
-        for derived in store.path.glob(f"derived/{Path(name).stem}.*"):
-            derived.unlink(missing_ok=True)
+        delete_segment(store.path, name)
     if due:
         store.commit(lambda _: Commit(swept=due))
 
@@ -44,4 +47,11 @@ def sweep_leftovers(store: Store) -> None:
 def discard(store: Store, entries: Iterable[SegmentEntry]) -> None:
     """Delete segments that the caller wrote and knows that it did not commit."""
     for entry in entries:
-        (store.path / entry.name).unlink(missing_ok=True)
+        delete_segment(store.path, entry.name)
+
+
+def make_room(store: Store, size: int = 0) -> None:
+    """If the disk is short of room for a write, cut the retired segments' grace short."""
+    if store.state().retired and not has_room(store.path, size + SHORT_BYTES):
+        gc.collect()  # An old snapshot would keep their files mapped, and their space taken.
+        sweep_retired(store, grace=0)

@@ -70,10 +70,11 @@ class Table:
 
     def take(self, column: str, rows: Rows) -> Array:
         """A column's values at `rows`."""
-        sample = next((s[column] for s in self.segments if column in s), np.empty(0, np.int64))
+        templates = (segment.templates[column] for segment in self.segments if column in segment)
+        sample = next(templates, np.empty(0, np.int64))
         values = np.empty((len(rows), *sample.shape[1:]), sample.dtype)
         for segment, positions, own_rows in self.locate(rows):
-            values[positions] = segment[column].take(own_rows, axis=0)
+            values[positions] = segment.take(column, own_rows)
         return values
 
     def take_bytes(self, column: str, rows: Rows) -> list[bytes]:

@@ -1,88 +1,127 @@
-"""Checking a store, and setting aside what is damaged so that a rescan can rebuild it."""
+"""Checking every file of a store, and that its tables agree with each other."""
 
-import os
-import shutil
-import time
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
 from edgel.schema.record import Record
-from edgel.store.disk import draft_in
-from edgel.store.log import DamagedCommit
-from edgel.store.rows import FileRow, FileStatus, write_files
-from edgel.store.segment import derived_is_intact, is_intact
-from edgel.store.state import FINDINGS, Commit, State
+from edgel.store.checked_file import is_intact
+from edgel.store.columns import Mask
+from edgel.store.derived import read_derived
+from edgel.store.disk import Damaged, checksum, names_in, read_if_there, reading
+from edgel.store.log import COPIES, Log
+from edgel.store.relocation import is_own
+from edgel.store.sealed import is_sealed
+from edgel.store.snapshot import Snapshot
+from edgel.store.state import Commit, SegmentEntry, State
 from edgel.store.store import Store
+from edgel.text import counted
 
 
 class VerifyReport(Record):
     ok: bool
     problems: list[str]
+    repairable: bool = True
+    """False where there is no store at all."""
     repaired: list[str] = []
+    lost: list[str] = []
+    """What a repair could not bring back."""
 
 
-def problems_of(store: Store) -> list[str]:
-    problems = [
-        f"The commit {store.log.path_of(n)} is missing or damaged." for n in _bad_commits(store)
+def verify_store(path: Path) -> VerifyReport:
+    store = Store(path)  # Opened anew, so that nothing is taken from memory.
+    damage = [
+        *(Damaged("commit", copy) for _, copy in damaged_commits(store.log)),
+        *(Damaged("checkpoint", checkpoint) for checkpoint in damaged_checkpoints(store.log)),
+        *(Damaged("cache", cache) for cache in damaged_caches(path)),
     ]
-    if problems:
-        return problems
-    problems += [
-        f"The segment {store.path / n} is missing or damaged." for n in _bad_segments(store)
-    ]
-    if problems:
-        return problems
-    derived = store.path.glob("derived/*")
-    problems += [f"The cache {path} is damaged." for path in derived if not derived_is_intact(path)]
-    state, snapshot = store.state_and_snapshot()
-    catalogue = snapshot.catalogue
-    lacking = {
-        "have no features": ~snapshot.held_in(snapshot.pictures, snapshot.pictures.current),
-        "have no thumbnail": ~snapshot.held_in(snapshot.thumbnails, snapshot.thumbnails.current),
-        "lie in no folder of the library": ~catalogue.under(state.roots),
-    }
-    for what, mask in lacking.items():
-        if len(rows := np.flatnonzero(mask & catalogue.indexed)):
-            problems.append(f"{len(rows)} files {what}, such as {catalogue.paths(rows[:1])[0]}.")
-    return problems
+    others: list[str] = []
+    try:
+        if not store.identity:
+            problem = f"There is no Edgel store at {path}."
+            return VerifyReport(ok=False, problems=[problem], repairable=False)
+        damage += [Damaged("segment", path / entry.name) for entry in damaged_segments(store)]
+        state, snapshot = store.state_and_snapshot()
+        damage += [Damaged("upload", upload) for upload in damaged_uploads(store)]
+        others = [*_disagreements(state, snapshot), *map(incomplete_note, state.incomplete)]
+    except Damaged as error:
+        damage.append(error)
+    problems = [*dict.fromkeys(error.problem for error in damage), *others]
+    return VerifyReport(ok=not problems, problems=problems)
 
 
-def set_damage_aside(store: Store) -> None:
-    for number in _bad_commits(store):
-        # An empty commit keeps the number taken.
-        with draft_in(store.path) as draft:
-            draft.write_text(Commit(time=time.time()).to_json())
-            os.replace(draft, store.log.path_of(number))
-    damaged = tuple(_bad_segments(store))
-    if any(name.startswith(FINDINGS) for name in damaged):
-        damaged += tuple(e.name for e in store.state().segments if e.table in FINDINGS)
-
-    def retire(state: State) -> Commit:
-        return Commit(retired=damaged, jobs=tuple(j.ended("cancelled") for j in state.active_jobs))
-
-    store.commit(retire)
-    shutil.rmtree(store.path / "derived", ignore_errors=True)
-    # A lost tombstone brings back a file of a forgotten folder.
-    state, snapshot = store.state_and_snapshot()
-    strays = np.flatnonzero(snapshot.catalogue.listed & ~snapshot.catalogue.under(state.roots))
-    tombstones = [
-        FileRow(p, FileStatus.REMOVED) for p in snapshot.catalogue.take_bytes("path", strays)
-    ]
-    if added := write_files(store.path, tombstones, state.commit):
-        store.commit(lambda _: Commit(added=tuple(added)))
+def incomplete_note(folder: str) -> str:
+    return (
+        f"Pictures of {folder} may be missing since the store was damaged. "
+        "Rescan that folder when it is online, or forget it."
+    )
 
 
-def _bad_commits(store: Store) -> list[int]:
-    def is_bad(number: int) -> bool:
-        try:
-            return store.log.read(number) is None
-        except DamagedCommit:
-            return True
+def damaged_commits(log: Log) -> Iterator[tuple[int, Path]]:
+    """Each copy of a commit that is missing or damaged, with the commit's number."""
+    newest = log.newest()
+    for number in range(1, newest + 1):
+        paths = [log.path_of(number, copy) for copy in COPIES]
+        first, mirror = map(read_if_there, paths)
+        if first is None or not log.decode(Commit, first):
+            yield number, paths[0]
+        if mirror is None:
+            # Format 1 had no mirror, and the newest commit's may still be on its way.
+            if number < newest and is_sealed(first or b""):
+                yield number, paths[1]
+        elif mirror != first and not log.decode(Commit, mirror):
+            yield number, paths[1]
 
-    newest = max((int(path.stem) for path in store.path.glob("log/*/[0-9]*.json")), default=0)
-    return list(filter(is_bad, range(1, newest + 1)))
+
+def damaged_checkpoints(log: Log) -> list[Path]:
+    found = ((path, read_if_there(path)) for path in log.checkpoints())
+    return [path for path, data in found if data is not None and not log.decode(State, data)]
 
 
-def _bad_segments(store: Store) -> list[str]:
+def damaged_caches(store: Path) -> list[Path]:
+    paths = [store / "derived" / n for n in names_in(store / "derived") if n.endswith(".npy")]
+    return [path for path in paths if read_derived(path) is None and path.exists()]
+
+
+def damaged_segments(store: Store) -> list[SegmentEntry]:
     suspects = [entry for entry in store.state().segments if not is_intact(store.path, entry)]
-    return [entry.name for entry in suspects if entry in store.state().segments]
+    return [entry for entry in suspects if entry in store.state().segments]
+
+
+def damaged_uploads(store: Store) -> list[Path]:
+    """The pictures inside the store that no longer have the bytes that were indexed."""
+    catalogue = store.snapshot().catalogue
+    own = catalogue.in_folders(lambda folder: is_own(folder, store.path)) & catalogue.indexed
+    files = catalogue.files(np.flatnonzero(own))
+    return [Path(file.path) for file in files if not _holds(Path(file.path), file.id)]
+
+
+def lacking_features(snapshot: Snapshot) -> Mask:
+    """The indexed files whose picture has no vectors or no thumbnail."""
+    whole = snapshot.held_in(snapshot.pictures, snapshot.pictures.current)
+    whole &= snapshot.held_in(snapshot.thumbnails, snapshot.thumbnails.current)
+    return snapshot.catalogue.indexed & ~whole
+
+
+def strays(state: State, snapshot: Snapshot) -> Mask:
+    """The listed files that lie in no folder of the library."""
+    return snapshot.catalogue.in_folders(lambda folder: not state.covers(folder))
+
+
+def _disagreements(state: State, snapshot: Snapshot) -> Iterator[str]:
+    for what, files in (
+        ("Features or thumbnails are missing for", lacking_features(snapshot)),
+        ("No folder of the library accounts for", strays(state, snapshot)),
+    ):
+        if len(rows := np.flatnonzero(files)):
+            [example] = snapshot.catalogue.paths(rows[:1])
+            yield f"{what} {counted(len(rows), 'file')}, such as {example}."
+
+
+def _holds(path: Path, picture_id: str) -> bool:
+    try:
+        with reading(path):
+            return checksum(path) == picture_id
+    except FileNotFoundError:
+        return False
