@@ -2,9 +2,10 @@
 
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from edgel.text import counted, printable
 from edgel_cli import options as shared
@@ -61,3 +62,41 @@ def list_files(
         else:
             print(printable(file.path))
     say(f"Listed {counted(count, 'file')}.")
+
+
+def export(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write the files.")],
+    descriptor: Annotated[
+        str,
+        Option(
+            help="embedding (DINOv2), meaning (SigLIP), layout, color, edges, orientation or aeh."
+        ),
+    ] = "embedding",
+    folders: shared.In = None,
+    name: shared.Name = None,
+    min_bytes: shared.MinBytes = None,
+    max_bytes: shared.MaxBytes = None,
+    min_pixels: shared.MinPixels = None,
+    after: shared.After = None,
+    before: shared.Before = None,
+    store: shared.Store = None,
+    redis: shared.UnusedRedis = None,
+) -> None:
+    """Write vectors.npy, with each row's id and path in files.csv and files.jsonl."""
+    from edgel.reports.export import export_vectors
+
+    vectors = shared.open_library(store).vectors(
+        descriptor,
+        folders=folders,
+        name=name,
+        min_bytes=min_bytes,
+        max_bytes=max_bytes,
+        min_pixels=min_pixels,
+        after=after,
+        before=before,
+    )
+    export_vectors(vectors, folder)
+    count, size = vectors.shape
+    say(f"Wrote {counted(count, 'vector')} of {size:,} numbers to {folder / 'vectors.npy'}.")
+    if vectors.missing:
+        say(f"Left out {counted(vectors.missing, 'file')} without `{descriptor}`.")

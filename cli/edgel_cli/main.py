@@ -20,6 +20,7 @@ for command in (
     takes_a_method = command in (searching.search, collection.groups, collection.evaluate)
     app.command(cls=ListsMethods if takes_a_method else None)(command)
 app.command("list")(listing.list_files)
+app.command()(listing.export)
 
 
 def _show_version(wanted: bool) -> None:

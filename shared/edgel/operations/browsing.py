@@ -1,16 +1,24 @@
-"""The part of the Python API that lists files and gives pictures."""
+"""The part of the Python API that lists files, and gives their pictures and vectors."""
 
 from collections.abc import Iterator
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
 
 from edgel.errors import BadInput, NotFound
 from edgel.operations.base import LibraryBase
 from edgel.paths import PathLike
-from edgel.picture_input import is_id
+from edgel.picture_input import PictureInput, identify, is_id
+from edgel.runners import read_tasks
 from edgel.schema.answer import File
 from edgel.schema.page import FilterArguments, Listing, Order, Page
+from edgel.schema.vectors import DescribeRequest
 from edgel.store.browsing import FileList
 from edgel.store.unchanged import unchanged_files
+
+if TYPE_CHECKING:
+    from edgel.collection.vectors import Vectors
 
 
 class Browsing(LibraryBase):
@@ -37,6 +45,23 @@ class Browsing(LibraryBase):
         """Every file that passes the filters, as the library stands at this call."""
         listing = self._listing(filters, None, order, reverse)
         return iter(FileList(self.store.snapshot(), listing))
+
+    def vectors(
+        self, descriptor: str = "embedding", **filters: Unpack[FilterArguments]
+    ) -> "Vectors":
+        """One descriptor's vectors of the files that pass the filters, a batch at a time."""
+        from edgel.collection.vectors import Vectors
+
+        listing = self._listing(filters, None, "path", reverse=False)
+        return Vectors(self.store.snapshot(), descriptor, listing)
+
+    def describe(self, image: PictureInput, *descriptors: str) -> dict[str, NDArray[np.float32]]:
+        """Any picture's vectors, as `vectors` gives them. By default, all that the library has."""
+        uploads: dict[str, bytes] = {}
+        fields = {"picture": identify(image, uploads), "descriptors": descriptors}
+        request = DescribeRequest.checked(fields)
+        found = self.runner.ask(self.store, read_tasks.DESCRIBE, request, uploads)
+        return {name: np.array(vector, np.float32) for name, vector in found.vectors.items()}
 
     def files(self, picture_id: str) -> list[File]:
         """The files that have this content."""

@@ -12,8 +12,10 @@ from edgel.schema.answer import Answer
 from edgel.schema.explanation import ExplainRequest, Explanation
 from edgel.schema.query import Query
 from edgel.schema.record import Record
+from edgel.schema.vectors import DescribeRequest, Description
 from edgel.store.snapshot import Snapshot
 from edgel.store.store import Store
+from edgel.store.verify import incomplete_note
 
 Request = TypeVar("Request", bound=Record)
 Reply = TypeVar("Reply", bound=Record)
@@ -44,7 +46,7 @@ class ReadTask(Generic[Request, Reply]):
         return reply, self._key(store, snapshot.version, request)
 
     def _key(self, store: Store, commit: str, request: Request) -> str:
-        parts = (self.name, _release(), store.identity, commit, request.to_json())
+        parts = (self.name, _release(), store.identity, store.path, commit, request.to_json())
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
@@ -62,7 +64,8 @@ def _release() -> tuple[object, ...]:
 def _search(snapshot: Snapshot, query: Query, uploads: Uploads) -> Answer:
     from edgel.search.run import search  # Loaded only by the process that answers.
 
-    return search(snapshot, query, uploads)
+    answer = search(snapshot, query, uploads)
+    return answer.replace(notes=[*answer.notes, *map(incomplete_note, snapshot.incomplete)])
 
 
 def _explain(snapshot: Snapshot, request: ExplainRequest, uploads: Uploads) -> Explanation:
@@ -71,6 +74,13 @@ def _explain(snapshot: Snapshot, request: ExplainRequest, uploads: Uploads) -> E
     return explain(snapshot, request, uploads)
 
 
+def _describe(snapshot: Snapshot, request: DescribeRequest, uploads: Uploads) -> Description:
+    from edgel.collection.vectors import describe
+
+    return describe(snapshot, request, uploads)
+
+
 SEARCH = ReadTask("search", _search, Query, Answer)
 EXPLAIN = ReadTask("explain", _explain, ExplainRequest, Explanation)
-BY_NAME: dict[str, ReadTask[Any, Any]] = {task.name: task for task in (SEARCH, EXPLAIN)}
+DESCRIBE = ReadTask("describe", _describe, DescribeRequest, Description)
+BY_NAME: dict[str, ReadTask[Any, Any]] = {task.name: task for task in (SEARCH, EXPLAIN, DESCRIBE)}

@@ -1,0 +1,63 @@
+"""Vectors for other programs."""
+
+import hashlib
+
+from edgel.schema.answer import File
+from edgel.schema.query import Filters
+from edgel.schema.record import Record
+from edgel.schema.vectors import Description, DescriptorName
+from edgel_web.api.forms import InFolders, UploadedFile
+from edgel_web.api.paging import Paging
+from edgel_web.routes import api_routes
+from edgel_web.site import site
+
+routes = api_routes("Vectors")
+
+
+class VectorsQuery(InFolders, Filters, Paging):
+    descriptor: DescriptorName = "embedding"
+    """`embedding` is DINOv2's vector, and `meaning` is SigLIP's."""
+
+
+class VectorsPage(Record):
+    total: int
+    """How many files pass the filters and have the descriptor."""
+    missing: int
+    """How many more pass the filters, but lack the descriptor."""
+    files: list[File]
+    vectors: list[list[float]]
+    """One for each of the files."""
+
+
+class DescribeForm(Record):
+    image: UploadedFile
+    """A picture file."""
+    descriptor: tuple[DescriptorName, ...] = ()
+    """Repeat it for several. By default, each that some picture of the library has."""
+
+
+@routes.get("/vectors")
+@routes.input(VectorsQuery, location="query", arg_name="asked")
+@routes.output(VectorsPage)
+def vectors(asked: VectorsQuery) -> VectorsPage:
+    """Get one descriptor's vectors of the files that pass the filters, ordered by path."""
+    filters = {name: getattr(asked, name) for name in Filters.model_fields}
+    found = site().library.vectors(asked.descriptor, **filters)
+    batch = found.batch(asked.offset, asked.limit)
+    return VectorsPage(
+        total=found.shape[0],
+        missing=found.missing,
+        files=batch.files,
+        vectors=batch.vectors.tolist(),
+    )
+
+
+@routes.post("/describe")
+@routes.input(DescribeForm, location="files", arg_name="form")
+@routes.output(Description)
+def describe(form: DescribeForm) -> Description:
+    """Get the vectors of any picture, to compare with the library's. It is not kept."""
+    with site().queries.turn(form.image.size):
+        found = site().library.describe(data := form.image.read(), *form.descriptor)
+    vectors = {name: vector.tolist() for name, vector in found.items()}
+    return Description(id=hashlib.sha256(data).hexdigest(), vectors=vectors)
