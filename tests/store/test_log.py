@@ -69,6 +69,17 @@ def test_a_file_system_without_hard_links_is_named(store, monkeypatch):
         Store(store).create()
 
 
+def test_macos_is_asked_to_empty_the_drive_s_cache(store):
+    with (
+        patch("fcntl.F_FULLFSYNC", 51, create=True),
+        patch("fcntl.fcntl", side_effect=[OSError(), *[0] * 99]) as full_sync,
+        patch("os.fsync") as plain_sync,
+    ):
+        Store(store).commit(lambda _: Commit())
+    assert {call.args[1] for call in full_sync.call_args_list} == {51}
+    assert plain_sync.call_count == 1  # Only where the full one was refused.
+
+
 def test_a_copy_of_the_folder_is_a_backup(local, store, tmp_path):
     paths = write_scenes(tmp_path / "pictures", 3)
     local.index(paths[0].parent, model=False)

@@ -8,6 +8,7 @@ import pytest
 
 from edgel import Library
 from edgel.store.compaction import FAN_IN, compact
+from edgel.store.purge import purge
 from edgel.store.rows import write_facts, write_pairs, write_vectors
 from edgel.store.state import Commit
 from edgel.store.table import ABSENT
@@ -83,6 +84,15 @@ def test_forgetting_leaves_no_trace_in_any_table(local, ids, store, tmp_path):
     assert [bytes.fromhex(i) in everything for i in ids] == [True] * 8 + [False] * 2
     assert local.store.snapshot().pairs("verdicts@1").ids(np.arange(1)) == pairs[:1]
     assert Library(store).verify().ok
+
+
+def test_a_vector_gives_way_to_its_later_version(local, ids, store):
+    add(local, write_vectors(store, {i: {"windows@9": windows_of(i)} for i in ids}))
+    add(local, write_vectors(store, {i: {"windows@10": windows_of(i)} for i in ids[:6]}))
+    purge(local.store)
+    tables = local.store.snapshot().vector_tables
+    assert tables["windows@9"].ids(np.arange(4)) == sorted(ids[6:])
+    assert (len(tables["windows@9"]), len(tables["windows@10"])) == (4, 6)
 
 
 def test_a_dismissal_can_be_withdrawn(local):

@@ -13,12 +13,13 @@ import pytest
 
 from edgel import Library
 from edgel.errors import StoreError
+from edgel.jobs.steps import due_steps, run_step
 from edgel.store.purge import purge
 from edgel.store.rows import write_vectors
 from edgel.store.state import Commit
 from tests.pictures import write_scenes
 from tests.processes import edgel, edgel_json
-from tests.stores import Killed, flip_a_bit, killed_at_write
+from tests.stores import Killed, begun, flip_a_bit, killed_at_write
 
 
 def answers(library):
@@ -188,6 +189,18 @@ def test_a_large_segment_is_checked_as_it_is_read_and_its_other_rows_are_rescued
         library.store.snapshot().vector_tables["wide@1"].segments[0]["wide@1"]
     assert library.verify(repair=True).ok
     assert read(ids[1:]) == [wide[i] for i in ids[1:]]
+
+
+def test_a_damaged_plan_is_named_and_not_followed(restore):
+    library = Library(store := restore())
+    photos = store.with_name("photos")
+    library.forget(photos)
+    job = begun(library, photos)
+    run_step(library.store, next(due_steps(job, library.store.state())))
+    [plan] = store.glob("jobs/*/plan-*")
+    flip_a_bit(plan)
+    with pytest.raises(StoreError, match=plan.name):
+        run_step(library.store, next(due_steps(library.job(job.id), library.store.state())))
 
 
 def test_a_damaged_cache_is_made_again(restore):

@@ -15,7 +15,7 @@ from edgel.schema.answer import File
 from edgel.schema.page import FilterArguments, Listing, Order, Page
 from edgel.schema.vectors import DescribeRequest
 from edgel.store.browsing import FileList
-from edgel.store.unchanged import unchanged_files
+from edgel.store.unchanged import unchanged_files_of
 
 if TYPE_CHECKING:
     from edgel.collection.vectors import Vectors
@@ -63,19 +63,21 @@ class Browsing(LibraryBase):
         found = self.runner.ask(self.store, read_tasks.DESCRIBE, request, uploads)
         return {name: np.array(vector, np.float32) for name, vector in found.vectors.items()}
 
-    def files(self, picture_id: str) -> list[File]:
-        """The files that have this content."""
-        if is_id(picture_id) and (files := self.store.snapshot().files([picture_id])[picture_id]):
+    def files(self, picture_id: str, most: int | None = None) -> list[File]:
+        """The files that have this content, or the first `most` of them."""
+        ids = [picture_id] if is_id(picture_id) else []
+        if files := self.store.snapshot().files(ids, most=most).get(picture_id):
             return files
         raise NotFound(f"The library has no picture with the id {picture_id}.")
 
     def unchanged_files(self, picture_id: str) -> Iterator[File]:
         """The files that have this content on disk now. Each is checked when it is reached."""
-        return unchanged_files(self.store.snapshot().catalogue, self.files(picture_id))
+        self.files(picture_id, most=1)
+        return unchanged_files_of(self.store.snapshot().catalogue, picture_id)
 
     def thumbnail(self, picture_id: str) -> bytes:
         """A small JPEG, which is there even when the file's folder is offline."""
-        self.files(picture_id)
+        self.files(picture_id, most=1)
         if jpeg := self.store.snapshot().jpegs([picture_id])[0]:
             return jpeg
         raise NotFound("That picture has no thumbnail. Run `edgel verify --repair`.")

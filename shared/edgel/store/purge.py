@@ -14,7 +14,7 @@ from edgel.store.snapshot import Snapshot
 from edgel.store.state import Commit, SegmentEntry, State
 from edgel.store.store import Store
 from edgel.store.sweep import make_room
-from edgel.store.table import Table
+from edgel.store.table import ABSENT, Table
 
 DEAD_SHARE_TO_PURGE = 0.25
 # A purge that others' commits thwart this often is left to the end of the next job.
@@ -105,12 +105,23 @@ def _rows_to_keep(state: State, snapshot: Snapshot, table: Table) -> Mask:
         oldest = min((job.id for job in state.active_jobs), default=math.inf)
         return catalogue.listed | catalogue.where(lambda segment: segment["generation"] > oldest)
     if table not in snapshot.pair_tables.values():
-        return snapshot.shown_by(catalogue.indexed, table)
+        return snapshot.shown_by(catalogue.indexed, table) & ~_outdated(snapshot, table)
     keep = table.current.copy()
     for side in ("id", "other_id"):
         rows = snapshot.pictures.find(table.take(side, np.arange(len(table))))
         keep &= np.append(snapshot.live, False)[rows]  # ABSENT picks the appended False.
     return keep
+
+
+def _outdated(snapshot: Snapshot, table: Table) -> Mask:
+    """The rows of a table of `vectors` whose picture has a later version of the descriptor."""
+    outdated = np.zeros(len(table), bool)
+    if table in snapshot.vector_tables.values():
+        name, _, version = table.segments[0].entry.topic.partition("@")
+        for key, other in snapshot.vector_tables.items():
+            if key.startswith(f"{name}@") and int(key.partition("@")[2]) > int(version):
+                outdated |= other.find(table.take("id", np.arange(len(table)))) != ABSENT
+    return outdated
 
 
 def _is_purged(store: Store) -> bool:

@@ -13,10 +13,11 @@ from edgel.schema.answer import File
 from edgel.store.catalogue import Catalogue
 from edgel.store.columns import Array, Mask, Rows
 from edgel.store.disk import checksum
-from edgel.store.keys import hex_ids, path_keys
+from edgel.store.keys import hex_ids, id_keys, path_keys
 from edgel.store.table import ABSENT
 
 StampValues = tuple[int, int, int, int]
+_FILES_AT_ONCE = 256
 _INT64 = 2**63 - 1
 # The change time catches an edit that puts the modification time back. The inode is left out,
 # because some network mounts number their files anew.
@@ -48,6 +49,13 @@ def unchanged_files(catalogue: Catalogue, files: Sequence[File]) -> Iterator[Fil
     for position, file in enumerate(files):
         if _is_unchanged(file, recorded.get((position, file.id))):
             yield file
+
+
+def unchanged_files_of(catalogue: Catalogue, picture_id: str) -> Iterator[File]:
+    """The same for one picture's files. Of thousands of copies, the first is found quickly."""
+    rows = catalogue.first_of_each_picture(catalogue.rows_showing(id_keys([picture_id])), None)
+    for start in range(0, len(rows), _FILES_AT_ONCE):
+        yield from unchanged_files(catalogue, catalogue.files(rows[start : start + _FILES_AT_ONCE]))
 
 
 def _is_unchanged(file: File, recorded: tuple[int, ...] | None) -> bool:
