@@ -1,10 +1,11 @@
 """The commands that change what the library holds."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from edgel.errors import BadInput, EdgelError
 from edgel.text import counted
@@ -76,10 +77,18 @@ def _show_counts(counts: "Counts", as_json: bool) -> None:
 
 def forget(
     folder: Annotated[Path, Argument(readable=False, help="A library folder, or one inside it.")],
+    yes: Annotated[
+        bool, Option("--yes", help="In a terminal, do not ask before deleting uploads.")
+    ] = False,
     as_json: Json = False,
     store: Store = None,
     redis: UnusedRedis = None,
 ) -> None:
-    """Take a folder out of the library. Its files are not touched."""
-    removed = open_library(store).forget(folder)
+    """Take a folder out of the library. Your files are not touched, but uploads are deleted."""
+    library = open_library(store)
+    if uploads := library.forgetting(folder).uploads:
+        say(f"This deletes {counted(uploads, 'uploaded file')} for good.")
+        if sys.stdin.isatty() and not yes:
+            confirm("Go on?", abort=True, err=True)
+    removed = library.forget(folder)
     print(json.dumps({"removed": removed}) if as_json else f"Forgot {counted(removed, 'picture')}.")

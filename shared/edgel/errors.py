@@ -21,6 +21,10 @@ class TooLarge(UnreadablePicture):
     """A picture past the limit on bytes or pixels."""
 
 
+class NotAnUpload(BadInput):
+    """A deletion names a file in the user's own folders."""
+
+
 class NotFound(EdgelError):
     """No such picture, folder or job."""
 

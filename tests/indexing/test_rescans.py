@@ -6,7 +6,7 @@ import pytest
 
 from edgel import Library
 from edgel.errors import BadInput, NotFound
-from tests.pictures import encoded, scene, write_scenes
+from tests.pictures import scene, write_scenes
 from tests.processes import edgel_json, unprivileged, with_mounts
 from tests.stores import assert_holds, catalogue, changes, size_of, vectors
 
@@ -231,15 +231,6 @@ def test_thousands_of_identical_files_are_not_paired_with_each_other(local, tmp_
         assert tracemalloc.get_traced_memory()[1] < 3000**2 * 4
     finally:
         tracemalloc.stop()
-
-
-def test_forgotten_uploads_stay_out_and_are_not_deleted(local, store):
-    local.wait(local.add([("secret.jpg", encoded(scene(1)))], model=False).id)
-    local.forget(store / "uploads")
-    for seed in (2, 3):
-        local.wait(local.add([(f"{seed}.jpg", encoded(scene(seed)))], model=False).id)
-    assert_holds(store, [store / "uploads-2/2.jpg", store / "uploads-2/3.jpg"])
-    assert (store / "uploads/secret.jpg").exists()
 
 
 def test_a_barred_link_is_named_and_stays_barred_in_a_rescan_of_all(local, store, tmp_path):

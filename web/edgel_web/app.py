@@ -21,7 +21,7 @@ from edgel_web.access.hosts import check_host_and_origin, host_name, is_loopback
 from edgel_web.access.peer import InProcessClient
 from edgel_web.access.sessions import Sessions
 from edgel_web.access.tokens import Tokens
-from edgel_web.api import collection, jobs, pictures, search, vectors
+from edgel_web.api import collection, jobs, pictures, search, uploads, vectors
 from edgel_web.api import library as library_api
 from edgel_web.errors import problem_of
 from edgel_web.folders import AllowedFolders
@@ -81,7 +81,7 @@ def create_app(
     app.spec_processor(openapi.completed)  # type: ignore[arg-type]
     app.jinja_env.policies["json.dumps_kwargs"] = {}
     app.jinja_env.filters |= {"printable": printable, "basename": os.path.basename}
-    for module in (search, pictures, vectors, library_api, jobs, collection, health):
+    for module in (search, pictures, uploads, vectors, library_api, jobs, collection, health):
         app.register_blueprint(module.routes)
     for blueprint in _PAGES:
         app.register_blueprint(blueprint)
@@ -109,7 +109,7 @@ def _site_for(
         machine = platform.node().lower()
         names |= {machine, f"{machine.partition('.')[0]}.local"}
     roots = [*allowed, *settings.allow, *([str(Path.home())] if private else [])]
-    tokens = Tokens(library.store.path, settings)
+    tokens = Tokens(library.path, settings)
     if not private:
         tokens.valid()  # Makes the token now, so that its file is there for the first caller.
     return Site(
@@ -119,7 +119,7 @@ def _site_for(
         host_names=frozenset(names - {""}),
         admits_own_user=private and not settings.token,
         tokens=tokens,
-        sessions=Sessions(library.store.path),
+        sessions=Sessions(library.path),
         folders=AllowedFolders(library, roots, model, words),
         queries=Gate(settings.max_running_queries, settings.max_queued_queries),
         recent_queries=RecentUploads(HELD_QUERIES, 2 * settings.max_upload_bytes),

@@ -23,6 +23,11 @@ class DiskFolder(Record):
     """Whether the list was cut short."""
 
 
+def trimmed(path: str) -> str:
+    """Without the spaces that pasting leaves around a path, unless they belong to its name."""
+    return path if os.path.exists(path) else path.strip() or path
+
+
 class AllowedFolders:
     def __init__(
         self, library: Library, roots: Iterable[str], model: bool, words: bool | None
@@ -67,7 +72,7 @@ class AllowedFolders:
         return is_within(real_path, (*self.roots, *self._library.roots()))
 
     def _checked(self, folder: str) -> str:
-        path = absolute(folder)
+        path = absolute(trimmed(folder))
         if not is_within(path, self.roots):
             raise Forbidden(
                 f"{folder} is outside the folders that this server may read. "

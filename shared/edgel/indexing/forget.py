@@ -1,13 +1,21 @@
 """What taking a folder out of the library removes."""
 
+import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from edgel.errors import NotFound
+from edgel.indexing.uploads import is_upload
 from edgel.paths import is_within
 from edgel.schema.root import Root
 from edgel.store.catalogue import Catalogue
 from edgel.store.columns import Mask
+from edgel.store.keys import path_keys
 from edgel.store.state import State
+from edgel.store.store import Store
+from edgel.store.table import ABSENT
 
 
 class Removal(NamedTuple):
@@ -16,15 +24,26 @@ class Removal(NamedTuple):
     """Rows of the catalogue."""
 
 
-def removal_of(state: State, catalogue: Catalogue, folder: str) -> Removal:
-    inner = tuple(path for path in state.roots if is_within(path, [folder]) and path != folder)
-    files = catalogue.under([folder])
+def removal_of(
+    store: Store, state: State, catalogue: Catalogue, folder: str, files: Sequence[str] = ()
+) -> Removal:
+    """With `files`, only those files of the folder go."""
+    if files:
+        rows = catalogue.find(path_keys(map(os.fsencode, files)))
+        chosen = np.zeros(len(catalogue), bool)
+        chosen[rows[rows != ABSENT]] = True
+        return Removal((), chosen & catalogue.listed)
+    within = [path for path in state.roots if is_within(path, [folder])]
+    if is_upload(store, folder):
+        return Removal(tuple(within), catalogue.under([folder]))
     # Roots inside a root were added for their own sake; any other folder stands for all under it.
-    if folder in state.roots:
-        return Removal((folder,), files & ~catalogue.under(inner))
-    if not (inner or files.any()):
+    # The uploads go only when they are named, since that deletes them.
+    spared = [p for p in within if p != folder and (folder in within or is_upload(store, p))]
+    roots = tuple(path for path in within if path not in spared)
+    chosen = catalogue.under([folder]) & ~catalogue.under(spared)
+    if not (roots or chosen.any()):
         raise NotFound(f"{folder} is not in the library.")
-    return Removal(inner, files)
+    return Removal(roots, chosen)
 
 
 def outer_roots(state: State, folder: str) -> tuple[Root, ...]:

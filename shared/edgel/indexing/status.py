@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from edgel.indexing.uploads import uploads_root
 from edgel.paths import is_within
 from edgel.schema.status import Failure, Folder, RunnerStatus, Status
 from edgel.store.browsing import FolderIndex
@@ -39,6 +40,7 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
     ]
     return Status(
         store=str(store.path),
+        uploads=str(uploads_root(store)),
         images=int(np.count_nonzero(catalogue.indexed)),
         without_model=_files_lacking(snapshot, EMBEDDING),
         without_words=_files_lacking(snapshot, *SECOND_PASS),

@@ -1,8 +1,9 @@
-"""Forgetting a folder as a job. One commit removes it, and `tidy` frees its space."""
+"""Forgetting a folder or some uploads as a job. A commit removes them; `tidy` frees the space."""
 
 import numpy as np
 
 from edgel.indexing.forget import outer_roots, removal_of
+from edgel.indexing.uploads import is_upload
 from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work
 from edgel.schema.job import Counts, Job
 from edgel.store.columns import Rows
@@ -21,15 +22,18 @@ def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
 def finish(work: Work, columns: Columns) -> Ending:
     folder = work.job.request["folder"]
     state, snapshot = work.store.state_and_snapshot()
-    removal = removal_of(state, snapshot.catalogue, folder)
+    removal = removal_of(work.store, state, snapshot.catalogue, **work.job.request)
     paths = snapshot.catalogue.take_bytes("path", np.flatnonzero(removal.files))
     counts = Counts(removed=int((removal.files & snapshot.catalogue.indexed).sum()))
+
+    deleted = "files" in work.job.request or is_upload(work.store, folder)
 
     def commit(job: Job, state: State) -> Commit:
         return Commit(
             jobs=(job.replace(counts=counts, files=len(paths), files_done=len(paths)),),
             forgotten=removal.roots,
-            roots=outer_roots(state, folder),
+            # Deleted uploads cannot come back, and new ones must not be kept out.
+            roots=() if deleted else outer_roots(state, folder),
             purge_due=True,
         )
 

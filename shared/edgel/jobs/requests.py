@@ -6,6 +6,7 @@ from typing import Any
 
 from edgel.errors import NotFound
 from edgel.indexing.forget import removal_of
+from edgel.indexing.uploads import is_upload
 from edgel.indexing.walk import holds_anything
 from edgel.jobs.lifecycle import admitted, begin
 from edgel.jobs.storage import has_result
@@ -65,17 +66,22 @@ def second_pass_after(job: Job, state: State) -> Job:
     return admitted(request, state, _sharing_a_root(request, state))
 
 
-def request_forget(store: Store, folder: str) -> Job:
-    """Older jobs that index the folder are stopped, and newer ones wait."""
+def request_forget(store: Store, folder: str, files: Sequence[str] = ()) -> Job:
+    """Forget a folder, or some `files` in it. Newer jobs that index it wait.
+
+    Older ones are stopped, unless they are for other uploads: deleted files cannot come back.
+    """
+    request: dict[str, Any] = {"folder": folder, "files": [*files]} if files else {"folder": folder}
 
     def decide(state: State) -> Commit:
-        removal_of(state, store.snapshot().catalogue, folder)
+        removal = removal_of(store, state, store.snapshot().catalogue, folder, files)
+        stops_jobs = removal.roots or not (files or is_upload(store, folder))
         stopped = [
             job.ended("cancelled", f"The job was stopped to forget {folder}.")
             for job in state.active_jobs
-            if job.kind == "index" and _overlaps(folder, job.paths)
+            if stops_jobs and job.kind == "index" and _overlaps(folder, job.paths)
         ]
-        job = admitted(Job(kind="forget", request={"folder": folder}), state)
+        job = admitted(Job(kind="forget", request=request), state)
         return Commit(jobs=(*stopped, job))
 
     return begin(store, decide)
@@ -107,7 +113,7 @@ def request_result(store: Store, kind: JobKind, request: Mapping[str, Any]) -> J
 def request_again(store: Store, job: Job) -> Job:
     """A job for what a stopped one left. Its batches are in the store, and are not done again."""
     if job.kind == "forget":
-        return request_forget(store, job.request["folder"])
+        return request_forget(store, **job.request)
     if not job.roots:
         return request_result(store, job.kind, job.request)
 

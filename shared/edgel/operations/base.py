@@ -1,13 +1,17 @@
 """What every part of `Library` shares."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
+from edgel.indexing.uploads import is_upload, uploads_root
 from edgel.operations.query_input import listed
 from edgel.paths import PathLike, spelled_as_in
 from edgel.runners.local import LocalRunner
 from edgel.runners.protocol import Runner
 from edgel.settings import settings
 from edgel.store.filtering import require_in_library
+from edgel.store.state import State
 from edgel.store.store import Store
 
 
@@ -17,12 +21,25 @@ class LibraryBase:
         self.runner = runner or LocalRunner()
         self._local_runner = self.runner if isinstance(self.runner, LocalRunner) else LocalRunner()
 
+    @property
+    def path(self) -> Path:
+        """The store's folder."""
+        return self.store.path
+
     def _known_folders(self, folders: PathLike | Sequence[PathLike] | None) -> list[str]:
         """A filter's folders as the library spells them. One that it lacks is an error."""
         if not (typed := listed(folders)):
             return []
         state, snapshot = self.store.state_and_snapshot()
-        paths = [spelled_as_in(state.roots, folder) for folder in typed]
+        paths = [self._filter_folder(state, folder) for folder in typed]
         for path in paths:
             require_in_library(path, state, snapshot.catalogue)
         return paths
+
+    def _filter_folder(self, state: State, folder: PathLike) -> str:
+        """A folder of the uploads is also known by the name that it was given in `add`."""
+        path = spelled_as_in(state.roots, folder)
+        if state.covers(path) and os.path.isdir(path):
+            return path
+        category = os.path.normpath(uploads_root(self.store) / folder)
+        return category if is_upload(self.store, category) and os.path.isdir(category) else path

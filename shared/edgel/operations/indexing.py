@@ -1,13 +1,13 @@
-"""The part of the Python API that adds, rescans, watches and forgets folders."""
+"""The part of the Python API that adds, rescans and watches folders."""
 
 import threading
 from collections.abc import Callable, Sequence
 
 from edgel.errors import BadInput, EdgelError, NotFound
 from edgel.indexing.roots import root_for
-from edgel.jobs.requests import Roots, request_forget, request_index
+from edgel.jobs.requests import Roots, request_index
 from edgel.operations.jobs import Jobs
-from edgel.paths import PathLike, absolute, spelled_as_in
+from edgel.paths import PathLike, absolute
 from edgel.runners.waiting import Progress
 from edgel.schema.job import Counts, Job
 from edgel.schema.root import Root
@@ -109,15 +109,6 @@ class Indexing(Jobs):
 
         paths = [absolute(folder) for folder in folders]
         keep_current(self.store, self.runner, paths, stop or threading.Event(), report)
-
-    def forget(self, folder: PathLike) -> int:
-        """Take a folder out of the library, and return its picture count. No file is touched."""
-        return self.wait(self.start_forget(folder).id).counts.removed
-
-    def start_forget(self, folder: PathLike) -> Job:
-        """Begin to take a folder out of the library, and return at once."""
-        path = spelled_as_in(self.roots(), folder)
-        return self._start("forget", lambda: request_forget(self.store, path))
 
     def _start_index(self, roots: Roots, retry_failed: bool, adds_roots: bool) -> Job:
         roots(self.store.state())  # A bad request is refused before a store is made for it.

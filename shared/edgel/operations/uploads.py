@@ -1,28 +1,80 @@
 """The part of the Python API that keeps pictures in the store itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 
-from edgel.errors import BadInput
+from edgel.errors import BadInput, JobFailed, UnreadablePicture
+from edgel.indexing import uploads
 from edgel.operations.indexing import Indexing
+from edgel.paths import PathLike
 from edgel.schema.job import Job
-from edgel.store.uploads import keep_upload, uploads_folder
+from edgel.schema.upload import RefusedUpload, StoredUpload, UploadJob
+from edgel.store.disk import draft_in, writing_to
 
 
 class Uploads(Indexing):
     def add(
-        self, files: Iterable[tuple[str, bytes]], model: bool = True, words: bool | None = None
-    ) -> Job:
-        """Keep files, given by name and bytes, in the store, and begin to index them."""
+        self,
+        files: Iterable[tuple[str, bytes]],
+        model: bool = True,
+        words: bool | None = None,
+        *,
+        folder: PathLike | None = None,
+        replace: bool = False,
+        skip_unreadable: bool = False,
+    ) -> UploadJob:
+        """Keep pictures, given by name and bytes, in the store, and begin to index them.
+
+        `folder` is one inside the uploads, such as "shoes". A picture whose name is taken gets
+        another, or with `replace` takes the other's place. If a file is no picture, none is kept;
+        with `skip_unreadable` the others are. The job's `pictures` have the ids and the paths.
+        """
+        target, root = uploads.upload_folder(self.store, folder), uploads.uploads_root(self.store)
         self.runner.require(self.store, "index")
-        if not (given := list(files)):
-            raise BadInput("Give at least one picture to add.")
-        folder = uploads_folder(self.store, model)
-        for name, data in given:
-            keep_upload(self.store, folder, name, data)
-        return self.start_index(folder, model=model, words=words)
+        self.store.create()
+        drafts, refused = [], []
+        # `closing`, or an error of the caller's iterator would be blamed on the store.
+        with closing(ExitStack()) as cleanup:
+            for name, data in files:
+                path = cleanup.enter_context(draft_in(self.store.path))
+                try:
+                    with writing_to(self.store.path):
+                        drafts.append(uploads.drafted(name, data, path))
+                except UnreadablePicture as error:
+                    refused.append(RefusedUpload(name=name, reason=str(error)))
+                    failure = type(error)(f"{name}: {str(error).rstrip('.')}. Nothing was added.")
+                    if not skip_unreadable:
+                        raise failure from None
+            if not drafts:
+                raise failure if refused else BadInput("Give at least one picture to add.")
+            with uploads.changing_uploads(self.store):
+                self._await_forgetting(root)
+                uploads.set_forgotten_aside(self.store)
+                pictures = _kept(drafts, target, replace)
+                # The patterns of a folder that holds the store must not hide uploads.
+                job = self.start_index(root, model=model, words=words, exclude=())
+        return UploadJob(**dict(job), pictures=tuple(pictures), refused=tuple(refused))
 
     def add_samples(self, model: bool = True, words: bool | None = None) -> Job:
         """Begin to index a few dozen drawn pictures, for a first search with none at hand."""
         from edgel.samples import write_samples
 
         return self.start_index(write_samples(self.store), model=model, words=words)
+
+    def _await_forgetting(self, root: Path) -> None:
+        for job in self.store.state().active_jobs:
+            if job.kind == "forget" and job.request == {"folder": str(root)}:
+                with suppress(JobFailed):
+                    self.wait(job.id)
+
+
+def _kept(drafts: Sequence[uploads.Draft], folder: Path, replace: bool) -> list[StoredUpload]:
+    """Two files of one call never replace each other."""
+    kept: list[StoredUpload] = []
+    taken: set[str] = set()
+    for draft in drafts:
+        name = uploads.file_name(draft.name)
+        kept.append(uploads.keep(draft, folder / name, replace and name not in taken))
+        taken.add(name)
+    return kept

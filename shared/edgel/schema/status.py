@@ -49,6 +49,8 @@ class Folder(Record):
 
 class Status(Record):
     store: str
+    uploads: str
+    """The folder in which uploads are kept."""
     images: int
     without_model: int
     """How many of the images lack the embedding."""

@@ -1,4 +1,4 @@
-"""The library's pictures: browsing, adding, thumbnails, previews and originals."""
+"""The library's pictures: browsing, thumbnails, previews and originals."""
 
 import hashlib
 import os
@@ -14,12 +14,10 @@ from pydantic import Field
 from edgel.errors import NotFound
 from edgel.images.formats import format_of, is_raw_name
 from edgel.schema.answer import File
-from edgel.schema.job import Job
 from edgel.schema.page import Listing, Page
 from edgel.schema.record import Record
 from edgel.text import printable
-from edgel_web.api.forms import InFolders, UploadedFile
-from edgel_web.api.jobs import Accepted, accepted
+from edgel_web.api.forms import InFolders
 from edgel_web.api.paging import Paging
 from edgel_web.routes import api_routes
 from edgel_web.site import site
@@ -44,11 +42,6 @@ class PreviewSize(Record):
     """The most pixels on the longer side. A picture is never enlarged."""
 
 
-class Additions(Record):
-    image: tuple[UploadedFile, ...] = Field(min_length=1)
-    """A picture file. Repeat it for several."""
-
-
 @routes.get("/pictures")
 @routes.input(Browsing, location="query", arg_name="asked")
 @routes.output(Page)
@@ -58,25 +51,6 @@ def browse(asked: Browsing) -> Page:
     It takes the filters of a search. `total` and the subfolders count the files that pass them.
     """
     return site().library.browse(**dict(asked))
-
-
-@routes.post("/pictures")
-@routes.input(Additions, location="files", arg_name="form")
-@routes.output(Job, status_code=202)
-def add(form: Additions) -> Accepted:
-    """Add pictures by upload.
-
-    They are kept in the folder `uploads` in the store.
-    """
-    files = [(file.name, file.read()) for file in form.image]
-    return accepted(site().library.add(files, site().folders.model))
-
-
-@routes.post("/pictures/samples")
-@routes.output(Job, status_code=202)
-def add_samples() -> Accepted:
-    """Add a few dozen drawn pictures to try Edgel on."""
-    return accepted(site().library.add_samples(site().folders.model))
 
 
 @routes.get("/pictures/<id>")

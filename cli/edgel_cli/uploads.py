@@ -1,0 +1,68 @@
+"""The commands that copy pictures into the store, and delete them there."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from edgel.errors import BadInput
+from edgel.text import printable
+from edgel_cli.options import Json, NoModel, Redis, Store, UnusedRedis, Words, open_library
+from edgel_cli.output import say, show_table
+from edgel_cli.progress import job_progress
+
+
+def add(
+    files: Annotated[list[Path], Argument(metavar="FILE", help="Pictures to copy.")],
+    folder: Annotated[
+        str | None, Option(metavar="NAME", help="A folder inside the uploads, such as shoes.")
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Replace an upload that has the same name.")
+    ] = False,
+    skip_unreadable: Annotated[
+        bool, Option("--skip-unreadable", help="Add the rest if some files are no pictures.")
+    ] = False,
+    no_model: NoModel = False,
+    words: Words = None,
+    as_json: Json = False,
+    store: Store = None,
+    redis: Redis = None,
+) -> None:
+    """Copy pictures into the store's uploads, and index them."""
+    library = open_library(store, redis)
+    job = library.add(
+        _contents(files),
+        not no_model,
+        words,
+        folder=folder,
+        replace=replace,
+        skip_unreadable=skip_unreadable,
+    )
+    say(*(f"Passed over {each.name}: {each.reason}" for each in job.refused))
+    with job_progress() as progress:
+        library.wait(job.id, progress)
+    if as_json:
+        print("\n".join(picture.to_json() for picture in job.pictures))
+    else:
+        show_table(("Id", "Kept as"), ((picture.id, picture.path) for picture in job.pictures))
+
+
+def _contents(files: list[Path]) -> Iterator[tuple[str, bytes]]:
+    for path in files:
+        if path.is_dir():
+            raise BadInput(f"{path} is a folder. Name its pictures, or use `edgel index`.")
+        yield str(path), path.read_bytes()
+
+
+def delete(
+    pictures: Annotated[list[str], Argument(metavar="PICTURE", help="An upload's id or path.")],
+    as_json: Json = False,
+    store: Store = None,
+    redis: UnusedRedis = None,
+) -> None:
+    """Delete uploads, with their features and thumbnails. No other file is ever deleted."""
+    for path in open_library(store).delete(*pictures):
+        print(json.dumps({"deleted": path}) if as_json else printable(f"Deleted {path}"))

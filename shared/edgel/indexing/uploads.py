@@ -1,0 +1,137 @@
+"""Pictures that users hand over. They are kept in the store, and Edgel deletes no others."""
+
+import hashlib
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+from filelock import FileLock
+
+from edgel.errors import BadInput, UnreadablePicture
+from edgel.images.formats import is_picture_name, refuse_unread
+from edgel.indexing.clutter import clutter_reason
+from edgel.indexing.walk import holds_anything
+from edgel.paths import PathLike, is_within
+from edgel.schema.upload import StoredUpload
+from edgel.store.disk import checksum, publish, writing_to
+from edgel.store.store import Store
+
+# These leave room for a suffix within the limits of file systems: 255 bytes, and 1,024 on macOS.
+LONGEST_NAME_BYTES = 200
+LONGEST_FOLDER_BYTES = 500
+_FOLDER_NAME = re.compile(r"uploads(-\d+)?")  # Format 1 numbered them.
+_UNUSABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # No file name has these.
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A checked picture in a temporary file of the store."""
+
+    name: str
+    id: str
+    path: Path
+
+
+def uploads_root(store: Store) -> Path:
+    return store.path / "uploads"
+
+
+def is_upload(store: Store, path: str) -> bool:
+    """Whether a path lies in the uploads, and not behind a link that leads out of them."""
+    if not is_within(path, [str(store.path)]):
+        return False
+    first = os.path.relpath(path, store.path).partition("/")[0]
+    folder = path if os.path.isdir(path) else os.path.dirname(path)
+    return bool(_FOLDER_NAME.fullmatch(first)) and os.path.realpath(folder) == folder
+
+
+def upload_folder(store: Store, folder: PathLike | None) -> Path:
+    """A folder of the uploads, given by its name such as `shoes/boots`, or by its whole path."""
+    root, given = uploads_root(store), os.fspath(folder or "").strip()
+    inside = f"{given}/".removeprefix(f"{root}/")
+    names = [name.strip() for name in re.split(r"[/\\]", inside) if name.strip()]
+    path = root.joinpath(*names)
+    if _UNUSABLE.search(given) or len(os.fsencode(inside)) > LONGEST_FOLDER_BYTES:
+        raise BadInput("folder: that name is too long, or has a character that no name may have.")
+    for name, each in zip(names, accumulate(names, os.path.join), strict=True):
+        if clutter_reason(os.fsencode(f"/{each}")) or len(os.fsencode(name)) > LONGEST_NAME_BYTES:
+            raise BadInput(f"folder: a folder of the uploads cannot be named {name}.")
+    if (given and inside.startswith(("/", "\\"))) or os.path.realpath(path) != str(path):
+        raise BadInput("folder: name one inside the uploads, such as shoes or shoes/boots.")
+    if any(each.is_file() for each in (path, *path.parents)):
+        raise BadInput(f"folder: {given} is the name of a picture.")
+    return path
+
+
+def drafted(name: str, data: bytes, path: Path) -> Draft:
+    """Write a picture to `path`. Raises `UnreadablePicture` for what indexing could not read."""
+    from edgel.images.load import load
+
+    load(data)
+    path.write_bytes(data)
+    return Draft(name, hashlib.sha256(data).hexdigest(), path)
+
+
+@contextmanager
+def changing_uploads(store: Store) -> Iterator[None]:
+    """Held from a change to the files until its job is recorded, so that both have one order."""
+    with writing_to(store.path), FileLock(store.path / "uploads.lock").acquire(poll_interval=0.005):
+        yield
+
+
+def keep(draft: Draft, path: Path, replace: bool) -> StoredUpload:
+    """Give a draft its name. If that is taken, it replaces that file or goes beside it."""
+    replaced = False
+    if os.path.lexists(path) and not _holds(path, draft.id):
+        if replaced := replace and path.is_file():
+            # Through a second name, so that the bytes are on disk before the old ones go.
+            publish(draft.path, synced := draft.path.with_suffix(".new"))
+            synced.replace(path)
+        else:
+            path = path.with_stem(f"{path.stem}-{draft.id[:12]}")
+    if not (replaced or publish(draft.path, path) or _holds(path, draft.id)):
+        raise BadInput(f"{draft.name}: that name is taken. Give the picture another.")
+    return StoredUpload(name=draft.name, id=draft.id, path=str(path), replaced=replaced)
+
+
+def set_forgotten_aside(store: Store) -> None:
+    """Release 0.1 kept the files of forgotten uploads. A new upload must not bring them back."""
+    root = uploads_root(store)
+    if str(root) not in store.state().roots and holds_anything(str(root)):
+        root.rename(store.path / f"forgotten-uploads-{uuid.uuid4().hex[:8]}")
+
+
+def file_count(path: str) -> int:
+    return os.path.isfile(path) + sum(len(names) for _, _, names in os.walk(path))
+
+
+def delete(path: str) -> None:
+    """Delete an upload, or a folder of them. Links are not followed."""
+    if os.path.isdir(path):
+        shutil.rmtree(path)
+    else:
+        Path(path).unlink(missing_ok=True)
+
+
+def file_name(given: str) -> str:
+    name = _UNUSABLE.sub("", re.split(r"[/\\]", given)[-1])
+    name = os.fsdecode(os.fsencode(name)[-LONGEST_NAME_BYTES:]).lstrip(".") or "picture"
+    with suppress(UnreadablePicture):
+        refuse_unread(os.fsencode(name))
+        if is_picture_name(os.fsencode(name)):
+            return name
+    return f"{name}.jpg"  # So that indexing reads it. Its content decides the format.
+
+
+def holds_another(path: str, picture_id: str) -> bool:
+    return os.path.isfile(path) and not _holds(Path(path), picture_id)
+
+
+def _holds(path: Path, picture_id: str) -> bool:
+    return path.is_file() and checksum(path) == picture_id

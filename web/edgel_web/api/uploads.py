@@ -1,0 +1,98 @@
+"""Pictures that are kept in the store itself: adding and deleting them."""
+
+import time
+from contextlib import suppress
+
+from pydantic import Field
+
+from edgel.errors import NotFound
+from edgel.picture_input import is_id
+from edgel.schema.job import Job
+from edgel.schema.record import Record
+from edgel.schema.upload import UploadJob
+from edgel_web.api.forms import UploadedFile
+from edgel_web.api.jobs import Accepted, accepted
+from edgel_web.routes import api_routes
+from edgel_web.site import site
+
+routes = api_routes("Uploads")
+
+# Longer lets a deletion in a larger store end within its request, and holds a thread for longer.
+DELETION_SECONDS = 10
+
+
+class Additions(Record):
+    image: tuple[UploadedFile, ...] = Field(min_length=1)
+    """A picture file. Repeat it for several."""
+    folder: str | None = None
+    """A folder inside the uploads, such as `shoes` or `shoes/boots`. Searches take it as `in`."""
+    replaces: bool = Field(False, alias="replace")
+    """Replace an upload that has the same name. By default the new picture gets another name."""
+    skip_unreadable: bool = False
+    """If some files are no pictures, keep the rest and list those in `refused`."""
+
+
+class OneFile(Record):
+    path: str | None = None
+    """Only the upload at this path. By default, every upload with this content."""
+
+
+class Deletion(Record):
+    deleted: list[str]
+    """The paths of the files."""
+    job: Job
+    """The job that removes their features and thumbnails."""
+
+
+@routes.post("/pictures")
+@routes.input(Additions, location="files", arg_name="form")
+@routes.output(UploadJob, status_code=202)
+def add(form: Additions) -> Accepted:
+    """Add pictures by upload.
+
+    They are kept in the store. If a file is no picture, the answer is 422 and none is kept.
+    """
+    here = site()
+    with here.queries.turn(max(file.size for file in form.image)):
+        job = here.library.add(
+            ((file.name, file.read()) for file in form.image),
+            here.folders.model,
+            here.folders.words,
+            folder=form.folder,
+            replace=form.replaces,
+            skip_unreadable=form.skip_unreadable,
+        )
+    return accepted(job)
+
+
+@routes.post("/pictures/samples")
+@routes.output(Job, status_code=202)
+def add_samples() -> Accepted:
+    """Add a few dozen drawn pictures to try Edgel on."""
+    return accepted(site().library.add_samples(site().folders.model, site().folders.words))
+
+
+@routes.delete("/pictures/<id>")
+@routes.input(OneFile, location="query", arg_name="asked")
+@routes.output(Deletion)
+def delete(id: str, asked: OneFile) -> Deletion:
+    """Delete an upload: its file, features and thumbnail.
+
+    A file in one of your own folders is never deleted: the answer is 403. The call waits for its
+    job for up to ten seconds.
+    """
+    library = site().library
+    if not is_id(id):  # The library would take it for a path.
+        raise NotFound(f"The library has no picture with the id {id}.")
+    if asked.path and asked.path not in [file.path for file in library.files(id)]:
+        raise NotFound(f"{asked.path} is not a file of that picture.")
+    job = library.start_delete(asked.path or id)
+    deadline = time.monotonic() + DELETION_SECONDS
+
+    def give_up_in_time(_: Job) -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+
+    with suppress(TimeoutError):
+        library.wait(job.id, give_up_in_time)
+    return Deletion(deleted=job.request["files"], job=library.job(job.id))
