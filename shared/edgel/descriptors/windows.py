@@ -46,6 +46,8 @@ def _masks() -> NDArray[np.bool_]:
 
 MASKS = _masks()
 """The patches of each window, row by row, of shape `(COUNT, GRID²)`."""
+INNER = np.arange(COUNT).reshape(_ACROSS, _ACROSS)[1:-1, 1:-1].ravel()
+"""The windows that touch no edge of the picture."""
 _LOCAL = ~np.isin(np.arange(_PATCHES), siglip.REGISTERS)
 _POOLED = np.vstack([np.ones(_PATCHES, bool), _LOCAL, MASKS & _LOCAL])
 

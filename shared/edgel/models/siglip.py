@@ -81,6 +81,10 @@ def tokenize(text: str) -> list[int]:
     return cache.load(MODEL, _tokenizer, "tokenizer.model").encode(text.lower())
 
 
+def detokenize(tokens: list[int]) -> str:
+    return cache.load(MODEL, _tokenizer, "tokenizer.model").decode(tokens)
+
+
 def embed_text(tokens: list[int]) -> NDArray[np.float32]:
     """The unit vector of a text, of shape `(WIDTH,)`. Tokens that do not fit are left out."""
     tokenizer = cache.load(MODEL, _tokenizer, "tokenizer.model")

@@ -133,7 +133,7 @@ def _shares(weights: Mapping[Descriptor, float]) -> dict[Descriptor, float]:
 
 def _library_mean(snapshot: Snapshot, descriptor: Descriptor) -> Floats:
     def compute() -> Floats:
-        rows = _lowest_ids(snapshot, snapshot.live & having(snapshot, descriptor))
+        rows = mean_sample(snapshot, descriptor)
         total = unit(stored_vectors(snapshot, [descriptor], rows)[descriptor]).sum(axis=0)
         prior = fitted.centre("photo", descriptor)
         return (total + PRIOR_WEIGHT * prior) / (len(rows) + PRIOR_WEIGHT)
@@ -141,8 +141,9 @@ def _library_mean(snapshot: Snapshot, descriptor: Descriptor) -> Floats:
     return snapshot.memo(("mean", descriptor.key), compute)
 
 
-def _lowest_ids(snapshot: Snapshot, among: Mask) -> Rows:
-    """Ids are hashes, so this is a fair sample, and it changes slowly as the library grows."""
+def mean_sample(snapshot: Snapshot, descriptor: Descriptor) -> Rows:
+    """The lowest ids. They are hashes, so the sample is fair, and slow to change."""
+    among = snapshot.live & having(snapshot, descriptor)
     spans = [span for _, span in snapshot.pictures.spans()]
     firsts = [np.flatnonzero(among[span])[:MEAN_SAMPLE] + span.start for span in spans]
     return in_id_order(snapshot, np.concatenate(firsts))[:MEAN_SAMPLE]

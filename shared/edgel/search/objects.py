@@ -1,0 +1,90 @@
+"""The method `object`: pictures that contain the query, even as a small part."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from edgel.descriptors import windows
+from edgel.descriptors.base import Descriptor
+from edgel.descriptors.meaning import MEANING
+from edgel.descriptors.windows import WINDOWS
+from edgel.search.fusion import PRIOR_WEIGHT, Floats, Vectors, mean_sample, stored_vectors, unit
+from edgel.search.query_vectors import QueryEncoder
+from edgel.search.rerank import Shortlist
+from edgel.search.scan import combined
+from edgel.search.window_scan import Terms, WindowScanner, whole_cosines
+from edgel.store.snapshot import Snapshot
+
+# Each picture has 25 windows, so few pictures give a steady mean.
+_MEAN_PICTURES = 512
+# So many best results join the query. Each weighs its score to a power, times a factor. A larger
+# factor finds more views of a common thing; a lower power lets look-alikes overtake a lone match.
+_EXPANDED_ROWS = 10
+_EXPANSION_POWER = 3
+_EXPANSION_FACTOR = 1.5
+
+
+class ObjectScanner(WindowScanner):
+    def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
+        super().__init__(encoder, weights)
+        self._window_share = weights[WINDOWS] / sum(weights.values())
+        self.mean = self.snapshot.memo(("mean", WINDOWS.key), partial(_mean, self.snapshot))
+        """The library's mean window, which stands for what all its pictures share."""
+        self._fixed_probes = _as_window(self.examples.vectors)
+        self.probes = unit(self._fixed_probes - self.mean)
+        """Each example as a centred unit window, of shape `(examples, windows.DEPTH)`."""
+
+    def terms(self, stored: Vectors) -> Terms:
+        return self._terms(stored, self.probes, self.mean)
+
+    def fixed_terms(self, stored: Vectors) -> Terms:
+        return self._terms(stored, self._fixed_probes, np.zeros_like(self.mean))
+
+    def scores_to_locate(self, stored: Vectors) -> Floats:
+        terms = self.terms(stored)
+        return terms.windows[self.nearest_examples(terms)] / self._window_share
+
+    def expanded_scores(self, stored: Vectors, scores: Floats) -> Floats:
+        """The rows' scores once the best rows' best windows have joined the wanted examples."""
+        best = {descriptor: vectors[:_EXPANDED_ROWS] for descriptor, vectors in stored.items()}
+        places = self.scores_to_locate(best).argmax(axis=1)
+        found = unit(windows.vectors_of(best[WINDOWS])[np.arange(len(places)), places] - self.mean)
+        trust = _EXPANSION_FACTOR * np.maximum(scores[:_EXPANDED_ROWS], 0) ** _EXPANSION_POWER
+        probes = self.probes.copy()
+        probes[self.examples.wanted] += trust @ found
+        return combined(self._terms(stored, unit(probes), self.mean).total(), self.examples)
+
+    def _terms(self, stored: Vectors, probes: Floats, mean: Floats) -> Terms:
+        vectors = windows.vectors_of(stored[WINDOWS])
+        vectors -= mean
+        cosines = np.vecdot(vectors, probes[:, None, None]) / np.sqrt(np.vecdot(vectors, vectors))
+        whole = whole_cosines(self.examples.vectors[MEANING], stored[MEANING])
+        return Terms((1 - self._window_share) * whole, self._window_share * cosines)
+
+
+def by_expansion(shortlist: Shortlist) -> Floats:
+    """Search again with the query and its best matches: they show the thing as photos do.
+
+    This is alpha-weighted query expansion (Radenović et al., "Fine-tuning CNN Image Retrieval with
+    No Human Annotation", 2018).
+    """
+    scanner = shortlist.scanner
+    assert isinstance(scanner, ObjectScanner)
+    expanded = scanner.expanded_scores(scanner.stored(shortlist.rows), shortlist.scores)
+    return np.minimum(expanded, 1)
+
+
+def _as_window(pictures: Vectors) -> Floats:
+    """What a window that held each picture would be: between its whole and its inner windows."""
+    fitted = windows.projection()
+    whole = unit((unit(pictures[MEANING]) - fitted.whole_mean) @ fitted.axes)
+    inner = unit(windows.vectors_of(pictures[WINDOWS])[:, windows.INNER].sum(axis=1))
+    return unit(whole + inner)
+
+
+def _mean(snapshot: Snapshot) -> Floats:
+    """Windows are stored less the mean of pictures at large, so the prior is zero."""
+    rows = mean_sample(snapshot, WINDOWS)[:_MEAN_PICTURES]
+    vectors = windows.vectors_of(stored_vectors(snapshot, [WINDOWS], rows)[WINDOWS])
+    return vectors.sum(axis=0).mean(axis=0) / (len(rows) + PRIOR_WEIGHT)

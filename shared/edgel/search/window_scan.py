@@ -1,0 +1,96 @@
+"""What `words` and `object` share: a picture scores by its whole and by its best window."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from edgel.descriptors import windows
+from edgel.descriptors.base import Descriptor
+from edgel.descriptors.meaning import MEANING
+from edgel.descriptors.windows import WINDOWS
+from edgel.search.boxes import locate
+from edgel.search.fusion import Floats, Space, Vectors, stored_vectors
+from edgel.search.scan import Reason, Scanner, combined
+from edgel.search.selection import best_first
+from edgel.store.columns import Mask, Rows
+
+_ROWS_AT_ONCE = 256  # Their decoded windows take 6.5 MB.
+
+
+class Terms(NamedTuple):
+    """The weighted similarities of some rows to each of a query's examples."""
+
+    whole: Floats
+    """Of shape `(examples, rows)`."""
+    windows: Floats
+    """Of shape `(examples, rows, windows.COUNT)`."""
+
+    def total(self) -> Floats:
+        return self.whole + self.windows.max(axis=2)
+
+
+class WindowScanner(Scanner):
+    @abstractmethod
+    def terms(self, stored: Vectors) -> Terms:
+        """The terms by which rows are ranked."""
+
+    def fixed_terms(self, stored: Vectors) -> Terms:
+        """The terms on a scale that no library changes."""
+        return self.terms(stored)
+
+    def candidates(self, allowed: Mask) -> Rows:
+        """The allowed rows that are worth an exact score."""
+        return np.flatnonzero(allowed)
+
+    def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
+        rows = np.flatnonzero(allowed) if exact else self.candidates(allowed)
+        return best_first(self.snapshot, rows, self.exact_scores(rows), count)
+
+    def exact_scores(self, rows: Rows) -> Floats:
+        scores = np.empty(len(rows), np.float32)
+        for some in _batches(rows):
+            scores[some] = combined(self.terms(self.stored(rows[some])).total(), self.examples)
+        return scores
+
+    def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
+        parts = np.empty((2, len(rows)), np.float32)
+        for some in _batches(rows):
+            terms = self.fixed_terms(self.stored(rows[some]))
+            nearest = self.nearest_examples(terms)
+            parts[:, some] = terms.whole[nearest], terms.windows[nearest].max(axis=1)
+        return {MEANING: parts[0], WINDOWS: parts[1]}
+
+    def boxes(self, rows: Rows, scores: Floats) -> Floats:
+        boxes = np.empty((len(rows), 4), np.float32)
+        for some in _batches(rows):
+            stored = self.stored(rows[some])
+            saliency = windows.saliency_of(stored[WINDOWS])
+            boxes[some] = [*map(locate, self.scores_to_locate(stored), saliency)]
+        return boxes
+
+    @abstractmethod
+    def scores_to_locate(self, stored: Vectors) -> Floats:
+        """How well each window of each row matches, on the scale of a cosine between pictures."""
+
+    def reason(self, row: Rows, score: Floats) -> Reason:
+        [example], _ = self.nearest_examples(self.terms(self.stored(row)))
+        return super().reason(row, score)._replace(example=int(example))
+
+    def stored(self, rows: Rows) -> Vectors:
+        return stored_vectors(self.snapshot, (MEANING, WINDOWS), rows)
+
+    def nearest_examples(self, terms: Terms) -> tuple[Rows, Rows]:
+        """An index into `terms`: for each row, the wanted example that it is most like."""
+        examples = terms.total()[self.examples.wanted].argmax(axis=0)
+        return examples, np.arange(len(examples))
+
+
+def whole_cosines(wanted: Floats, stored: Floats) -> Floats:
+    """Cosines of `meaning` vectors, less their mean over pictures at large: `(wanted, stored)`."""
+    space = Space({MEANING: 1}, {MEANING: windows.projection().whole_mean})
+    return space.cosines(MEANING, space.centred({MEANING: wanted})[MEANING], stored)
+
+
+def _batches(rows: Rows) -> list[slice]:
+    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(rows), _ROWS_AT_ONCE)]

@@ -1,0 +1,81 @@
+"""The method `words`: pictures that a text describes. The text may also steer a picture."""
+
+from collections.abc import Mapping
+from functools import cache, cached_property
+
+import numpy as np
+
+from edgel.descriptors import windows
+from edgel.descriptors.base import Descriptor
+from edgel.descriptors.meaning import MEANING
+from edgel.descriptors.windows import WINDOWS
+from edgel.errors import BadInput
+from edgel.models import siglip
+from edgel.search.fusion import Floats, Vectors, unit
+from edgel.search.query_vectors import Examples, QueryEncoder
+from edgel.search.window_scan import Terms, WindowScanner, whole_cosines
+
+# Cosines between words and pictures spread a fifth as widely as those between pictures.
+_TEXT_SCALE = 5
+# The windows' share is this over itself plus the text's tokens. A word or two name one thing,
+# which may be small; a sentence describes the whole scene, and windows only blur that.
+_WINDOW_TOKENS = 1.5
+# The words' share beside a picture. More follows the words further from the picture's subject.
+_STEERING = 0.6
+
+
+class WordsScanner(WindowScanner):
+    def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
+        super().__init__(encoder, weights)
+        if not (self.query.text or "").strip():
+            raise BadInput(f"The method {self.query.method} needs some words to search with.")
+        tokens = siglip.tokenize(_as_trained(self.query.text or ""))
+        if len(tokens) >= siglip.TEXT_TOKENS:
+            self.notes.append(_too_long(tokens))
+        self.text = _TEXT_SCALE * siglip.embed_text(tokens)
+        """Its product with a unit `meaning` vector is the whole picture's score."""
+        self.text_for_windows = _to_window_space() @ self.text
+        """Its product with a stored window is that window's score."""
+        self.window_share = _WINDOW_TOKENS / (_WINDOW_TOKENS + len(tokens))
+        self._chance = self.text @ windows.projection().whole_mean
+
+    @cached_property
+    def examples(self) -> Examples:
+        """Without a picture, a row of zeros stands for the query."""
+        if self.query.picture:
+            return self.encoder.examples([MEANING])
+        marked = [*self.query.like, *self.query.unlike]
+        rows = [self.encoder.vectors(each, None, [MEANING])[MEANING] for each in marked]
+        vectors = np.vstack([np.zeros(MEANING.size, np.int8), *rows])
+        return Examples({MEANING: vectors}, turns=1, liked=len(self.query.like), drawn=False)
+
+    def terms(self, stored: Vectors) -> Terms:
+        """The words count in the query's own rows. Marked pictures are compared as wholes."""
+        whole = whole_cosines(self.examples.vectors[MEANING], stored[MEANING])
+        by_window = np.zeros((*whole.shape, windows.COUNT), np.float32)
+        own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
+        described = np.vecdot(unit(stored[MEANING]), self.text) - self._chance
+        whole[own] = (1 - share) * whole[own] + share * (1 - self.window_share) * described
+        by_window[own] = share * self.window_share * self.scores_to_locate(stored)
+        return Terms(whole, by_window)
+
+    def scores_to_locate(self, stored: Vectors) -> Floats:
+        return np.vecdot(windows.vectors_of(stored[WINDOWS]), self.text_for_windows)
+
+
+@cache
+def _to_window_space() -> Floats:
+    """The least-squares inverse of the windows' projection, of shape `(DEPTH, WIDTH)`."""
+    axes = windows.projection().axes
+    return np.linalg.solve(axes.T @ axes, axes.T).astype(np.float32)
+
+
+def _as_trained(text: str) -> str:
+    """The model ranks better without a closing full stop, and reads line breaks as tokens."""
+    spaced = " ".join(text.split())
+    return spaced.rstrip(". 。") or spaced
+
+
+def _too_long(tokens: list[int]) -> str:
+    read = siglip.detokenize(tokens[: siglip.TEXT_TOKENS - 1])
+    return f"The text is longer than the model can read. It was read as far as “…{read[-30:]}”."
