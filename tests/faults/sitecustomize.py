@@ -27,7 +27,9 @@ def die_at_each_write():
     def hook(event, arguments):
         if event in ("os.link", "os.remove"):
             frames = [f for f in traceback.extract_stack() if f.filename.startswith(CORE)]
-            if frames and once("-".join(f"{f.name}{f.lineno}" for f in frames[-6:])):
+            # A commit's second copy is written in the same way, whoever commits.
+            depth = 3 if any(frame.name == "_mirror" for frame in frames) else 8
+            if frames and once("-".join(f"{f.name}{f.lineno}" for f in frames[-depth:])):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     sys.addaudithook(hook)

@@ -117,6 +117,13 @@ def test_a_lost_commit_of_format_1_is_named_and_costs_no_picture(old, number):
     assert len(Library(old).status().folders) == 3
 
 
+def test_a_moved_copy_of_format_1_without_its_log_gets_all_its_files_back(old):
+    shutil.rmtree(old / "log")
+    assert not Library(old).verify().ok
+    assert Library(old).verify(repair=True).ok
+    assert set(catalogue(Library(old))) == {file["path"] for file in expected_at(old)["files"]}
+
+
 def test_a_moved_store_keeps_its_uploads_and_leaves_a_user_s_folder_of_that_name(tmp_path):
     (theirs := tmp_path / "site/uploads").mkdir(parents=True)
     scene(1, (48, 36)).save(theirs / "a.jpg")

@@ -110,7 +110,8 @@ def _with_likely_roots(store: Store, state: State) -> tuple[State, list[str]]:
     for folder in sorted(FolderIndex(catalogue, catalogue.listed).counts):
         tops += [] if is_within(folder, tops) else [folder]
     note = "The list of folders was lost. The topmost ones that hold pictures stand in for it."
-    return state.replace(roots={path: Root(path=path) for path in tops}), [note] * bool(tops)
+    state = state.replace(roots={path: Root(path=path) for path in tops})
+    return at_its_home(store.path, state), [note] if tops else []
 
 
 def _gap_note(log: Log, gaps: list[int]) -> str:
