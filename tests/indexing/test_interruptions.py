@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import threading
+import time
 
 import psutil
 import pytest
@@ -51,6 +52,19 @@ def test_a_killed_child_is_replaced(slow_index, paths, store):
     psutil.Process(slow_index.pid).children()[0].kill()
     assert slow_index.wait() == 0
     assert_holds(store, paths)
+
+
+def test_a_suspended_machine_blames_no_file(store, tmp_path, faults):
+    [path] = write_scenes(tmp_path / "pictures", 1)
+    environment = faults(decoder=1) | {"EDGEL_MAX_SECONDS_PER_FILE": "4"}
+    process = start(EDGEL, "index", path.parent, "--store", store, "--no-model", env=environment)
+    until(lambda: any("@decode" in file.read_text() for file in store.glob("jobs/*/batch-*")))
+    [child] = psutil.Process(process.pid).children()
+    child.suspend()
+    time.sleep(4.5)
+    child.resume()
+    assert process.wait() == 0
+    assert_holds(store, [path])
 
 
 def test_a_killed_command_leaves_no_children_and_its_job_is_resumed(

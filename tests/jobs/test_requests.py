@@ -1,0 +1,139 @@
+"""Jobs of every kind: merging, lasting addresses and results, cancel and resume."""
+
+import random
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from edgel import Library
+from edgel.errors import BadInput, JobFailed, NotFound
+from edgel.jobs.requests import request_forget, request_result
+from edgel.jobs.steps import due_steps, run_step
+from tests.pictures import encoded, scene, write_scenes
+from tests.processes import edgel, edgel_json
+from tests.stores import assert_holds, begun, catalogue
+
+
+def test_a_double_click_describes_nothing_twice(library, store, tmp_path):
+    paths = write_scenes(tmp_path / "pictures", 12)
+    jobs = {library.start_index(paths[0].parent, model=False).id for _ in range(5)}
+    assert sum(library.wait(job).counts.described for job in jobs) == len(paths)
+    assert_holds(store, paths)
+
+
+def test_a_request_that_joins_a_job_gets_its_own_file_indexed(local, tmp_path):
+    files = [(f"{n}.jpg", encoded(scene(n, (48, 36)))) for n in range(40)]
+    threads_before, most_threads, names = threading.active_count(), 0, {}
+    for name, data in files:
+        names.setdefault(local.add([(name, data)], model=False).id, []).append(name)
+        most_threads = max(most_threads, threading.active_count())
+    for job in sorted(names):
+        local.wait(job)
+        assert {path.rpartition("/")[2] for path in catalogue(local)} >= {*names[job]}
+    assert len(names) < len(files) / 2
+    assert most_threads - threads_before < 12
+
+
+def test_a_file_that_comes_while_a_job_is_planned_is_not_missed(local, tmp_path, monkeypatch):
+    from edgel.jobs import index
+
+    paths, scan = write_scenes(tmp_path / "pictures", 1), index.scan
+
+    def scan_and_join(*arguments):
+        found = scan(*arguments)
+        if len(paths) == 1:
+            paths.extend(write_scenes(paths[0].parent, 1, first_seed=1))
+            assert begun(local, paths[0].parent).id == job.id
+        return found
+
+    monkeypatch.setattr(index, "scan", scan_and_join)
+    job = begun(local, paths[0].parent)
+    assert local.wait(job.id).counts.added == 2
+
+
+def test_a_job_s_address_and_result_outlast_later_jobs_and_the_process(local, store, tmp_path):
+    folder = write_scenes(tmp_path / "pictures", 3)[0].parent
+    first = local.wait(local.start_index(folder, model=False).id)
+    groups = local.wait(local.start_groups("color", 2).id)
+    for _ in range(25):
+        local.wait(local.start_rescan().id)
+    later = Library(store)
+    assert first.id not in [job.id for job in later.jobs()]
+    assert later.job(first.id) == first
+    assert len(later.found_groups(groups.id).groups) == 2
+    assert later.start_groups("color", 2).id == groups.id
+    for number in (0, first.id + 1, 10**9):
+        with pytest.raises(NotFound):
+            later.job(number)
+    with pytest.raises(BadInput, match="nothing to resume"):
+        later.resume(first.id)
+
+
+@pytest.mark.parametrize("kind", ["duplicates", "groups", "forget"])
+def test_any_job_is_cancelled_and_resumed(kind, local, store, tmp_path):
+    [path] = write_scenes(tmp_path / "pictures", 1)
+    shutil.copy(path, path.with_name("same.jpg"))
+    local.index(path.parent, model=False)
+    if kind == "forget":
+        job = request_forget(local.store, str(path.parent))
+    else:
+        job = request_result(local.store, kind, {})
+    assert local.status().interrupted == (job.id,)
+    edgel("cancel", "--store", store)
+    with pytest.raises(JobFailed, match="cancelled"):
+        local.wait(job.id)
+    assert local.status().images == 2
+    [again] = edgel_json("resume", job.id, "--store", store)
+    assert (again["kind"], again["state"]) == (kind, "done")
+    if kind == "forget":
+        assert local.status().images == 0
+    else:
+        found = getattr(local, f"found_{kind}")(again["id"])
+        assert [len(group.paths) for group in found.groups] == [2]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_forget_and_index_in_any_interleaving_leave_no_stray_picture(seed, local, store, tmp_path):
+    rng = random.Random(seed)
+    outer, inner = write_scenes(tmp_path / "a", 2), write_scenes(tmp_path / "a/b", 2, 2)
+    folder = rng.choice([outer, inner])[0].parent
+    requests = [
+        lambda: begun(local, folder),
+        lambda: request_forget(local.store, str(folder)),
+        *rng.choice([[], [lambda: begun(local, folder)]]),
+    ]
+    added_again = len(requests) == 3
+    while requests or local.store.state().active_jobs:
+        state = local.store.state()
+        steps = [step for job in state.active_jobs for step in due_steps(job, state)]
+        if requests and (not steps or rng.random() < 0.4):
+            requests.pop(0)()
+        else:
+            run_step(local.store, rng.choice(steps))
+    assert_holds(store, list(folder.rglob("*.jpg")) if added_again else [])
+
+
+def test_forget_racing_with_the_command_leaves_no_stray_picture(local, store, tmp_path):
+    folder = write_scenes(tmp_path / "pictures", 6)[0].parent
+    local.index(folder, model=False)
+    paths = write_scenes(folder, 12)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(edgel, "index", folder, "--store", store, "--no-model", check=False)
+        pool.submit(edgel, "forget", folder, "--store", store).result()
+    assert_holds(store, paths if local.roots() else [])
+
+
+def test_forget_deletes_thumbnails_and_results_although_a_job_is_interrupted(
+    local, store, tmp_path
+):
+    [private], [other] = write_scenes(tmp_path / "private", 1), write_scenes(tmp_path / "b", 1, 1)
+    local.index(private.parent, model=False)
+    local.groups("color")
+    thumbnail = local.thumbnail(local.browse().files[0].id)
+    begun(local, other.parent)
+    assert local.forget(private.parent) == 1
+    left = b"".join(path.read_bytes() for path in store.rglob("*") if path.is_file())
+    assert thumbnail not in left
+    assert not list(store.glob("results/*"))

@@ -1,0 +1,40 @@
+import shutil
+
+from tests.pictures import write_scenes
+from tests.processes import edgel, edgel_json
+
+
+def test_it_follows_the_first_pass_and_fills_in_an_offline_folder(library, tmp_path):
+    [old], [new] = write_scenes(tmp_path / "old", 1), write_scenes(tmp_path / "new", 1, 1)
+    library.index(old.parent, words=False)
+    shutil.rmtree(old.parent)
+    seen = []
+    first = library.wait(library.start_index(new.parent).id, seen.append)
+    second = library.job(first.next)
+    assert (second.kind, second.state, second.files_done) == ("describe", "done", 1)
+    assert (seen[-1], library.status().without_words) == (second, 1)
+    library.wait(library.start_rescan(words=True).id)
+    assert (library.status().without_words, library.status().images) == (0, 2)
+    assert library.wait(library.start_rescan().id).next is None
+
+
+def test_no_words_is_remembered_for_a_folder_and_those_inside_it(local, store, tmp_path):
+    folder = write_scenes(tmp_path / "pictures", 1)[0].parent
+    inner = write_scenes(folder / "inner", 1, 1)[0].parent
+    edgel("index", folder, "--no-words", "--store", store)
+    local.index(inner)
+    local.index(folder)
+    edgel("index", "--store", store)
+    assert local.status().without_words == 2
+    assert {job.kind for job in local.jobs()} == {"index"}
+
+
+def test_without_its_model_the_first_pass_stands_and_the_user_is_told(local, store, tmp_path):
+    folder = write_scenes(tmp_path / "pictures", 1)[0].parent
+    local.index(folder, words=False)
+    offline = {"EDGEL_CACHE_DIR": str(tmp_path / "cache"), "HF_HUB_OFFLINE": "1"}
+    done = edgel("index", folder, "--words", "--store", store, env=offline)
+    assert "Not searchable by words yet" in done.stderr
+    [status] = edgel_json("status", "--store", store)
+    assert (status["images"], status["without_words"]) == (1, 1)
+    assert (status["jobs"][0]["kind"], status["jobs"][0]["state"]) == ("describe", "failed")
