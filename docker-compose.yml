@@ -30,22 +30,19 @@ services:
     image: redis:7-alpine
     restart: unless-stopped
     # volatile-lru evicts only what has a time to live, old results first, and never the queues.
+    # Nothing is saved: the store holds all that must last, and query pictures stay off the disk.
     command:
       - redis-server
       - --requirepass
       - ${REDIS_PASSWORD}
-      - --appendonly
-      - "yes"
-      - --dir
-      - /data
+      - --save
+      - ""
       - --maxmemory
       - 1gb
       - --maxmemory-policy
       - volatile-lru
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD}
-    volumes:
-      - redis:/data
     healthcheck:
       test: [CMD, redis-cli, -e, -p, "6379", ping]
       interval: 5s
@@ -79,4 +76,3 @@ services:
 
 volumes:
   data:
-  redis:

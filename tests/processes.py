@@ -85,8 +85,9 @@ class RedisServer:
 
     def start(self):
         options = "--bind", "127.0.0.1", "--port", self.port, "--dir", self.folder
-        durable = "--appendonly", "yes", "--save", ""
-        self.process = start(program("redis-server"), *options, *durable, stdout=subprocess.DEVNULL)
+        self.process = start(
+            program("redis-server"), *options, "--save", "", stdout=subprocess.DEVNULL
+        )
         until(self._answers, what="Redis")
 
     def _answers(self):
@@ -118,8 +119,8 @@ class Cluster:
         return worker
 
     def _knows(self, worker):
-        crew = self.library.runner.status(self.library.store)
-        return any(live.name.endswith(f"-{worker.pid}") for live in crew.workers)
+        status = self.library.runner.status(self.library.store)
+        return any(live.name.endswith(f"-{worker.pid}") for live in status.workers)
 
     def stop(self):
         for worker in self.workers:

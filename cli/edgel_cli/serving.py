@@ -67,9 +67,9 @@ def worker(
     if not redis:
         raise BadInput("A worker needs --redis URL (EDGEL_REDIS_URL). One machine needs no worker.")
     if check:
-        require_worker_here(redis, open_library(store).store)
+        require_worker_here(redis, open_library(store))
         return
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("edgel").setLevel(logging.INFO)
     queues = [name for name in QUEUES if queue in (None, name)]
-    run_worker(redis, open_library(store).store, queues, concurrency or settings().process_count)
+    run_worker(redis, open_library(store), queues, concurrency or settings().process_count)

@@ -37,6 +37,10 @@ class Unavailable(EdgelError):
     """Redis or the workers cannot be reached."""
 
 
+class Busy(Unavailable):
+    """Too much work is waiting already."""
+
+
 class ModelUnavailable(EdgelError):
     """The embedding model cannot be downloaded or read."""
 

@@ -6,7 +6,8 @@ import pytest
 from edgel import Library
 from edgel.errors import EmptyLibrary, UnreadablePicture
 from edgel.search.methods import METHODS
-from edgel_workers.redis_keys import Broker, RedisKeys
+from edgel_workers.broker import Broker
+from edgel_workers.redis_keys import RedisKeys
 from tests.pictures import encoded, scene, write_scenes
 from tests.processes import edgel, edgel_json, free_port, until
 from tests.stores import vectors

@@ -1,4 +1,3 @@
-import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -62,15 +61,12 @@ def test_a_stalled_worker_wakes_after_its_batch_was_done_again(job, cluster, pat
     assert_finishes(cluster, job, paths)
 
 
-@pytest.mark.parametrize("fate", ["restarted", "restarted empty", "flushed"])
+@pytest.mark.parametrize("fate", ["restarted", "flushed"])
 def test_redis_is_lost_in_mid_job(fate, job, own_redis, cluster, paths):
     if fate == "flushed":
         own_redis.client.flushall()
     else:
         own_redis.stop()
-        if fate == "restarted empty":
-            shutil.rmtree(own_redis.folder)
-            own_redis.folder.mkdir()
         until(lambda: cluster.library.status().problem)
         own_redis.start()
     assert_finishes(cluster, job, paths)

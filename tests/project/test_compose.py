@@ -25,7 +25,8 @@ def services():
 def test_what_the_file_promises(services):
     redis = services.pop("redis")
     assert "ports" not in redis
-    assert {"--requirepass", "--appendonly", "volatile-lru"} <= set(redis["command"])
+    assert {"--requirepass", "--save", "volatile-lru"} <= set(redis["command"])
+    assert "--appendonly" not in redis["command"]
     for name, service in services.items():
         assert service["user"] == "edgel"
         assert service["volumes"][1].endswith(":/pictures:ro")

@@ -16,10 +16,6 @@ class Forbidden(errors.EdgelError):
     """A foreign site asks, or a folder lies outside the allowed roots."""
 
 
-class Busy(errors.EdgelError):
-    """Too much work is waiting already."""
-
-
 class Problem(Record):
     status: int
     """The HTTP status."""
@@ -37,7 +33,7 @@ _KINDS: dict[type, tuple[int, str]] = {
     errors.TooLarge: (413, "too_large"),
     errors.BadInput: (422, "bad_input"),
     errors.UnreadablePicture: (422, "unreadable_picture"),
-    Busy: (429, "busy"),
+    errors.Busy: (429, "busy"),
     errors.StoreError: (503, "store_error"),
     errors.EdgelError: (503, "unavailable"),
 }

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from edgel.errors import Busy
 from edgel.memory import MemoryBudget
-from edgel_web.errors import Busy
 
 # For the files and previews that running requests hold; decoding has a budget of its own. More
 # would let more large requests run side by side, and raise the process's peak by as much.

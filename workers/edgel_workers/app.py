@@ -10,7 +10,7 @@ def _verifying(url: str) -> str:
     return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
 
 
-def celery_app(url: str) -> Celery:
+def celery_app(url: str, key_prefix: str) -> Celery:
     app = Celery("edgel", set_as_current=False)
     app.conf.update(
         # Another program's CELERY_BROKER_URL would override the plain `broker_url`.
@@ -32,6 +32,7 @@ def celery_app(url: str) -> Celery:
         # Senders fail at once when Redis is down; by default they block for many seconds.
         task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
         broker_transport_options={
+            "global_keyprefix": key_prefix,
             "socket_connect_timeout": 2,
             "socket_timeout": 10,
             "max_retries": 0,

@@ -5,18 +5,19 @@ import sys
 import warnings
 from contextlib import suppress
 from functools import cache
-from importlib import import_module
 
 from celery.exceptions import SecurityWarning
 from celery.platforms import set_pdeathsig
-from celery.signals import worker_process_init
+from celery.signals import worker_process_init, worker_ready
 from celery.worker.consumer import Consumer
+from redis import RedisError
 
-from edgel.errors import EdgelError
 from edgel.runners.child import INDEXING_NICENESS
 from edgel.schema.status import Worker
 from edgel.store.store import Store
-from edgel_workers.redis_keys import ANSWER_TASK, STEP_TASK, Broker, RedisKeys
+from edgel_workers.broker import Broker
+from edgel_workers.presence import HEARTBEAT_SECONDS, note_consuming
+from edgel_workers.redis_keys import ANSWER_TASK, STEP_TASK, RedisKeys
 from edgel_workers.tasks import do_answer, do_step
 
 
@@ -48,15 +49,26 @@ def consume(url: str, store: str, worker: Worker) -> None:
 
     def warm_up(**_: object) -> None:
         # OpenCV and ONNX Runtime hang in a child that is forked after their use.
-        import_module("edgel.indexing.batch" if queue == "index" else "edgel.search.run")
+        from edgel_workers.warm_up import warm_up_for_jobs, warm_up_for_queries
+
         if queue == "index":
             os.nice(INDEXING_NICENESS)
-        with suppress(EdgelError):
-            keys().store.snapshot()
+        (warm_up_for_jobs if queue == "index" else warm_up_for_queries)(keys().store)
+
+    def start_heartbeat(sender: Consumer, **_: object) -> None:
+        own_keys = RedisKeys(broker, Store(store))
+
+        def beat() -> None:
+            with suppress(RedisError):
+                note_consuming(own_keys, worker.name, queue)
+
+        # The timer runs in the loop that reads the queue, and stops if that does.
+        sender.timer.call_repeatedly(2 * HEARTBEAT_SECONDS, beat)
 
     app.task(name=STEP_TASK)(step)
     app.task(name=ANSWER_TASK)(answer)
     worker_process_init.connect(warm_up, weak=False)
+    worker_ready.connect(start_heartbeat, weak=False)
     app.set_current()
     app.Worker(
         hostname=f"{queue}@{worker.name}",

@@ -20,7 +20,7 @@ def claim_to_send(keys: RedisKeys, queue: Queue, task: str) -> bool:
     """Whether the caller should send the task now."""
     sent = keys.key("sent", task)
     with keys.redis.pipeline() as pipeline:
-        pipeline.exists(keys.key("running", task)).ttl(sent).llen(keys.queue_name(queue))
+        pipeline.exists(keys.key("running", task)).ttl(sent).llen(keys.key("queue", queue))
         is_running, seconds_left, waiting = pipeline.execute()
     if is_running:
         return False

@@ -7,26 +7,36 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
-from edgel.errors import EdgelError, Unavailable
+from edgel.errors import EdgelError, JobFailed, Unavailable
+from edgel.library import Library
 from edgel.runners.child import child_environment
 from edgel.schema.status import Queue, Worker
-from edgel.store.store import Store
 from edgel.text import printable
+from edgel_workers.broker import Broker
 from edgel_workers.dispatch import dispatch
-from edgel_workers.presence import HEARTBEAT_SECONDS, announce, live_workers, withdraw
-from edgel_workers.redis_keys import Broker, RedisKeys
+from edgel_workers.presence import (
+    HEARTBEAT_SECONDS,
+    PRESUMED_DEAD_SECONDS,
+    announce,
+    is_consuming,
+    live_workers,
+    withdraw,
+)
+from edgel_workers.redis_keys import RedisKeys
 
 SECONDS_TO_FINISH = 5
+FAILED_STARTS_TO_WITHDRAW = 3
 
 log = logging.getLogger("edgel")
 
 
-def run_worker(url: str, store: Store, queues: Sequence[Queue], processes: int) -> None:
+def run_worker(url: str, library: Library, queues: Sequence[Queue], processes: int) -> None:
     """Serve until SIGTERM, which lets tasks finish, or Ctrl-C, which does not wait."""
-    broker = Broker(url)
+    broker, store = Broker(url), library.store
     with broker.reaching():
         broker.redis.ping()
     store.create()
@@ -39,19 +49,23 @@ def run_worker(url: str, store: Store, queues: Sequence[Queue], processes: int) 
     node.run()
 
 
-def require_worker_here(url: str, store: Store) -> None:
-    """For health checks: raise unless a worker of this host is alive."""
-    broker = Broker(url)
-    with broker.reaching():
-        hosts = {w.name.rpartition("-")[0] for w in live_workers(RedisKeys(broker, store))}
-    if platform.node() not in hosts:
-        raise Unavailable("No worker of this store is alive on this host.")
+def require_worker_here(url: str, library: Library) -> None:
+    """For health checks: raise unless a worker of this host takes tasks from all its queues."""
+    keys = RedisKeys(Broker(url), library.store)
+    with keys.broker.reaching():
+        here = [w for w in live_workers(keys) if w.name.rpartition("-")[0] == platform.node()]
+        if not here:
+            raise Unavailable("No worker of this store is alive on this host.")
+        if not any(all(is_consuming(keys, w.name, queue) for queue in w.queues) for w in here):
+            raise Unavailable("The worker on this host takes no tasks yet. Its log says why.")
 
 
 class _Node:
     def __init__(self, keys: RedisKeys, worker: Worker) -> None:
         self._keys, self._worker = keys, worker
         self._consumers: dict[Queue, subprocess.Popen[bytes]] = {}
+        self._failed_starts: Counter[Queue] = Counter()
+        self._reached_at = time.monotonic()
         self._stopping = False
         self._last_trouble: EdgelError | None = None
 
@@ -73,21 +87,36 @@ class _Node:
         trouble: EdgelError | None = None
         try:
             with self._keys.broker.reaching():
-                announce(self._keys, self._worker)
+                self._keys.redis.ping()
+                self._reached_at = time.monotonic()
                 self._keep_consumers()
+                self._announce()
                 if "index" in self._worker.queues:
                     dispatch(self._keys)
         except EdgelError as error:
             trouble = error
-            if isinstance(error, Unavailable):
+            if time.monotonic() > self._reached_at + PRESUMED_DEAD_SECONDS:
                 self._kill_consumers()  # They may be waiting on a connection that is dead.
         if type(trouble) is not type(self._last_trouble):  # An outage is worded in many ways.
             log.warning("%s", printable(str(trouble or "Working again.")))
         self._last_trouble = trouble
 
+    def _announce(self) -> None:
+        """A worker whose consumers cannot run is not counted, so that nobody waits for it."""
+        for queue in list(+self._failed_starts):
+            if is_consuming(self._keys, self._worker.name, queue):
+                del self._failed_starts[queue]
+            elif self._failed_starts[queue] >= FAILED_STARTS_TO_WITHDRAW:
+                withdraw(self._keys, self._worker)
+                raise JobFailed(f"The consumer of the {queue} queue keeps failing as it starts.")
+        announce(self._keys, self._worker)
+
     def _keep_consumers(self) -> None:
         for queue in self._worker.queues:
-            if queue not in self._consumers or self._consumers[queue].poll() is not None:
+            consumer = self._consumers.get(queue)
+            if not consumer or consumer.poll() is not None:
+                # A negative code is a signal's, and so no fault of the consumer.
+                self._failed_starts[queue] += bool(consumer and consumer.returncode >= 0)
                 arguments = self._keys.store.path, self._worker.replace(queues=(queue,)).to_json()
                 self._consumers[queue] = subprocess.Popen(
                     [sys.executable, "-P", "-m", "edgel_workers.consumer", *arguments],

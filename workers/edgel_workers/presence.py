@@ -1,6 +1,7 @@
 """Which workers are alive, by the heartbeats that they leave in Redis."""
 
 from edgel.schema.status import Queue, Worker
+from edgel_workers.broker import Broker
 from edgel_workers.redis_keys import RedisKeys
 
 HEARTBEAT_SECONDS = 0.5
@@ -8,7 +9,7 @@ PRESUMED_DEAD_SECONDS = 5
 
 
 def announce(keys: RedisKeys, worker: Worker) -> None:
-    now, key = _now(keys), keys.key("workers")
+    now, key = redis_time(keys.broker), keys.key("workers")
     with keys.redis.pipeline(transaction=False) as pipeline:
         pipeline.zadd(key, {worker.to_json(): now})
         pipeline.zremrangebyscore(key, 0, now - PRESUMED_DEAD_SECONDS)
@@ -26,7 +27,16 @@ def live_workers(keys: RedisKeys, queue: Queue | None = None) -> list[Worker]:
     return [worker for worker in workers if queue is None or queue in worker.queues]
 
 
-def _now(keys: RedisKeys) -> float:
-    """By Redis's clock, because the nodes' clocks may differ."""
-    seconds, microseconds = keys.redis.time()
+def note_consuming(keys: RedisKeys, worker: str, queue: Queue) -> None:
+    """A consumer's own heartbeat, which shows that it can take tasks."""
+    keys.redis.set(keys.key("consuming", worker, queue), 1, ex=PRESUMED_DEAD_SECONDS)
+
+
+def is_consuming(keys: RedisKeys, worker: str, queue: Queue) -> bool:
+    return bool(keys.redis.exists(keys.key("consuming", worker, queue)))
+
+
+def redis_time(broker: Broker) -> float:
+    """Used because the nodes' clocks may differ."""
+    seconds, microseconds = broker.redis.time()
     return seconds + microseconds / 1e6

@@ -11,11 +11,13 @@ from edgel.runners.driver import is_driven
 from edgel.runners.read_tasks import ReadTask, Reply, Request, Uploads, from_cache
 from edgel.schema.status import QUEUES, Queue, RunnerStatus
 from edgel.store.store import Store
+from edgel_workers.broker import Broker
 from edgel_workers.cache import cached_reply
 from edgel_workers.dispatch import dispatch, refusal_by_all
+from edgel_workers.in_flight import room_for
 from edgel_workers.leases import claim_to_send
 from edgel_workers.presence import HEARTBEAT_SECONDS, live_workers
-from edgel_workers.redis_keys import ANSWER_TASK, Broker, RedisKeys
+from edgel_workers.redis_keys import ANSWER_TASK, RedisKeys
 from edgel_workers.tickets import Ticket
 
 TRIES_PER_TASK = 3
@@ -36,7 +38,9 @@ class CeleryRunner:
             keys = RedisKeys(self._broker, store)
             if cached := cached_reply(keys, task.key(store, request)):
                 return from_cache(task.reply.from_json(cached))
-            return task.reply.from_json(self._ask_a_worker(store, task, request, uploads))
+            self.require(store, "query")
+            with room_for(self._broker, sum(map(len, uploads.values())), SEARCH_SECONDS):
+                return task.reply.from_json(self._ask_a_worker(store, task, request, uploads))
 
     def require(self, store: Store, queue: Queue) -> None:
         # A Redis that was just restarted hears of its workers at their next heartbeat.
@@ -87,7 +91,6 @@ class CeleryRunner:
         self, store: Store, task: ReadTask[Request, Reply], request: Request, uploads: Uploads
     ) -> str:
         queue: Queue = "query"
-        self.require(store, queue)
         keys, name = RedisKeys(self._broker, store), uuid.uuid4().hex
         ticket, deadline, tries = Ticket(keys, name), time.monotonic() + SEARCH_SECONDS, 0
         try:

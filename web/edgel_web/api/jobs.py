@@ -6,10 +6,10 @@ from typing import Literal
 from flask import url_for
 from pydantic import Field
 
-from edgel.errors import NotFound
+from edgel.errors import Busy, NotFound
 from edgel.schema.job import Job
 from edgel.schema.record import Record
-from edgel_web.errors import Busy, Problem, problem_of
+from edgel_web.errors import Problem, problem_of
 from edgel_web.routes import api_routes
 from edgel_web.site import site
 
