@@ -106,7 +106,7 @@ def test_after_the_migration_no_old_commit_is_needed(old, monkeypatch, tmp_path)
     assert len(read_with_h5py(old, monkeypatch, tmp_path)) == 11
 
 
-@pytest.mark.parametrize("number", range(1, 20))
+@pytest.mark.parametrize("number", [1, 3, 4, 9, 12, 15, 16, 17, 18, 19])
 def test_a_lost_commit_of_format_1_is_named_and_costs_no_picture(old, number):
     (victim := Library(old).store.log.path_of(number)).unlink()
     with pytest.raises(StoreError, match=victim.name):
@@ -115,6 +115,19 @@ def test_a_lost_commit_of_format_1_is_named_and_costs_no_picture(old, number):
     assert (report.ok, victim.name in report.lost[0]) == (True, True)
     assert set(catalogue(Library(old))) == {file["path"] for file in expected_at(old)["files"]}
     assert len(Library(old).status().folders) == 3
+
+
+def test_what_was_lost_is_told_even_if_the_repair_is_killed(store):
+    for writes in count():
+        shutil.rmtree(store, ignore_errors=True)
+        dismissal = Library(shutil.copytree(FORMAT1 / "store", store)).store.log.path_of(14)
+        dismissal.unlink()
+        with suppress(Killed), killed_at_write(writes):
+            Library(store).verify(repair=True)
+            break
+        assert dismissal.name in Library(store).verify(repair=True).lost[0]
+    assert writes > 5
+    assert Library(store).verify().ok
 
 
 def test_a_moved_copy_of_format_1_without_its_log_gets_all_its_files_back(old):

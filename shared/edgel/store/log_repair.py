@@ -16,18 +16,18 @@ from edgel.store.disk import Damaged, read_if_there, replace_text
 from edgel.store.format1 import at_its_home
 from edgel.store.log import Log
 from edgel.store.segment import Segment, entry_of, segment_names
-from edgel.store.state import FINDINGS, FORMAT, Commit, State
+from edgel.store.state import FINDINGS, FORMAT, Commit, SegmentEntry, State
 from edgel.store.store import Store
 from edgel.store.verify import damaged_checkpoints, damaged_commits
 
 
-def mend_log(store: Store) -> list[str]:
-    """Make the log whole, and say what was lost. A kill leaves it no worse."""
-    log, lost = Log(store.path), []
+def mend_log(store: Store) -> None:
+    """Make the log whole, with what could not be recovered in `State.lost`."""
+    log = Log(store.path)
     try:
         log.state()
     except Damaged:
-        lost = _restate(store, log)
+        _restate(store, log)
     # A commit with no intact copy now lies before a checkpoint or a restatement, which has its
     # effect. Before it gives way to an empty one, the state is restated for good.
     if any(not _readable(log, number) for number, _ in damaged_commits(log)):
@@ -39,18 +39,14 @@ def mend_log(store: Store) -> list[str]:
             replace_text(store.path, path, log.encode(commit))
     for path in damaged_checkpoints(log):
         path.unlink(missing_ok=True)
-    return lost
 
 
-def _restate(store: Store, log: Log) -> list[str]:
+def _restate(store: Store, log: Log) -> None:
     state, gaps = _replayed_past_gaps(log)
-    lost: list[str] = []
+    state = at_its_home(store.path, _with_segments_on_disk(store, state) if gaps else state)
     if gaps:
-        state = _with_segments_on_disk(store, state)
-    state = at_its_home(store.path, state)
-    if gaps:
-        state, lost = _with_likely_roots(store, state)
-        lost.insert(0, _gap_note(log, gaps))
+        state, notes = _with_likely_roots(store, state)
+        state = state.replace(lost=(*state.lost, _gap_note(log, gaps), *notes))
     stopped = {
         job.id: job.ended("cancelled", "The store was repaired.") for job in state.active_jobs
     }
@@ -58,7 +54,6 @@ def _restate(store: Store, log: Log) -> list[str]:
     store.rewrite_marker()
     if not log.append(state, Commit.restating(state, _not_current(log, state))):
         raise StoreError("Another process is writing to the store. Stop it, and repair again.")
-    return lost
 
 
 def _replayed_past_gaps(log: Log) -> tuple[State, list[int]]:
@@ -68,9 +63,11 @@ def _replayed_past_gaps(log: Log) -> tuple[State, list[int]]:
     newest = log.newest()
     gaps = [] if newest >= max(1, state.commit) else [state.commit + 1]
     for number in range(state.commit + 1, newest + 1):
-        commit = _readable(log, number)
-        gaps = [*gaps, number] if not commit else [] if commit.restates else gaps
-        commit = commit or Commit()
+        if not (commit := _readable(log, number)):
+            gaps.append(number)
+            commit = Commit()
+        elif commit.restates:
+            gaps.clear()
         # What was deleted must have been retired, perhaps by a commit that is lost.
         state = state.after(commit.replace(retired=commit.retired + commit.swept))
     return state, gaps
@@ -80,14 +77,21 @@ def _with_segments_on_disk(store: Store, state: State) -> State:
     """Take in the segments that no readable commit names, as a lost one may have added them."""
     known = {*state.retired, *(entry.name for entry in state.segments)}
     names = [n for n in segment_names(store.path) if n not in known and not n.startswith(FINDINGS)]
-    found = []
-    for name in sorted(names, key=lambda name: os.path.getmtime(store.path / name)):
-        with suppress(OSError, KeyError, RuntimeError, TypeError, ValueError):
-            entry = entry_of(store.path, name, map_columns(store.path / name))
-            topic = "".join(entry.descriptors) if entry.table == "vectors" else ""
-            found.append(entry.replace(topic=topic))
+    names.sort(key=lambda name: os.path.getmtime(store.path / name))
+    found = filter(None, (_entry_on_disk(store, name) for name in names))
     kept = [entry for entry in state.segments if entry.table not in FINDINGS]
     return state.replace(segments=(*kept, *found))
+
+
+def _entry_on_disk(store: Store, name: str) -> SegmentEntry | None:
+    """None for a file that is no segment. No checksum is known, so it is taken as it is."""
+    try:
+        entry = entry_of(store.path, name, map_columns(store.path / name))
+    except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise  # The fault of this machine, not of the file.
+        return None
+    return entry.replace(topic=entry.descriptors[0]) if entry.table == "vectors" else entry
 
 
 def _with_likely_roots(store: Store, state: State) -> tuple[State, list[str]]:

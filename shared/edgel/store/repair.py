@@ -7,6 +7,7 @@ is killed, or finds a folder offline, never leaves a store that passes for sound
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -40,19 +41,32 @@ def repair_store(store: Store, rescan: Callable[[], object]) -> VerifyReport:
     with writing_to(store.path):
         if not _has_marker(store):
             store.rewrite_marker()
-        lost = mend_log(store)
+        mend_log(store)
         for path in damaged_caches(store.path):
             path.unlink(missing_ok=True)
     damaged = damaged_segments(store)
     _set_aside(store, damaged)
     if uploads := damaged_uploads(store):
-        store.commit(lambda state: Commit(added=_tombstones(store, state, map(bytes, uploads))))
-        lost += [f"The upload {path} cannot be recomputed. Add it again." for path in uploads]
+        _give_up(store, uploads)
     if (damaged or store.state().incomplete) and store.state().roots:
         rescan()
-    after = verify_store(store.path)
+    after, lost = verify_store(store.path), store.state().lost
+    if lost:
+        store.commit(lambda _: Commit(lost=()))
+    problems = [problem for problem in after.problems if problem not in lost]
     unmended = {*after.problems, *(Damaged("upload", path).problem for path in uploads)}
-    return after.replace(repaired=[p for p in before.problems if p not in unmended], lost=lost)
+    repaired = [problem for problem in before.problems if problem not in unmended]
+    return VerifyReport(ok=not problems, problems=problems, repaired=repaired, lost=list(lost))
+
+
+def _give_up(store: Store, uploads: list[Path]) -> None:
+    notes = [f"The upload {path} cannot be recomputed. Add it again." for path in uploads]
+
+    def decide(state: State) -> Commit:
+        tombstones = _tombstones(store, state, map(bytes, uploads))
+        return Commit(added=tombstones, lost=(*state.lost, *notes))
+
+    store.commit(decide)
 
 
 def _has_marker(store: Store) -> bool:

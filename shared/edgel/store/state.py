@@ -50,6 +50,7 @@ class Commit(Record):
     withdrawn: tuple[tuple[str, ...], ...] = ()
     """Dismissals that the user takes back, each exactly as it was given."""
     incomplete: tuple[str, ...] = ()
+    lost: tuple[str, ...] | None = None
     restates: "State | None" = None
     """The whole state, after a migration or a repair. Earlier commits then count for nothing."""
 
@@ -77,6 +78,8 @@ class State(Record):
     incomplete: dict[str, int] = {}
     """Folders that may have lost pictures to damage, with the number of the repair's commit.
     Each stays here until a later job has read it."""
+    lost: tuple[str, ...] = ()
+    """What a repair could not recover. It is kept until a repair has told the user."""
 
     @property
     def active_jobs(self) -> list[Job]:
@@ -108,6 +111,7 @@ class State(Record):
             roots=roots | {root.path: root for root in commit.roots},
             purge_due=self.purge_due if commit.purge_due is None else commit.purge_due,
             dismissed=dismissed + commit.dismissed,
+            lost=self.lost if commit.lost is None else commit.lost,
         )
         incomplete = dict.fromkeys(commit.incomplete, number) | {
             folder: since

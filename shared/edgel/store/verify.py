@@ -44,7 +44,11 @@ def verify_store(path: Path) -> VerifyReport:
         damage += [Damaged("segment", path / entry.name) for entry in damaged_segments(store)]
         state, snapshot = store.state_and_snapshot()
         damage += [Damaged("upload", upload) for upload in damaged_uploads(store)]
-        others = [*_disagreements(state, snapshot), *map(incomplete_note, state.incomplete)]
+        others = [
+            *_disagreements(state, snapshot),
+            *map(incomplete_note, state.incomplete),
+            *state.lost,
+        ]
     except Damaged as error:
         damage.append(error)
     problems = [*dict.fromkeys(error.problem for error in damage), *others]
