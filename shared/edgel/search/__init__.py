@@ -1,0 +1,1 @@
+"""From a query to an answer: encode, get candidates, re-rank."""
