@@ -13,7 +13,9 @@ import pytest
 
 from edgel import Library
 from edgel.errors import StoreError
+from edgel.jobs.requests import request_forget
 from edgel.jobs.steps import due_steps, run_step
+from edgel.store.disk import DiskFull
 from edgel.store.purge import purge
 from edgel.store.rows import write_vectors
 from edgel.store.state import Commit
@@ -165,6 +167,19 @@ def test_a_lost_upload_is_named_as_lost(restore):
         [],
         [True],
     )
+
+
+def test_a_forget_that_cannot_delete_the_thumbnails_says_so(restore):
+    library = Library(store := restore())
+    with patch("edgel.store.purge.rewrite", side_effect=DiskFull("Full.")), patch("time.sleep"):
+        job = request_forget(library.store, str(store.with_name("photos")))
+        with suppress(DiskFull):
+            while steps := list(due_steps(library.job(job.id), library.store.state())):
+                run_step(library.store, steps[0])
+        with pytest.raises(StoreError, match=r"still holds their features.*Full"):
+            library.wait(job.id)
+    assert library.wait(job.id).counts.removed == 6
+    assert len(library.store.snapshot().thumbnails) == len(list(store.glob("thumbnails/*"))) == 1
 
 
 def test_a_large_segment_is_checked_as_it_is_read_and_its_other_rows_are_rescued(restore):

@@ -10,10 +10,11 @@ from edgel.store.sweep import sweep_leftovers, sweep_retired
 def tidy(store: Store, after: JobKind = "index") -> None:
     from edgel.search import codes
 
+    if after == "forget":
+        delete_results(store)  # They name the forgotten files.
     purge(store)
     if after == "forget":
         sweep_retired(store, grace=0)
-        delete_results(store)  # They name the forgotten files.
     else:
         sweep_retired(store)
     sweep_leftovers(store)

@@ -11,6 +11,7 @@ from edgel.runners.protocol import Runner
 from edgel.runners.waiting import Progress, wait_for
 from edgel.schema.job import Job, JobKind
 from edgel.schema.record import Record
+from edgel.store.purge import require_purged
 
 
 class Jobs(LibraryBase):
@@ -27,7 +28,10 @@ class Jobs(LibraryBase):
 
         `progress` is called with the job at work. Ctrl-C cancels it, and keeps what is done.
         """
-        return wait_for(self.store, self._runner_for(self.job(job).kind), job, progress)
+        done = wait_for(self.store, self._runner_for(self.job(job).kind), job, progress)
+        if done.kind == "forget":
+            require_purged(self.store)
+        return done
 
     def cancel(self, job: int) -> Job:
         """Stop a job, and keep what it has done. Its folders rest until it is resumed."""

@@ -7,20 +7,21 @@ from contextlib import suppress
 
 import numpy as np
 
+from edgel.errors import StoreError
 from edgel.store.columns import Mask
 from edgel.store.disk import DiskFull
 from edgel.store.rewriting import rewrite, rows_in, table_of
 from edgel.store.snapshot import Snapshot
 from edgel.store.state import Commit, SegmentEntry, State
 from edgel.store.store import Store
-from edgel.store.sweep import make_room
+from edgel.store.sweep import make_room, sweep_retired
 from edgel.store.table import ABSENT, Table
 
 DEAD_SHARE_TO_PURGE = 0.25
 # A purge that others' commits thwart this often is left to the end of the next job.
 PURGE_TRIES = 5
 # Time for other processes to let go of deleted segments, whose space is free only then.
-UNMAPPING_SECONDS = 1
+UNMAPPING_SECONDS = 0.5
 
 
 def purge(store: Store) -> None:
@@ -46,6 +47,20 @@ def purge(store: Store) -> None:
         store.commit(lambda _: Commit(purge_due=False) if _is_purged(store) else None)
         if not store.state().purge_due:
             return
+
+
+def require_purged(store: Store) -> None:
+    """Finish a purge that a forget has left due, or say why that cannot be done."""
+    if not store.state().purge_due:
+        return
+    try:
+        purge(store)
+        sweep_retired(store, grace=0)
+    except StoreError as error:
+        raise StoreError(
+            "The pictures have left the library, but the store still holds their features and "
+            f"thumbnails. The next job deletes them if it can. {error}"
+        ) from error
 
 
 def _purge_in_steps(store: Store, tolerated: float) -> None:

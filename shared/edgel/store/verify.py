@@ -95,8 +95,13 @@ def damaged_segments(store: Store) -> list[SegmentEntry]:
 
 def damaged_uploads(store: Store) -> list[Path]:
     """The pictures inside the store that no longer have the bytes that were indexed."""
-    catalogue = store.snapshot().catalogue
+    state, snapshot = store.state_and_snapshot()
+    catalogue = snapshot.catalogue
     own = catalogue.in_folders(lambda folder: is_own(folder, store.path)) & catalogue.indexed
+    # A picture is replaced or deleted before its job changes its row.
+    for job in state.active_jobs:
+        if job.kind in ("index", "forget"):
+            own &= ~catalogue.under(job.paths or [job.request.get("folder", "/")])
     files = catalogue.files(np.flatnonzero(own))
     return [Path(file.path) for file in files if not _holds(Path(file.path), file.id)]
 
