@@ -3,7 +3,7 @@
     python -m benchmarks.fit_vectors DATA
 
 Only every other class of each set is used. A new projection changes stored vectors: raise the
-layout descriptor's version with it. Run fit_strengths afterwards.
+layout descriptor's version with it. Run fit_meaning and fit_strengths afterwards.
 """
 
 import argparse
@@ -33,11 +33,18 @@ def agreeing_directions(drawn, photographed):
     return directions / np.abs(directions).max()
 
 
-def styles(vectors, count=64, power=0.75):
+def discounted_axes(vectors, count=64, power=0.75):
     """The main axes, each with the discount that brings its spread towards that of the rest."""
     _, spreads, axes = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
     discounts = 1 - (spreads[count] / spreads[:count]) ** power
-    return axes[:count] * np.sqrt(discounts)[:, None]
+    return (axes[:count] * np.sqrt(discounts)[:, None]).astype(np.float16)
+
+
+def save_centres(centres):
+    """Replace these arrays in the package's file, and keep its others."""
+    with np.load(fitted.CENTRES_FILE) as file:
+        kept = dict(file)
+    np.savez(fitted.CENTRES_FILE, **kept | centres)
 
 
 def main():
@@ -60,12 +67,13 @@ def main():
         f"photo {d.key}": unit(np.array([*map(d.describe, photos.values())])).mean(axis=0)
         for d in ALL
     }
-    described = [describe_drawing(views, METHODS["sketch"].weights) for views in drawings]
-    for d in METHODS["sketch"].weights:
+    descriptors = METHODS["sketch"].fallback.weights
+    described = [describe_drawing(views, descriptors) for views in drawings]
+    for d in descriptors:
         vectors = np.array([each[d] for each in described])
         centres[f"drawing {d.key}"] = vectors.mean(axis=0)
-        centres[f"styles {d.key}"] = styles(vectors).astype(np.float16)
-    np.savez(fitted.CENTRES_FILE, **centres)
+        centres[f"styles {d.key}"] = discounted_axes(vectors)
+    save_centres(centres)
 
 
 if __name__ == "__main__":

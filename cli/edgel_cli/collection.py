@@ -6,7 +6,6 @@ from typer import Argument, Option
 
 from edgel.text import counted
 from edgel_cli import options as shared
-from edgel_cli.evaluating import evaluate as evaluate
 from edgel_cli.output import STDOUT, check_report_paths, say, show_table, write_report
 from edgel_cli.progress import working
 

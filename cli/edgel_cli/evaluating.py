@@ -30,6 +30,7 @@ def evaluate(
     min_triangles: papers.MinTriangles = None,
     color_stage: papers.ColorStage = True,
     no_model: shared.NoModel = False,
+    words: shared.Words = None,
     html: shared.Html = None,
     csv: shared.Csv = None,
     as_json: shared.Json = False,
@@ -59,7 +60,7 @@ def evaluate(
             library = shared.open_library(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         if not is_within(absolute(folder), library.store.state().roots):
             with job_progress() as progress:
-                library.index(folder, model=not no_model, progress=progress)
+                library.index(folder, model=not no_model, words=words, progress=progress)
         with working("Searching") as searched:
             evaluation = evaluate(library, folder, methods, top, searched, **options)
     if as_json:

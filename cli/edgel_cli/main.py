@@ -8,16 +8,18 @@ from typer import Exit, Option, Typer
 
 from edgel.errors import EdgelError
 from edgel_cli import collection, indexing, inspecting, jobs, listing, searching, serving
+from edgel_cli.evaluating import evaluate
+from edgel_cli.explaining import explain
 from edgel_cli.methods import ListsMethods
 from edgel_cli.output import say
 
 app = Typer(name="edgel", no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
     *(serving.serve, indexing.index, searching.search, inspecting.status),
-    *(collection.duplicates, collection.dismiss, collection.groups, collection.evaluate),
+    *(collection.duplicates, collection.dismiss, collection.groups, evaluate, explain),
     *(indexing.forget, jobs.cancel, jobs.resume, inspecting.verify, serving.worker),
 ):
-    takes_a_method = command in (searching.search, collection.groups, collection.evaluate)
+    takes_a_method = command in (searching.search, collection.groups, evaluate, explain)
     app.command(cls=ListsMethods if takes_a_method else None)(command)
 app.command("list")(listing.list_files)
 app.command()(listing.export)

@@ -17,9 +17,9 @@ from edgel.operations.query_input import (
     with_folders_expanded,
 )
 from edgel.paths import PathLike
-from edgel.picture_input import PictureInput, label_of
+from edgel.picture_input import PictureInput, identify, label_of
 from edgel.runners import read_tasks
-from edgel.schema.answer import Answer, File
+from edgel.schema.answer import Answer
 from edgel.schema.explanation import ExplainRequest, Explanation
 from edgel.schema.query import Strength
 from edgel.settings import settings
@@ -118,7 +118,7 @@ class Searching(LibraryBase):
     def explain(
         self,
         image: "QueryInput | None",
-        result: File | str,
+        result: "PictureInput | None" = None,
         *,
         method: str | None = None,
         text: str | None = None,
@@ -146,13 +146,14 @@ class Searching(LibraryBase):
         min_triangles: int = 11,
         color_stage: bool = True,
     ) -> Explanation:
-        """What decided that `result`, a library picture or its id, matches a query.
+        """What decided that `result` matches a query, and what the papers' descriptors see in each.
 
-        `image` and the options are those that were given to `search`.
+        `image` and the options are those that were given to `search`. With no `result`, only the
+        query is described.
         """
         template = self._template(locals())
         query, uploads = template.query(template.interpreted(image))
-        result_id = result.id if isinstance(result, File) else result
+        result_id = None if result is None else identify(result, uploads)
         request = ExplainRequest.checked(dict(query) | {"result": result_id})
         return self.runner.ask(self.store, read_tasks.EXPLAIN, request, uploads)
 

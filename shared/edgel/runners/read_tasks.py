@@ -36,13 +36,10 @@ class ReadTask(Generic[Request, Reply]):
 
     def answer(self, store: Store, request: Request, uploads: Uploads) -> tuple[Reply, str | None]:
         """The reply, and the key to cache it under, if it will hold for as long as that key."""
-        from edgel.descriptors.embedding import EMBEDDING
-
         snapshot = store.snapshot()
         reply = self.function(snapshot, request, uploads)
-        fell_back = getattr(reply, "method", None) != getattr(request, "method", None)
-        if fell_back and snapshot.pictures.having(EMBEDDING.key).any():
-            return reply, None  # This machine lacks the model, and may soon have it.
+        if isinstance(reply, Answer | Explanation) and reply.degraded:
+            return reply, None
         return reply, self._key(store, snapshot.version, request)
 
     def _key(self, store: Store, commit: str, request: Request) -> str:

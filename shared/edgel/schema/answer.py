@@ -43,6 +43,8 @@ class Answer(Record):
     """Whether another page follows."""
     revision: str = ""
     """Changes with the library's content. Pages join up only while it stays the same."""
+    degraded: bool = False
+    """Whether a model could not be loaded, so that the same query may do better later."""
     notes: list[str] = []
     """What the user should know about this answer, in plain words."""
     results: list[Result]

@@ -46,3 +46,5 @@ class Explanation(Record):
     """What the result was compared with: the query, its best turn, or `example`. Null for words."""
     result: DescriptorView | None = None
     triangles: list[Triangle] = []
+    degraded: bool = False
+    """Whether a model could not be loaded, so that the same query may do better later."""

@@ -1,50 +1,60 @@
 """Searching a library in which some pictures lack a descriptor.
 
 That is normal while the second pass runs, after indexing without a model, and after a descriptor's
-version rises. Each picture is then scored by the descriptors that it has.
+version rises. A method gives way to its fallback only when no picture has what it needs.
 """
-
-from dataclasses import replace
 
 import numpy as np
 
 from edgel.descriptors.base import Descriptor
-from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
-from edgel.search.methods import CLASSIC, Method, method_named
+from edgel.descriptors.registry import SECOND_PASS
+from edgel.errors import EmptyLibrary
+from edgel.search.fusion import having
+from edgel.search.methods import Method, method_named
 from edgel.store.columns import Mask
 from edgel.store.snapshot import Snapshot
 
 
 def choose(snapshot: Snapshot, name: str, rows: Mask) -> tuple[Method, list[str]]:
-    """The method as it can rank `rows`, and notes on what they lack."""
-    method = method_named(name)
-    lacking = {d: rows & ~snapshot.pictures.having(d.key) for d in method.weights}
-    total = int(np.count_nonzero(rows))
-    absent = [d for d in lacking if total and np.count_nonzero(lacking[d]) == total]
-    if EMBEDDING in absent:
-        return fallback(method, _why_lacking(snapshot, EMBEDDING, rows, total))
-    notes = []
-    if EMBEDDING in lacking and lacking[EMBEDDING].any():
-        cause = _why_lacking(snapshot, EMBEDDING, lacking[EMBEDDING], total)
-        notes.append(f"{cause} Until then they are ranked by edges and color alone.")
-    return (method.without(*absent) if len(absent) < len(lacking) else method), notes
+    """The method that can rank `rows`, and notes on what they lack."""
+    method, cause = method_named(name), ""
+    # With nothing to rank, the whole library decides, so that no model is fetched in vain.
+    rows = rows if rows.any() else snapshot.live
+    while absent := _absent_model_descriptor(snapshot, method, rows):
+        cause = why_lacking(snapshot, absent, rows)
+        if not method.fallback:
+            raise EmptyLibrary(f"There is nothing to search by {name} yet. {cause}")
+        method = method.fallback
+    if method.name != name:
+        return method, [fallback_note(method, name, cause)]
+    if EMBEDDING in method.weights and (rows & ~having(snapshot, EMBEDDING)).any():
+        cause = why_lacking(snapshot, EMBEDDING, rows)
+        return method, [f"{cause} Until then they are ranked without it."]
+    return method, []
 
 
-def fallback(method: Method, cause: str) -> tuple[Method, list[str]]:
-    """What ranks in a method's place when the model cannot, and a note that says so."""
-    classic = CLASSIC
-    if "drawing" in method.suits:
-        classic = replace(
-            CLASSIC, weights={EDGES: 1}, scanner=method.scanner, reranker=method.reranker
-        )
-    return classic, [f"Ranked by classic, not {method.name}. {cause}"]
+def fallback_note(fallback: Method, name: str, cause: str) -> str:
+    instead = "without SigLIP" if fallback.name == name else f"by {fallback.name}, not {name}"
+    return f"Ranked {instead}. {cause}"
 
 
-def _why_lacking(snapshot: Snapshot, descriptor: Descriptor, lacking: Mask, total: int) -> str:
-    counted = f"{np.count_nonzero(lacking):,} of {total:,} pictures"
+def why_lacking(snapshot: Snapshot, descriptor: Descriptor, rows: Mask) -> str:
+    """How many of `rows` lack a descriptor, why, and what fills it in."""
+    lacking = rows & ~having(snapshot, descriptor)
+    some = f"{np.count_nonzero(lacking):,} of {np.count_nonzero(rows):,} pictures"
     keys = snapshot.pictures.descriptor_keys
     versions = [key for key in keys if key.partition("@")[0] == descriptor.name]
     if any((lacking & snapshot.pictures.having(key)).any() for key in versions):
-        return f"{counted} were described by another version of Edgel. Rescan their folders."
-    return f"{counted} were indexed without the model. Index their folders again, with the model."
+        return f"{some} were described by another version of Edgel. Rescan their folders."
+    if descriptor in SECOND_PASS:
+        return (
+            f"{some} are not covered by search for words and objects yet. "
+            "The second pass of indexing adds them, in folders for which it is on."
+        )
+    return f"{some} were indexed without the model. Index their folders again, with the model."
+
+
+def _absent_model_descriptor(snapshot: Snapshot, method: Method, rows: Mask) -> Descriptor | None:
+    needed = (d for d in (*SECOND_PASS, EMBEDDING) if d in method.weights)
+    return next((d for d in needed if rows.any() and not (rows & having(snapshot, d)).any()), None)

@@ -8,7 +8,7 @@ import numpy as np
 
 from edgel.descriptors import aeh, orientation
 from edgel.descriptors.edge_map import edge_map
-from edgel.errors import BadInput
+from edgel.errors import BadInput, NotFound
 from edgel.images.picture import Picture
 from edgel.images.thumbnail import thumbnail
 from edgel.schema.explanation import DescriptorView, ExplainRequest, Explanation, Triangle
@@ -42,24 +42,24 @@ def explain(
 
 def _decision(ranking: Ranking, row: Rows) -> tuple[Explanation, Picture | None]:
     """What decided for one row, and the picture that it was compared with."""
-    scanner, query = ranking.scanner, ranking.query
-    compared = ranking.encoder.picture() if query.picture else None
-    if not scanner.covered[row].all():
-        summary = "This picture has not yet been described for this method, so it was not compared."
-        return Explanation(method=ranking.method.name, summary=summary), compared
-    score = ranking.score_alone(row)
+    tier, _ = next(ranking.by_tier(row), (None, None))
+    if not tier:
+        raise NotFound(f"That picture is no result of this search by {ranking.method.name}.")
+    scanner, compared = tier.scanner, ranking.encoder.picture() if ranking.query.picture else None
+    score = np.ones(1, np.float32) if np.array_equal(row, ranking.own) else tier.score_alone(row)
     [assessment] = assess(ranking, row, score)
     reason = scanner.reason(row, score)
     liked = None
     if reason.example:
         liked, compared = ranking.encoder.example(reason.example, scanner.examples)
     found = Explanation(
-        method=ranking.method.name,
+        method=tier.method.name,
         summary=f"It is nearest to a liked picture. {reason.summary}" if liked else reason.summary,
         strength=assessment.strength,
         shares=assessment.shares,
         outline=None if reason.outline is None else reason.outline.astype(float).round(4).tolist(),
         example=liked,
+        degraded=ranking.degraded,
     )
     return found, compared
 

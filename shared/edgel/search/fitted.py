@@ -1,4 +1,4 @@
-"""Constants fitted to public pictures, by benchmarks/fit_vectors.py."""
+"""Constants fitted to public pictures, by benchmarks/fit_vectors.py and fit_meaning.py."""
 
 from functools import cache
 from pathlib import Path
@@ -22,6 +22,12 @@ def centre(kind: Literal["photo", "drawing"], descriptor: Descriptor) -> NDArray
 def styles(descriptor: Descriptor) -> NDArray[np.float32]:
     """The directions in which drawings differ most, each as long as the root of its discount."""
     return _fitted(f"styles {descriptor.key}")
+
+
+@cache
+def within_class_axes(descriptor: Descriptor) -> NDArray[np.float32]:
+    """The directions in which photos of one class differ most, scaled as `styles` are."""
+    return _fitted(f"within {descriptor.key}")
 
 
 def _fitted(name: str) -> NDArray[np.float32]:

@@ -142,8 +142,11 @@ def _library_mean(snapshot: Snapshot, descriptor: Descriptor) -> Floats:
 
 
 def mean_sample(snapshot: Snapshot, descriptor: Descriptor) -> Rows:
-    """The lowest ids. They are hashes, so the sample is fair, and slow to change."""
-    among = snapshot.live & having(snapshot, descriptor)
+    return lowest_ids(snapshot, snapshot.live & having(snapshot, descriptor), MEAN_SAMPLE)
+
+
+def lowest_ids(snapshot: Snapshot, among: Mask, count: int) -> Rows:
+    """Ids are hashes, so this is a fair sample, and it changes slowly as the library grows."""
     spans = [span for _, span in snapshot.pictures.spans()]
-    firsts = [np.flatnonzero(among[span])[:MEAN_SAMPLE] + span.start for span in spans]
-    return in_id_order(snapshot, np.concatenate(firsts))[:MEAN_SAMPLE]
+    firsts = [np.flatnonzero(among[span])[:count] + span.start for span in spans]
+    return in_id_order(snapshot, np.concatenate(firsts))[:count]

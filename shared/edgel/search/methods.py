@@ -10,13 +10,17 @@ from edgel.descriptors.color import COLOR
 from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.layout import LAYOUT
+from edgel.descriptors.meaning import MEANING
 from edgel.descriptors.orientation import ORIENTATION
+from edgel.descriptors.windows import WINDOWS
 from edgel.errors import BadInput
-from edgel.search import copies, rerank, strengths
+from edgel.search import copies, objects, rerank, strengths
 from edgel.search.fused_scan import FusedScanner, SketchScanner
 from edgel.search.paper_scan import AehScanner, OrientationScanner
+from edgel.search.same_kind import SameKind
 from edgel.search.scan import Scanner
 from edgel.search.strengths import Thresholds
+from edgel.search.words import WordsScanner
 
 QueryKind = Literal["picture", "region", "drawing", "text"]
 
@@ -37,6 +41,8 @@ class Method:
     reranks_every_page: bool = False
     """Whether the re-ranker also runs past the head of the ranking."""
     strength: strengths.Rule
+    fallback: "Method | None" = None
+    """What ranks instead when no picture has its model's vectors, or the model cannot be had."""
     no_match: str = "Nothing {among} is much like this. These are only the nearest pictures."
     """The note when every result is weak. `among` is "in the library", or names the filters."""
     finds_classes: bool = True
@@ -46,12 +52,22 @@ class Method:
     def keys(self) -> list[str]:
         return [descriptor.key for descriptor in self.weights]
 
-    def without(self, *descriptors: Descriptor) -> "Method":
-        kept = {d: weight for d, weight in self.weights.items() if d not in descriptors}
-        return replace(self, weights=kept)
+    def with_siglip(self, weights: Mapping[Descriptor, float], strength: Thresholds) -> "Method":
+        """This method once the second pass has run. It falls back to what it is now."""
+        rule = strengths.ByCoverage(MEANING, having=strength, lacking=self.strength)
+        return replace(self, weights=weights, strength=rule, fallback=self)
 
 
 # The weights are chosen with benchmarks/quality.py, and the thresholds by fit_strengths.py.
+CLASSIC = Method(
+    name="classic",
+    label="Edges and color",
+    description="Like edges and colors. Needs no model.",
+    suits=(),
+    weights={EDGES: 1, COLOR: 1},
+    reranker=rerank.by_diffusion,
+    strength=Thresholds(fair=0.522, strong=0.655, copy=0.941),
+)
 LOOK = Method(
     name="look",
     label="Similar",
@@ -60,6 +76,34 @@ LOOK = Method(
     weights={EMBEDDING: 1, COLOR: 0.08, EDGES: 0.15},
     reranker=rerank.by_diffusion,
     strength=Thresholds(fair=0.455, strong=0.56, copy=0.928),
+    fallback=CLASSIC,
+).with_siglip(
+    weights={MEANING: 2.5, EMBEDDING: 1, COLOR: 0.35, EDGES: 0.2},
+    strength=SameKind(fair=0.466, strong=0.6, copy=0.928),
+)
+WORDS = Method(
+    name="words",
+    label="Words",
+    description="What some words describe, in any of many languages.",
+    suits=("text",),
+    weights={MEANING: 1, WINDOWS: 1},
+    scanner=WordsScanner,
+    strength=Thresholds(fair=0.35, strong=0.55),
+    no_match="Nothing {among} fits these words well. These are only the nearest pictures.",
+    finds_classes=False,
+)
+OBJECT = Method(
+    name="object",
+    label="Contains",
+    description="Pictures that contain the query, even as a small part.",
+    suits=("picture", "region"),
+    weights={WINDOWS: 0.9, MEANING: 0.1},
+    scanner=objects.ObjectScanner,
+    reranker=objects.by_expansion,
+    strength=Thresholds(fair=0.45, strong=0.6),
+    fallback=LOOK,
+    no_match="Nothing {among} seems to contain this. These are only the nearest pictures.",
+    finds_classes=False,
 )
 POSE = Method(
     name="pose",
@@ -68,6 +112,7 @@ POSE = Method(
     suits=("picture",),
     weights={EMBEDDING: 1, LAYOUT: 0.5, EDGES: 0.4, ORIENTATION: 0.05},
     strength=Thresholds(fair=0.359, strong=0.544, copy=0.908),
+    fallback=CLASSIC,
 )
 SKETCH = Method(
     name="sketch",
@@ -78,7 +123,13 @@ SKETCH = Method(
     scanner=SketchScanner,
     reranker=rerank.by_whitening,
     strength=Thresholds(fair=0.207, strong=0.343),
+    fallback=replace(
+        CLASSIC, weights={EDGES: 1}, scanner=SketchScanner, reranker=rerank.by_whitening
+    ),
     finds_classes=False,
+).with_siglip(
+    weights={MEANING: 1, EMBEDDING: 0.6, LAYOUT: 1, EDGES: 0.35},
+    strength=Thresholds(fair=0.207, strong=0.343),
 )
 COPY = Method(
     name="copy",
@@ -89,6 +140,7 @@ COPY = Method(
     scanner=copies.CopyScanner,
     reranker=copies.by_geometry,
     strength=copies.strengths,
+    fallback=CLASSIC,
     no_match="There is no copy of this picture {among}. These only look most like it.",
     finds_classes=False,
 )
@@ -99,15 +151,6 @@ COLORS = Method(
     suits=("picture",),
     weights={COLOR: 1},
     strength=Thresholds(fair=0.703, strong=0.933),
-)
-CLASSIC = Method(
-    name="classic",
-    label="Edges and color",
-    description="Like edges and colors. Needs no model.",
-    suits=(),
-    weights={EDGES: 1, COLOR: 1},
-    reranker=rerank.by_diffusion,
-    strength=Thresholds(fair=0.522, strong=0.655, copy=0.941),
 )
 ORIENTATIONS = Method(
     name="orientation",
@@ -132,7 +175,18 @@ ANGLE_EDGES = Method(
 
 METHODS = {
     method.name: method
-    for method in (LOOK, POSE, SKETCH, COPY, COLORS, CLASSIC, ORIENTATIONS, ANGLE_EDGES)
+    for method in (
+        LOOK,
+        WORDS,
+        OBJECT,
+        POSE,
+        SKETCH,
+        COPY,
+        COLORS,
+        CLASSIC,
+        ORIENTATIONS,
+        ANGLE_EDGES,
+    )
 }
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.color import COLOR
+from edgel.descriptors.registry import SECOND_PASS
 from edgel.errors import BadInput, NotFound, UnreadablePicture
 from edgel.images.load import Region, load
 from edgel.images.picture import Picture
@@ -153,7 +154,9 @@ def describe(picture: Picture, descriptors: Iterable[Descriptor]) -> Vectors:
 
 
 def describe_drawing(renderings: Sequence[Picture], descriptors: Iterable[Descriptor]) -> Vectors:
-    return {d: unit(unit(np.array([*map(d.describe, renderings)])).sum(0)) for d in descriptors}
+    """The mean over the renderings. SigLIP is slow, and reads outlines best: it gets only those."""
+    shown = {d: renderings[:1] if d in SECOND_PASS else renderings for d in descriptors}
+    return {d: unit(unit(np.array([*map(d.describe, shown[d])])).sum(0)) for d in shown}
 
 
 def _part(thumbnail: Picture, region: Region, width: int, height: int) -> Picture:

@@ -1,47 +1,87 @@
 """One query's order over the library: the picture itself, a re-ranked head, then the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from edgel.descriptors.embedding import EMBEDDING
+from edgel.descriptors.registry import SECOND_PASS
 from edgel.errors import ModelUnavailable
 from edgel.schema.query import Query
 from edgel.search import coverage
-from edgel.search.fusion import Floats, row_weights
+from edgel.search.fusion import Floats, having
+from edgel.search.methods import Method
 from edgel.search.query_vectors import QueryEncoder
 from edgel.search.rerank import AEH_PAGE, Shortlist
-from edgel.search.strengths import Matches
-from edgel.store.columns import Rows
+from edgel.search.scan import NullScanner
+from edgel.search.strengths import all_weak
+from edgel.store.columns import Mask, Rows
 from edgel.store.snapshot import Snapshot
 
 HEAD = 20 * AEH_PAGE
 """So many rows are ranked whichever page is asked for, so that pages join up."""
 
 
+class Tier:
+    """The rows that one method ranks."""
+
+    def __init__(self, method: Method, encoder: QueryEncoder, rows: Mask) -> None:
+        self.method = method
+        self.scanner = method.scanner(encoder, method.weights)
+        self.rows = rows & self.scanner.covered
+
+    def first(self, count: int, exact: bool) -> tuple[Rows, Floats]:
+        rows, scores = self._reranked(*self.scanner.best(self.rows, HEAD, exact))
+        if count > len(rows) == HEAD:
+            rest = self.rows.copy()
+            rest[rows] = False
+            wanted = -(-min(count, len(rest)) // HEAD) * HEAD
+            more, their_scores = self.scanner.best(rest, wanted, exact=True)
+            if self.method.reranks_every_page:
+                more, their_scores = self._reranked(more, their_scores)
+            rows, scores = np.r_[rows, more], np.r_[scores, np.minimum(their_scores, scores[-1])]
+        return rows, scores
+
+    def score_alone(self, row: Rows) -> Floats:
+        """The score that one row, given as an array of one, would have with no rivals."""
+        alone = np.zeros_like(self.rows)
+        alone[row] = True
+        scores = self._reranked(*self.scanner.best(alone, 1, exact=True))[1]
+        return scores if len(scores) else np.zeros(1, np.float32)
+
+    def _reranked(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
+        unlike = self.scanner.query.unlike
+        if not (len(rows) and (self.method.reranker or unlike)):
+            return rows, scores
+        if self.method.reranker:
+            scores = self.method.reranker(Shortlist(self.scanner, rows, scores)).round(6)
+        unliked = np.isin(rows, self.scanner.snapshot.pictures.rows_of(unlike))
+        scores[unliked] = min(float(scores.min()), -1)
+        order = np.lexsort((-scores, unliked))
+        return rows[order], scores[order]
+
+
 class Ranking:
+    """The first tier is the method's. Later ones hold the pictures that it cannot score."""
+
     def __init__(self, snapshot: Snapshot, query: Query, uploads: Mapping[str, bytes]) -> None:
         self.snapshot = snapshot
         self.encoder = QueryEncoder(snapshot, query, uploads)
         self.query = self.encoder.query
+        self.degraded = False
+        """Whether this machine lacked a model that the library's pictures were described with."""
         allowed = snapshot.allowed(query)
-        self.method, self._notes = coverage.choose(snapshot, query.method, allowed)
-        try:
-            self.scanner = self.method.scanner(self.encoder, self.method.weights)
-        except ModelUnavailable as error:
-            if EMBEDDING not in self.method.weights:
-                raise
-            self.method, self._notes = coverage.fallback(self.method, str(error))
-            self.scanner = self.method.scanner(self.encoder, self.method.weights)
-        self._others = allowed & self.scanner.covered
-        own = self.encoder.own_row()
-        if query.exclude_self and query.picture:
-            self._others[self.encoder.row_of(query.picture)] = False
-        # Words steer away from the picture, and an unlike rejects it: it is then ranked as any.
-        pinned = not query.text and query.picture not in query.unlike
-        self.own = own[self._others[own] & pinned]
+        method, self._notes = coverage.choose(snapshot, query.method, allowed)
+        if query.quick and method.fallback and method.fallback.name == method.name:
+            method = method.fallback
+        self.own = self._pinned_row(allowed)
         """The row of the query picture itself, if it is the first result."""
-        self._others[self.own] = False
+        others = allowed.copy()
+        others[self.encoder.row_of(query.picture) if query.exclude_self else self.own] = False
+        self.tiers = [self._available_tier(method, others)]
+        self.method, self.scanner = self.tiers[0].method, self.tiers[0].scanner
+        if (allowed & ~self.scanner.covered).any():
+            self._add_uncovered(allowed, others)
 
     @property
     def notes(self) -> list[str]:
@@ -52,36 +92,48 @@ class Ranking:
 
         `exact` scores every row, however large the library is.
         """
-        rows, scores = self._reranked(*self.scanner.best(self._others, HEAD, exact))
-        if count > len(rows) == HEAD:
-            rest = self._others.copy()
-            rest[rows] = False
-            wanted = -(-min(count, len(rest)) // HEAD) * HEAD
-            more, their_scores = self.scanner.best(rest, wanted, exact=True)
-            if self.method.reranks_every_page:
-                more, their_scores = self._reranked(more, their_scores)
-            rows, scores = np.r_[rows, more], np.r_[scores, np.minimum(their_scores, scores[-1])]
-        return np.r_[self.own, rows], np.r_[np.ones(len(self.own), np.float32), scores]
+        ranked = [tier.first(count, exact) for tier in self.tiers]
+        rows, scores = map(np.concatenate, zip(*ranked, strict=True))
+        order = np.argsort(-scores, kind="stable")[: max(count, HEAD)]
+        ones = np.ones(len(self.own), np.float32)
+        return np.r_[self.own, rows[order]], np.r_[ones, scores[order]]
 
-    def matches(self, rows: Rows, scores: Floats) -> Matches:
-        weights = row_weights(self.snapshot, self.scanner.weights, rows)
-        return Matches(self.query, weights, scores, self.scanner.parts(rows))
+    def by_tier(self, rows: Rows) -> Iterator[tuple[Tier, Rows]]:
+        """Each tier that scores some of `rows`, with their places in `rows`."""
+        left = np.ones(len(rows), bool)
+        for tier in self.tiers:
+            if len(places := np.flatnonzero(left & tier.scanner.covered[rows])):
+                left[places] = False
+                yield tier, places
 
-    def score_alone(self, row: Rows) -> Floats:
-        """The score that one row, given as an array of one, would have with no rivals."""
-        if np.array_equal(row, self.own):
-            return np.ones(1, np.float32)
-        alone = np.zeros_like(self._others)
-        alone[row] = True
-        scores = self._reranked(*self.scanner.best(alone, 1, exact=True))[1]
-        return scores if len(scores) else np.zeros(1, np.float32)
+    def _pinned_row(self, allowed: Mask) -> Rows:
+        """Words steer away from the picture, and an unlike rejects it. It then has no set place."""
+        query, own = self.query, self.encoder.own_row()
+        pinned = not (query.exclude_self or query.text or query.picture in query.unlike)
+        return own[allowed[own] & pinned]
 
-    def _reranked(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
-        if not (len(rows) and (self.method.reranker or self.query.unlike)):
-            return rows, scores
-        if self.method.reranker:
-            scores = self.method.reranker(Shortlist(self.scanner, rows, scores)).round(6)
-        unliked = np.isin(rows, self.snapshot.pictures.rows_of(self.query.unlike))
-        scores[unliked] = min(float(scores.min()), -1)
-        order = np.lexsort((-scores, unliked))
-        return rows[order], scores[order]
+    def _available_tier(self, method: Method, rows: Mask) -> Tier:
+        try:
+            return Tier(method, self.encoder, rows)
+        except ModelUnavailable as error:
+            if not method.fallback:
+                raise
+            self.degraded = True
+            self._notes = [coverage.fallback_note(method.fallback, self.query.method, str(error))]
+            return self._available_tier(method.fallback, rows)
+
+    def _add_uncovered(self, allowed: Mask, others: Mask) -> None:
+        snapshot, method = self.snapshot, self.method
+        lacked = next(d for d in method.weights if (allowed & ~having(snapshot, d)).any())
+        self._notes.append(coverage.why_lacking(snapshot, lacked, allowed))
+        if self.query.text:
+            return
+        uncovered = ~self.scanner.covered
+        if method.fallback and lacked in SECOND_PASS:
+            fallback = coverage.choose(snapshot, method.fallback.name, allowed & uncovered)[0]
+            # A re-ranker would lift these few rows against the method's own.
+            fallback = replace(fallback, reranker=None)
+            self.tiers.append(self._available_tier(fallback, others & uncovered))
+            uncovered &= ~self.tiers[-1].scanner.covered
+        unscored = replace(method, scanner=NullScanner, reranker=None, strength=all_weak)
+        self.tiers.append(Tier(unscored, self.encoder, others & uncovered))

@@ -8,7 +8,8 @@ from edgel.schema.answer import Answer, File, Result
 from edgel.schema.query import Filters, Strength
 from edgel.search.fusion import Floats
 from edgel.search.ranking import Ranking
-from edgel.store.columns import Rows
+from edgel.search.strengths import Matches
+from edgel.store.columns import Mask, Rows
 
 _JUDGED_ROWS = 10
 """An answer has a good match if one of so many first results is not weak."""
@@ -40,24 +41,31 @@ def answer_of(ranking: Ranking) -> Answer:
         good_match=good_match,
         more=len(listed) > end,
         revision=snapshot.version,
+        degraded=ranking.degraded,
         notes=notes,
         results=results,
     )
 
 
 def assess(ranking: Ranking, rows: Rows, scores: Floats) -> list[Assessment]:
-    if not len(rows):
-        return []
-    matches, own = ranking.matches(rows, scores), np.isin(rows, ranking.own)
-    strengths = np.where(own, "copy", ranking.method.strength(matches))
-    weights = np.array([matches.weights[descriptor] for descriptor in matches.parts]).T
-    # With no positive part, split the shares by descriptor weight.
-    shares = np.maximum([*matches.parts.values()], 0).T + 1e-6 * weights
-    shares[own] = weights[own]
+    assessed: dict[int, Assessment] = {}
+    for tier, places in ranking.by_tier(rows):
+        matches = Matches(tier.scanner, rows[places], scores[places])
+        own = np.isin(matches.rows, ranking.own)
+        strengths = np.where(own, "copy", tier.method.strength(matches))
+        each = map(Assessment, strengths.tolist(), _shares(matches, own))
+        assessed.update(zip(places.tolist(), each, strict=True))
+    return [assessed[place] for place in range(len(rows))]
+
+
+def _shares(matches: Matches, own: Mask) -> list[dict[str, float]]:
+    weights = np.array([matches.weights[descriptor] for descriptor in matches.parts], float).T
+    # With no positive part, split the shares by descriptor weight, or else evenly.
+    shares = np.maximum([*matches.parts.values()], 0).T + 1e-6 * weights + 1e-12
+    shares[own] = weights[own] + 1e-12
     shares /= shares.sum(axis=1, keepdims=True)
     names = [descriptor.name for descriptor in matches.parts]
-    named = [dict(zip(names, row, strict=True)) for row in shares.astype(float).round(4).tolist()]
-    return list(map(Assessment, strengths.tolist(), named))
+    return [dict(zip(names, row, strict=True)) for row in shares.round(4).tolist()]
 
 
 def _strong_enough(ranking: Ranking, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
@@ -83,7 +91,9 @@ def _results(
         return []
     first = page[0][0]
     rows, scores = rows[first : page[-1][0] + 1], scores[first : page[-1][0] + 1]
-    assessments, boxes = assess(ranking, rows, scores), ranking.scanner.boxes(rows, scores)
+    assessments, boxes = assess(ranking, rows, scores), np.empty((len(rows), 4), np.float32)
+    for tier, places in ranking.by_tier(rows):
+        boxes[places] = tier.scanner.boxes(rows[places], scores[places])
     return [
         Result(
             **vars(file),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgel.descriptors.base import Descriptor
-from edgel.search.fusion import Floats
+from edgel.search.fusion import Floats, lowest_ids
 from edgel.search.places import part_named
 from edgel.search.query_vectors import Examples, QueryEncoder
 from edgel.store.columns import Mask, Rows
@@ -74,6 +74,24 @@ class Scanner(ABC):
             return Reason("The picture as a whole was compared.")
         corners = np.array([(0, 0), (width, 0), (width, height), (0, height)]) + np.array([x, y])
         return Reason(f"The best match is {part_named(corners)}.", corners)
+
+
+class NullScanner(Scanner):
+    """Lists the pictures that a method cannot score, with the lowest score."""
+
+    @cached_property
+    def covered(self) -> Mask:
+        return np.ones(len(self.snapshot.pictures), bool)
+
+    def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
+        rows = lowest_ids(self.snapshot, allowed, count)
+        return rows, np.full(len(rows), -1, np.float32)
+
+    def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
+        return {descriptor: np.zeros(len(rows), np.float32) for descriptor in self.weights}
+
+    def reason(self, row: Rows, score: Floats) -> Reason:
+        return Reason("This picture is not yet described for this method, so it was not compared.")
 
 
 def combined(scores: Floats, examples: Examples) -> Floats:

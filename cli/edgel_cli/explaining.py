@@ -1,0 +1,78 @@
+"""The `explain` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from edgel.errors import BadInput
+from edgel_cli import options as shared
+from edgel_cli import papers
+from edgel_cli.methods import method_option
+from edgel_cli.output import show_table, write_report
+from edgel_cli.searching import Region, Text, parse_region
+
+if TYPE_CHECKING:
+    from edgel.schema.explanation import DescriptorView
+
+
+def explain(
+    query: Annotated[str, Argument(help="A picture file, a library picture's id, or words.")],
+    result: Annotated[str | None, Argument(help="A second picture, to compare it with.")] = None,
+    method: Annotated[str | None, method_option("The method whose match to explain.")] = None,
+    text: Text = None,
+    region: Region = None,
+    figure: Annotated[Path | None, Option(metavar="FILE", help="Save a PNG figure.")] = None,
+    coefficient: papers.Coefficient = None,
+    main_angle: papers.MainAngle = None,
+    triangle_distance: papers.TriangleDistance = None,
+    min_triangles: papers.MinTriangles = None,
+    as_json: shared.Json = False,
+    store: shared.Store = None,
+    redis: shared.Redis = None,
+) -> None:
+    """Show a picture's edge map, Hough segments, 18 bins and 32 × 4 counts, and why it matches."""
+    from edgel.reports.explanation import explanation_png
+
+    if figure:
+        _check_figure_path(figure)
+    options = shared.given(
+        method=method,
+        text=text,
+        region=parse_region(region),
+        coefficient=coefficient and coefficient.value,
+        main_angle=main_angle,
+        triangle_distance=triangle_distance,
+        min_triangles=min_triangles,
+    )
+    explanation = shared.open_library(store, redis).explain(query, result, **options)
+    if as_json:
+        print(explanation.to_json())
+    elif result:
+        print(explanation.summary)
+    elif explanation.query:
+        _show(explanation.query)
+    if figure:
+        write_report(figure, explanation_png(explanation))
+
+
+def _check_figure_path(path: Path) -> None:
+    """Only an earlier figure may be overwritten: a slip must not cost a picture."""
+    from edgel.reports.explanation import is_figure
+
+    if path.suffix.lower() != ".png" or not path.absolute().parent.is_dir():
+        raise BadInput(
+            f"Cannot write {path}: give a name like figure.png, in a folder that exists."
+        )
+    if path.exists() and not is_figure(path):
+        raise BadInput(f"{path} exists, and is not one of Edgel's figures. Choose another name.")
+
+
+def _show(view: "DescriptorView") -> None:
+    from edgel.descriptors.aeh import KINDS
+    from edgel.descriptors.orientation import DEGREES_PER_BIN
+
+    slopes = [(n * DEGREES_PER_BIN, f"{share:.4f}") for n, share in enumerate(view.orientations)]
+    show_table(["From degrees", "Share"], slopes, "Length by slope", piped_label="slope")
+    counts = [(number, *counts) for number, counts in enumerate(view.counts, 1)]
+    show_table(["Triangle", *KINDS], counts, "Edges by triangle", piped_label="triangle")
