@@ -1,5 +1,6 @@
 """A bound on the memory that a process's threads take for large pieces of work."""
 
+import ctypes
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,8 @@ from contextlib import contextmanager
 # Work under this share of a budget never waits, so that large pictures do not hold up ordinary
 # ones. A higher share lets more memory go uncounted: this much for each thread.
 UNCOUNTED_SHARE = 1 / 64
+# Freed memory goes back to the system after work of this share. Sooner costs page faults.
+TRIMMED_SHARE = 1 / 2
 
 
 class MemoryBudget:
@@ -14,6 +17,7 @@ class MemoryBudget:
 
     def __init__(self, byte_count: int) -> None:
         self._capacity = self._free = byte_count
+        self._untrimmed = 0
         self._head_of_line = threading.Lock()
         self._released = threading.Condition()
 
@@ -31,5 +35,15 @@ class MemoryBudget:
             yield
         finally:
             with self._released:
+                self._untrimmed += need
+                if self._untrimmed >= self._capacity * TRIMMED_SHARE:
+                    self._untrimmed = 0
+                    _return_freed_memory()
                 self._free += need
                 self._released.notify()
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread: about 100 MB after a large picture."""
+    if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        malloc_trim(0)

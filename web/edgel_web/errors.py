@@ -28,6 +28,7 @@ class Problem(Record):
 _KINDS: dict[type, tuple[int, str]] = {
     Unauthorized: (401, "unauthorized"),
     Forbidden: (403, "forbidden"),
+    errors.NotAnUpload: (403, "forbidden"),
     errors.NotFound: (404, "not_found"),
     errors.EmptyLibrary: (409, "empty_library"),
     errors.TooLarge: (413, "too_large"),

@@ -149,7 +149,7 @@ def _held(picture: Upload | str) -> Upload | str:
 def _query(given: Upload | str) -> Upload | File:
     """No text may reach the library as a query: it could be taken for a path, or for words."""
     picture = _held(given)
-    return picture if isinstance(picture, Upload) else site().library.files(picture)[0]
+    return picture if isinstance(picture, Upload) else site().library.files(picture, most=1)[0]
 
 
 def _read(pictures: Sequence[Upload | File | str]) -> list[PictureInput]:
