@@ -1,7 +1,9 @@
 """The commands that change what the library holds."""
 
 import json
+import shlex
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,6 +34,9 @@ def index(
     retry_failed: Annotated[
         bool, Option("--retry-failed", help="Read broken files again.")
     ] = False,
+    confirm_empty: Annotated[
+        bool, Option("--confirm-empty", help="FOLDER is empty, not offline: remove its pictures.")
+    ] = False,
     as_json: Json = False,
     store: Store = None,
     redis: Redis = None,
@@ -41,15 +46,20 @@ def index(
     paths, model = folders or [], not no_model
     if exclude and not paths:
         raise BadInput("Name the folder that --exclude is for.")
-    if paths:
+    if confirm_empty and (len(paths) != 1 or exclude):
+        raise BadInput("Give --confirm-empty one folder, and no --exclude.")
+    if confirm_empty:
+        job = library.confirm_empty(paths[0])
+    elif paths:
         job = library.start_index(
             *paths, model=model, words=words, exclude=exclude or None, retry_failed=retry_failed
         )
     else:
         job = library.start_rescan(model=model, words=words, retry_failed=retry_failed)
     with job_progress() as progress:
-        counts = library.wait(job.id, progress).counts
-    _show_counts(counts, as_json)
+        job = library.wait(job.id, progress)
+    _show_counts(job.counts, as_json)
+    say_how_to_confirm(path for root in job.roots for path in root.empty)
     if no_model:
         say("Indexed without the model. Pictures that lack it are ranked by edges and color.")
     if not watch:
@@ -65,6 +75,11 @@ def index(
 
     say("Watching for changes. Ctrl-C stops.")
     library.watch(*paths, report=report)
+
+
+def say_how_to_confirm(empty_folders: Iterable[str]) -> None:
+    for folder in empty_folders:
+        say(f"If its pictures are gone, run: edgel index --confirm-empty {shlex.quote(folder)}")
 
 
 def _show_counts(counts: "Counts", as_json: bool) -> None:

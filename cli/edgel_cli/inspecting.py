@@ -5,20 +5,23 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from edgel.text import counted, printable
+from edgel_cli.indexing import say_how_to_confirm
 from edgel_cli.options import Json, Redis, Store, open_library
 from edgel_cli.output import say, show_table
 from edgel_cli.progress import job_progress
 
 if TYPE_CHECKING:
     from edgel.schema.job import Job
+    from edgel.schema.skipped import Skipped
     from edgel.schema.status import Folder, Status
 
 FAILURES_SHOWN = 50
+SKIPPED_SHOWN = 3
 JOBS_SHOWN = 3
 
 
 def status(as_json: Json = False, store: Store = None, redis: Redis = None) -> None:
-    """Show the library's folders, failed files, jobs and workers."""
+    """Show the library's folders, what was left out, jobs and workers."""
     found = open_library(store, redis).status(None if as_json else FAILURES_SHOWN)
     if as_json:
         print(found.to_json())
@@ -35,7 +38,10 @@ def _show(status: "Status") -> None:
     workers = status.workers if status.runner == "celery" else ()
     tables: dict[tuple[str, ...], list[tuple[object, ...]]] = {
         ("Folder", "Pictures", ""): [(f.path, f.images, _remarks(f)) for f in status.folders],
+        ("Failed", "Reason"): [(group.count, group.reason) for group in status.failed_groups],
         ("Failed file", "Reason"): [(failure.path, failure.reason) for failure in status.failed],
+        ("Incomplete file", "Reason"): [(file.path, file.reason) for file in status.incomplete],
+        ("Passed over", "What", "Such as"): [_skipped_row(each) for each in status.skipped],
         ("Job", "Kind", "State", "Done", "Folders"): [_job_row(job, status) for job in jobs],
         ("Worker", "Queues", "Processes"): [
             (w.name, ", ".join(w.queues), w.processes) for w in workers
@@ -48,8 +54,11 @@ def _show(status: "Status") -> None:
         say("The library is empty. Add pictures with `edgel index FOLDER`.")
     if status.failed_count > len(status.failed):
         say(f"{status.failed_count:,} files failed in all. --json lists every one.")
-    for folder in status.incomplete:
+    for folder in status.needs_rescan:
         say(f"{folder} may lack pictures since the store was damaged. Run `edgel index`.")
+    if status.incomplete_count > len(status.incomplete):
+        say(f"{status.incomplete_count:,} files are incomplete in all. --json lists every one.")
+    say_how_to_confirm(path for folder in status.folders for path in folder.empty)
     if status.without_model:
         say(f"{counted(status.without_model, 'picture')} without the model: run `edgel index`.")
     if status.runner == "celery" and not (workers or status.problem):
@@ -59,9 +68,18 @@ def _show(status: "Status") -> None:
 
 
 def _remarks(folder: "Folder") -> str:
-    offline = ["offline" if path == folder.path else f"{path} offline" for path in folder.offline]
+    states = {
+        path: "empty, so offline" if path in folder.empty else "offline" for path in folder.offline
+    }
+    offline = [
+        state if path == folder.path else f"{path} {state}" for path, state in states.items()
+    ]
     paused = ["cancelled until you index it"] if folder.paused else []
     return ", ".join(offline + paused + [f"without {pattern}" for pattern in folder.exclude])
+
+
+def _skipped_row(skipped: "Skipped") -> tuple[object, ...]:
+    return skipped.count, skipped.description, ", ".join(skipped.paths[:SKIPPED_SHOWN])
 
 
 def _job_row(job: "Job", status: "Status") -> tuple[object, ...]:

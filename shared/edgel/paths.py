@@ -27,6 +27,14 @@ def spelled_as_in(roots: Iterable[str], path: PathLike) -> str:
     return absolute(typed)
 
 
+def spellings_among(folders: Iterable[str], path: str) -> list[str]:
+    """Each Unicode form in which `path` holds some of `folders`, its own first; or else itself."""
+    depth, wanted = path.count("/") + 1, [composed(path)]
+    within = (folder for folder in folders if is_within(composed(folder), wanted))
+    spellings = {"/".join(folder.split("/")[:depth]) for folder in within}
+    return sorted(spellings, key=lambda spelling: (spelling != path, spelling)) or [path]
+
+
 def composed(text: str) -> str:
     """In Unicode's NFC, as keyboards type it. Macs long stored "é" as "e" and an accent (NFD)."""
     return unicodedata.normalize("NFC", text)

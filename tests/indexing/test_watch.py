@@ -1,7 +1,9 @@
+import shutil
 import threading
 import time
 from contextlib import contextmanager
 
+from tests.metadata import xmp
 from tests.pictures import encoded, scene, write_scenes
 from tests.processes import EDGEL, kill, start, until
 from tests.stores import catalogue, ids_of
@@ -77,3 +79,26 @@ def test_forgetting_one_folder_of_a_job_leaves_the_other_to_be_indexed(local, tm
         local.start_index(gone.parent, paths[0].parent, model=False)
         local.forget(gone.parent)
         until(lambda: catalogue(local) == ids_of(paths))
+
+
+def test_renamed_files_never_leave_and_count_as_moved(local, tmp_path):
+    paths, [other] = write_scenes(tmp_path / "a/trip", 3), write_scenes(tmp_path / "b", 1, 3)
+    local.index(tmp_path / "a", tmp_path / "b", model=False)
+    with watching(local) as jobs:
+        until(lambda: jobs)
+        paths[0].rename(paths[0].with_name("renamed.jpg"))
+        paths[1].rename(other.with_name("crossed.jpg"))
+        shutil.copy(paths[2], tmp_path / "a/from another disk.jpg")
+        paths[2].unlink()
+        until(lambda: sum(job.counts.moved + job.counts.removed for job in jobs) == 3)
+    assert [sum(getattr(j.counts, name) for j in jobs) for name in ("added", "removed")] == [0, 0]
+    assert catalogue(local) == ids_of(tmp_path.glob("[ab]/**/*.jpg"))
+
+
+def test_a_sidecar_that_appears_is_noticed(local, tmp_path):
+    [path] = write_scenes(tmp_path / "pictures", 1)
+    local.index(path.parent, model=False)
+    with watching(local) as jobs:
+        until(lambda: jobs)
+        path.with_suffix(".xmp").write_text(xmp('xmp:CreateDate="2015-03-02"'))
+        until(lambda: local.browse().files[0].date == "2015-03-02T00:00:00")

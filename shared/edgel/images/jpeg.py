@@ -35,8 +35,10 @@ def jpeg_source(data: bytes) -> Source:
             try:
                 least = {"min_width": -(-width // divisor), "min_height": -(-height // divisor)}
                 pixels = simplejpeg.decode_jpeg(needed, **(least if divisor > 1 else {}))
-            except ValueError:
-                pass  # It refuses any flaw; Pillow, like a viewer, decodes what is there.
+            except ValueError as error:
+                # It refuses any flaw; Pillow, like a viewer, decodes what is there. A cut file
+                # that was given an end marker shows only here.
+                source.truncated |= "premature end" in str(error).lower()
             else:
                 yield Band(0, height, Samples(pixels))
                 return
@@ -51,7 +53,8 @@ def jpeg_source(data: bytes) -> Source:
         return width * height * coefficients + 4 * width * height // divisor_for(scale) ** 2
 
     metadata, profile = pillow_metadata(header.info), header.info.get("icc_profile")
-    return Source(header.size, bands, decoder_bytes, metadata, profile, truncated=truncated)
+    source = Source(header.size, bands, decoder_bytes, metadata, profile, truncated=truncated)
+    return source
 
 
 def _segments(data: bytes) -> Iterator[tuple[bytes, slice]]:

@@ -1,17 +1,18 @@
 """One batch of files: each is read, described unless its content is known, and written as rows."""
 
-import datetime
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from edgel.descriptors.registry import ALL, MODEL_FREE
 from edgel.errors import EdgelError, ModelUnavailable, UnreadablePicture
 from edgel.indexing.attempt import Attempt
+from edgel.indexing.dates import OWN_DATE_KEY, file_date
 from edgel.indexing.describe import Describer, Unfinished
 from edgel.indexing.file_plan import Item
 from edgel.indexing.plan import without_model_note
+from edgel.indexing.problems import INCOMPLETE
 from edgel.indexing.read import Content, read, refusal
 from edgel.indexing.roots import require_readable
 from edgel.models import cache, dinov2
@@ -19,7 +20,6 @@ from edgel.schema.job import Job
 from edgel.store.catalogue import seconds
 from edgel.store.rows import (
     NO_ID,
-    NOT_TAKEN,
     FileRow,
     FileStatus,
     write_files,
@@ -31,6 +31,8 @@ from edgel.store.store import Store
 
 # How long a watched file that lacks its end is taken to be still arriving.
 ARRIVING_SECONDS = 30
+# Files are read until this much is in memory, and then looked up in the store together.
+HELD_BYTES = 24 << 20
 
 
 class IndexedBatch(NamedTuple):
@@ -50,23 +52,45 @@ def index_batch(store: Store, job: Job, items: Sequence[Item], attempt: Attempt)
         except ModelUnavailable as error:
             notes.append(without_model_note(error))
             items = [item._replace(root=item.root.replace(model=False)) for item in items]
-    contents = [_read(attempt, position, item) for position, item in enumerate(items)]
-    _require_roots(items, contents)
-    describer = Describer(store.snapshot(), (c.id for c in contents if isinstance(c, Content)))
-    rows = [
-        _describe(attempt, position, items[position], content, describer, job.watched)
-        if isinstance(content, Content)
-        else content
-        for position, content in enumerate(contents)
+    describer, rows = Describer(store.snapshot()), []
+    for contents in _read_in_groups(attempt, items):
+        # Files that cannot be read because their whole root cannot are not at fault.
+        unread = [at for at, content in contents.items() if not isinstance(content, Content)]
+        require_readable({items[at].root.path for at in unread})
+        describer.look_up(each.id for each in contents.values() if isinstance(each, Content))
+        rows += [
+            _describe(attempt, at, items[at], content, describer, job.watched)
+            if isinstance(content, Content)
+            else content
+            for at, content in contents.items()
+        ]
+        contents.clear()
+    written = [
+        row._replace(metadata_key=row.metadata_key or item.metadata_key)
+        for item, row in zip(items, rows, strict=True)
+        if row
     ]
     added = [
         *write_pictures(store.path, describer.pictures),
         *write_thumbnails(store.path, describer.thumbnails),
-        *write_files(store.path, [row for row in rows if row], job.id),
+        *write_files(store.path, written, job.id),
     ]
     counts = Counter(_condition(item, row) for item, row in zip(items, rows, strict=True) if row)
     counts["described"] = describer.decoded
     return IndexedBatch(added, counts, rows.count(None), describer.found, notes)
+
+
+def _read_in_groups(
+    attempt: Attempt, items: Sequence[Item]
+) -> Iterator[dict[int, Content | FileRow | None]]:
+    """What reading gave, by position in the batch."""
+    group, size = {}, 0
+    for position, item in enumerate(items):
+        content = group[position] = _read(attempt, position, item)
+        size += len(content.data) if isinstance(content, Content) else 0
+        if size >= HELD_BYTES or position == len(items) - 1:
+            yield group
+            group, size = {}, 0
 
 
 def _read(attempt: Attempt, position: int, item: Item) -> Content | FileRow | None:
@@ -76,14 +100,6 @@ def _read(attempt: Attempt, position: int, item: Item) -> Content | FileRow | No
         return FileRow(item.path, FileStatus.UNREAD, reason=crash.reason)
     with attempt.at("read", position):
         return read(item.path)
-
-
-def _require_roots(items: Sequence[Item], contents: Sequence[object]) -> None:
-    """Files that cannot be read because their whole root cannot are not at fault."""
-    pairs = zip(items, contents, strict=True)
-    require_readable(
-        {item.root.path for item, content in pairs if not isinstance(content, Content)}
-    )
 
 
 def _describe(
@@ -110,10 +126,10 @@ def _describe(
         raise  # The fault of this worker or of the store, and not of the file.
     except Exception as error:
         return refusal(item.path, content.stamp, error)
-    changed = seconds(datetime.datetime.fromtimestamp(content.stamp.mtime // 10**9))
-    date = changed if picture.taken == NOT_TAKEN else picture.taken
-    size = picture.width, picture.height
-    return FileRow(item.path, FileStatus.INDEXED, content.stamp, content.id, *size, date)
+    date = seconds(file_date(item.path, picture.taken, item.sidecars, content.stamp.mtime))
+    size, reason = (picture.width, picture.height), INCOMPLETE if picture.truncated else ""
+    row = FileRow(item.path, FileStatus.INDEXED, content.stamp, content.id, *size, date, reason)
+    return row._replace(metadata_key=OWN_DATE_KEY) if picture.taken else row
 
 
 def _condition(item: Item, row: FileRow) -> str:

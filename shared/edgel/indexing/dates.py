@@ -9,6 +9,12 @@ from contextlib import suppress
 from edgel.images.xmp import text_of, xmp_date
 from edgel.indexing.name_dates import date_in_name
 
+# A file's row has a metadata key: this number plus the fingerprint of its sidecars. Raise it when
+# files get other dates, or when failed ones can be read; each file is then read once more, and none
+# is described again. Rows of format 1 have the key 0.
+READER_VERSION = 1
+# The key of a file that holds its own date, and whose sidecars therefore never matter.
+OWN_DATE_KEY = -READER_VERSION
 # An XMP file with a long history of edits has a few megabytes. A larger file is something else.
 MAX_SIDECAR_BYTES = 32_000_000
 

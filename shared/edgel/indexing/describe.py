@@ -1,12 +1,19 @@
 """Describing the contents that the store does not know yet."""
 
+import datetime
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
 
 from edgel.descriptors.base import Descriptor
-from edgel.images.load import load
+from edgel.errors import UnreadablePicture
+from edgel.images.load import load, read_header
 from edgel.images.thumbnail import thumbnail
-from edgel.store.catalogue import seconds
-from edgel.store.keys import id_keys
+from edgel.indexing.problems import incomplete_files
+from edgel.store.catalogue import EPOCH, seconds
+from edgel.store.keys import hex_ids, id_keys
 from edgel.store.rows import NOT_TAKEN, PictureRow
 from edgel.store.snapshot import Snapshot
 from edgel.store.table import ABSENT
@@ -16,30 +23,48 @@ class Unfinished(Exception):
     """A picture that lacks its end, and may yet get it."""
 
 
+class Described(NamedTuple):
+    """What the catalogue records of a file's content."""
+
+    width: int
+    height: int
+    taken: datetime.datetime | None
+    truncated: bool
+
+
 class Describer:
     """Computes only what the store lacks of some contents, and collects it for one commit."""
 
-    def __init__(self, snapshot: Snapshot, ids: Iterable[str]) -> None:
-        ids = list(set(ids))
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
         self.pictures: dict[str, PictureRow] = {}
         self.thumbnails: dict[str, bytes] = {}
         self.decoded = 0
-        thumbnail_rows = snapshot.thumbnails.find(id_keys(ids))
-        self._with_thumbnail = {
-            i for i, row in zip(ids, thumbnail_rows, strict=True) if row != ABSENT
-        }
-        self._known = _stored_rows(snapshot, ids)
-        self.found = self._with_thumbnail & self._known.keys()
+        self.found: set[str] = set()
         """The contents that the store had already."""
+        self._known: dict[str, PictureRow] = {}
+        self._with_thumbnail: set[str] = set()
+        incomplete = np.flatnonzero(incomplete_files(snapshot))
+        self._truncated = set(hex_ids(snapshot.catalogue.take("id", incomplete)))
+
+    def look_up(self, ids: Iterable[str]) -> None:
+        """Find what the store has of the contents that are to be described next."""
+        new = list(set(ids) - self._known.keys())
+        rows = self._snapshot.thumbnails.find(id_keys(new))
+        with_thumbnail = {each for each, row in zip(new, rows, strict=True) if row != ABSENT}
+        stored = _stored_rows(self._snapshot, new)
+        self._with_thumbnail |= with_thumbnail
+        self._known |= stored
+        self.found |= with_thumbnail & stored.keys()
 
     def describe(
         self, picture_id: str, data: bytes, descriptors: Sequence[Descriptor], whole_only: bool
-    ) -> PictureRow:
+    ) -> Described:
         known = self._known.get(picture_id)
         vectors = dict(known.vectors) if known else {}
         missing = [descriptor for descriptor in descriptors if descriptor.key not in vectors]
         if known and not missing and picture_id in self._with_thumbnail:
-            return known
+            return self._from_header(picture_id, data, known)
         picture = load(data)
         if whole_only and picture.truncated:
             raise Unfinished
@@ -54,7 +79,21 @@ class Describer:
         row = self._known[picture_id] = PictureRow(picture.width, picture.height, taken, vectors)
         if missing:
             self.pictures[picture_id] = row
-        return row
+        if picture.truncated:
+            self._truncated.add(picture_id)
+        return Described(picture.width, picture.height, picture.taken, picture.truncated)
+
+    def _from_header(self, picture_id: str, data: bytes, known: PictureRow) -> Described:
+        """The stored date may be from a release that read fewer kinds of date."""
+        truncated = picture_id in self._truncated
+        if known.taken == NOT_TAKEN:
+            taken = None
+        else:
+            taken = EPOCH + datetime.timedelta(seconds=known.taken)
+        with suppress(UnreadablePicture):  # This machine may lack the decoder.
+            header = read_header(data)
+            taken, truncated = header.taken, truncated or header.truncated
+        return Described(known.width, known.height, taken, truncated)
 
 
 def _name(descriptor_key: str) -> str:

@@ -53,6 +53,7 @@ def outer_roots(state: State, folder: str) -> tuple[Root, ...]:
             forgotten=(*root.forgotten, folder),
             mounts=tuple(path for path in root.mounts if not is_within(path, [folder])),
             offline=tuple(path for path in root.offline if not is_within(path, [folder])),
+            empty=tuple(path for path in root.empty if not is_within(path, [folder])),
         )
         for root in state.roots.values()
         if is_within(folder, [root.path]) and root.path != folder

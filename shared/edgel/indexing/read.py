@@ -10,6 +10,7 @@ from typing import NamedTuple
 from edgel.errors import MissingDecoder, UnreadablePicture
 from edgel.images.formats import refuse_unread
 from edgel.images.load import check_size
+from edgel.indexing.placeholders import is_dataless
 from edgel.store.rows import FileRow, FileStatus, Stamp
 from edgel.store.unchanged import stamp_of
 
@@ -56,6 +57,8 @@ def _read_patiently(path: bytes) -> Content | FileRow | None:
 def _read_once(path: bytes) -> Content | FileRow | None:
     before = os.stat(path)
     stamp = Stamp(*stamp_of(before))
+    if is_dataless(before):
+        return None
     try:
         if not stat.S_ISREG(before.st_mode):
             raise UnreadablePicture("a pipe or a device, not a file")

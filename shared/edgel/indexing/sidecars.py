@@ -5,20 +5,18 @@ Names are compared without regard to case or Unicode form.
 
 import os
 import re
+from functools import cached_property
 from stat import S_ISREG
 
 from edgel.indexing.placeholders import is_dataless
 from edgel.paths import folded
 
-Entry = os.DirEntry[bytes]
-
-NO_SIDECARS = 0, b""
 _MASK = 2**62 - 1
 
 # Takeout adds ".supplemental-metadata" since 2024, cuts the result to 46 characters, and then adds
 # the number that tells files of one name apart, and ".json".
 _TAKEOUT_CHARACTERS = 46
-_SUPPLEMENT = ".supplemental-metadata"
+_SUPPLEMENT = "supplemental-metadata"
 _NUMBER = re.compile(r"\(\d+\)$")
 # An edit made in Google Photos shares the original's file. The word is in the account's language.
 _EDITED = re.compile(
@@ -28,60 +26,63 @@ _EDITED = re.compile(
 
 
 class Sidecars:
-    def __init__(self) -> None:
-        self._xmp: dict[str, Entry] = {}
-        self._takeout: dict[str, Entry] = {}
+    """Those of one folder. Nothing is done with them until a picture without a date needs them."""
 
-    def __bool__(self) -> bool:
-        return bool(self._xmp or self._takeout)
+    def __init__(self, folder: bytes, xmp_names: list[bytes], json_names: list[bytes]) -> None:
+        self._folder = os.path.join(folder, b"")
+        self._xmp_names, self._json_names = xmp_names, json_names
 
-    def add_xmp(self, entry: Entry) -> None:
-        self._xmp[_key(entry).removesuffix(".xmp")] = entry
+    def of(self, picture: bytes) -> tuple[int, bytes]:
+        """A fingerprint of the sidecars of the picture at this path, and their names.
 
-    def add_json(self, entry: Entry) -> None:
-        name, number = _key(entry).removesuffix(".json"), ""
-        if name.endswith(")"):
-            name, number = _without_number(name)
-        base, dot, last = name.rpartition(".")
-        self._takeout[(base if dot and _SUPPLEMENT.startswith(f".{last}") else name) + number] = (
-            entry
-        )
-
-    def of(self, picture: Entry) -> tuple[int, bytes]:
-        """A fingerprint of the picture's sidecars, and their names in the order that counts.
-
-        The fingerprint changes whenever one of them appears, changes or goes. A slash follows
-        each name.
+        The fingerprint changes whenever one of them appears, changes or goes. The names are in
+        the order in which their dates count, and a slash follows each.
         """
-        name, fingerprint, names = _key(picture), 0, b""
-        takeout = self._takeout and (self._takeout.get(name) or self._renamed_takeout(name))
-        for entry in self._xmp.get(name), self._xmp.get(name.rpartition(".")[0]), takeout:
-            if not entry:
-                continue
+        name, fingerprint, names = _key(picture[len(self._folder) :]), 0, b""
+        found = [self._xmp.get(name), self._xmp.get(name.rpartition(".")[0])] if self._xmp else []
+        if self._takeout:
+            found.append(self._takeout.get(name) or self._renamed_takeout(name))
+        for sidecar in filter(None, found):
             try:
-                stat = entry.stat()
+                stat = os.stat(self._folder + sidecar)
             except OSError:
                 continue
             if S_ISREG(stat.st_mode) and not is_dataless(stat):
                 stamp = stat.st_size + 31 * stat.st_mtime_ns + 1009 * stat.st_ctime_ns
-                fingerprint, names = (3 * fingerprint + stamp) & _MASK, names + entry.name + b"/"
+                fingerprint, names = (3 * fingerprint + stamp) & _MASK, names + sidecar + b"/"
         return fingerprint, names
 
-    def _renamed_takeout(self, name: str) -> Entry | None:
+    @cached_property
+    def _xmp(self) -> dict[str, bytes]:
+        return {_key(name).removesuffix(".xmp"): name for name in self._xmp_names}
+
+    @cached_property
+    def _takeout(self) -> dict[str, bytes]:
+        return {_takeout_key(name): name for name in self._json_names}
+
+    def _renamed_takeout(self, name: str) -> bytes | None:
         stem, dot, suffix = name.rpartition(".")
         unnumbered, number = _without_number(stem)
         for base, ending in ((stem, ""), (unnumbered, number)):
             original = _EDITED.sub("", base)
             for key in (base + dot + suffix, original + dot + suffix, original):
                 cut = key[:_TAKEOUT_CHARACTERS].removesuffix(".")
-                if entry := self._takeout.get(key + ending) or self._takeout.get(cut + ending):
-                    return entry
+                if found := self._takeout.get(key + ending) or self._takeout.get(cut + ending):
+                    return found
         return None
 
 
-def _key(entry: Entry) -> str:
-    name = entry.name.decode(errors="surrogateescape")
-    return name.lower() if name.isascii() else folded(name)
+def _key(name: bytes) -> str:
+    return name.decode().lower() if name.isascii() else folded(os.fsdecode(name))
+
+
+def _takeout_key(file_name: bytes) -> str:
+    """The picture's name, as far as it is left, and then the number."""
+    name, number = _key(file_name).removesuffix(".json"), ""
+    if name.endswith(")"):
+        name, number = _without_number(name)
+    base, dot, last = name.rpartition(".")
+    return (base if dot and _SUPPLEMENT.startswith(last) else name) + number
 
 
 def _without_number(name: str) -> tuple[str, str]:

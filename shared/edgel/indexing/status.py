@@ -1,14 +1,15 @@
 """What the library holds, and what is being done to it."""
 
-import os
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from edgel.indexing.problems import Problems
 from edgel.indexing.uploads import uploads_root
 from edgel.paths import is_within
-from edgel.schema.status import Failure, Folder, RunnerStatus, Status
+from edgel.schema.skipped import merged
+from edgel.schema.status import Folder, RunnerStatus, Status
 from edgel.store.browsing import FolderIndex
 from edgel.store.snapshot import Snapshot
 from edgel.store.store import Store
@@ -23,15 +24,15 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
 
     state, snapshot = store.state_and_snapshot()
     catalogue, index = snapshot.catalogue, FolderIndex.of(snapshot)
-    failed = np.flatnonzero(catalogue.listed & ~catalogue.indexed)
-    reasons = map(os.fsdecode, catalogue.take_bytes("reason", failed[:most_failed]))
-    failures = sorted(zip(catalogue.paths(failed[:most_failed]), reasons, strict=True))
+    problems = Problems.of(snapshot)
+    skipped = merged(each for root in state.roots.values() for each in root.skipped)
     folders = [
         Folder(
             path=path,
             images=sum(index.under(path).values()),
             exclude=root.exclude + root.forgotten,
             offline=root.offline,
+            empty=root.empty,
             leaving=_leaving(path, state.roots, index),
             words=root.model and root.words,
             paused=root.paused,
@@ -45,10 +46,15 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
         without_model=_files_lacking(snapshot, EMBEDDING),
         without_words=_files_lacking(snapshot, *SECOND_PASS),
         edition=state.version,
-        failed_count=len(failed),
-        failed=[Failure(path=path, reason=reason) for path, reason in failures],
+        failed_count=len(problems.failed),
+        failed_groups=problems.groups,
+        failed=problems.some_failed(most_failed),
+        incomplete_count=len(problems.incomplete),
+        incomplete=problems.incomplete[:most_failed],
+        videos=sum(each.count for each in skipped if each.reason == "video"),
+        skipped=skipped,
         folders=folders,
-        incomplete=snapshot.incomplete,
+        needs_rescan=snapshot.incomplete,
         jobs=[state.jobs[number] for number in sorted(state.jobs, reverse=True)],
         **dict(runner),
     )

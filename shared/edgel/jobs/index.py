@@ -22,13 +22,15 @@ def plan(work: Work) -> Plan:
 
     def commit(job: Job, state: State) -> Commit:
         planned = job.replace(
-            roots=tuple(found.roots),
+            roots=tuple(root.for_job() for root in found.roots),
             working_in=tuple(roots[place].path for place in sorted({*found.plan.roots.tolist()})),
             counts=found.untouched,
             postponed=found.postponed,
         )
         updated = tuple(
-            state.roots.get(asked.path, asked).replace(mounts=root.mounts, offline=root.offline)
+            state.roots.get(asked.path, asked).replace(
+                mounts=root.mounts, offline=root.offline, empty=root.empty, skipped=root.skipped
+            )
             for asked, root in zip(roots, found.roots, strict=True)
         )
         return Commit(jobs=(planned,), roots=updated)

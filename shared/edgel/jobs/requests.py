@@ -26,9 +26,13 @@ def request_index(
     *,
     retry_failed: bool = False,
     adds_roots: bool = False,
+    emptied: Sequence[str] = (),
     unattended: Collection[int] = (),
 ) -> Job:
-    """Index some roots and the known ones inside them. `unattended` jobs are not waited for."""
+    """Index some roots and the known ones inside them. `unattended` jobs are not waited for.
+
+    The `emptied` folders are not taken to be offline if they are empty.
+    """
 
     def decide(state: State) -> Commit:
         given = [root.replace(paused=None) for root in roots_in(state)]
@@ -38,11 +42,12 @@ def request_index(
             for path, root in state.roots.items()
             if path not in paths and is_within(path, paths)
         ]
+        asked = {"adds": paths if adds_roots else [], "emptied": list(emptied)}
         request = _index_job(given, inner).replace(
-            retry_failed=retry_failed, request={"adds": paths} if adds_roots else {}
+            retry_failed=retry_failed, request={name: each for name, each in asked.items() if each}
         )
         job = admitted(request, state, _before(request, state, unattended))
-        return Commit(jobs=(job,), roots=request.roots)
+        return Commit(jobs=(job,), roots=tuple({r.path: r for r in (*given, *inner)}.values()))
 
     return begin(store, decide)
 
@@ -61,7 +66,7 @@ def request_watched(store: Store, paths: Collection[str], restless: Collection[s
 
 
 def second_pass_after(job: Job, state: State) -> Job:
-    roots = tuple(state.roots[path] for path in job.paths if path in state.roots)
+    roots = tuple(state.roots[path].for_job() for path in job.paths if path in state.roots)
     request = Job(kind="describe", roots=roots)
     return admitted(request, state, _sharing_a_root(request, state))
 
@@ -134,7 +139,9 @@ def _edition(state: State) -> str:
 
 def _index_job(given: Sequence[Root], inner: Sequence[Root]) -> Job:
     seen = tuple(root.path for root in given if holds_anything(root.path))
-    return Job(roots=tuple({root.path: root for root in (*given, *inner)}.values()), seen=seen)
+    return Job(
+        roots=tuple({root.path: root.for_job() for root in (*given, *inner)}.values()), seen=seen
+    )
 
 
 def _before(request: Job, state: State, unattended: Collection[int]) -> list[Job]:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from edgel.indexing.uploads import is_upload, uploads_root
+from edgel.machine import raise_open_file_limit
 from edgel.operations.query_input import listed
-from edgel.paths import PathLike, spelled_as_in
+from edgel.paths import PathLike, spelled_as_in, spellings_among
 from edgel.runners.local import LocalRunner
 from edgel.runners.protocol import Runner
 from edgel.settings import settings
+from edgel.store.browsing import FolderIndex
 from edgel.store.filtering import require_in_library
 from edgel.store.state import State
 from edgel.store.store import Store
@@ -17,6 +19,7 @@ from edgel.store.store import Store
 
 class LibraryBase:
     def __init__(self, store: PathLike | None = None, runner: Runner | None = None) -> None:
+        raise_open_file_limit()
         self.store = Store(store or settings().store)
         self.runner = runner or LocalRunner()
         self._local_runner = self.runner if isinstance(self.runner, LocalRunner) else LocalRunner()
@@ -32,6 +35,9 @@ class LibraryBase:
             return []
         state, snapshot = self.store.state_and_snapshot()
         paths = [self._filter_folder(state, folder) for folder in typed]
+        if not all(path.isascii() for path in paths):
+            known = FolderIndex.of(snapshot).counts
+            paths = [each for path in paths for each in spellings_among(known, path)]
         for path in paths:
             require_in_library(path, state, snapshot.catalogue)
         return paths

@@ -1,9 +1,11 @@
 """The part of the Python API that reports on the library, and repairs it."""
 
 from edgel.errors import Unavailable
+from edgel.indexing.problems import Problems
 from edgel.indexing.status import status_of
 from edgel.operations.indexing import Indexing
 from edgel.runners.waiting import Progress
+from edgel.schema.problems import Failures
 from edgel.schema.status import RunnerStatus, Status
 from edgel.store.repair import repair_store
 from edgel.store.verify import VerifyReport, verify_store
@@ -16,6 +18,18 @@ class Health(Indexing):
         except Unavailable as error:
             nobody = RunnerStatus(runner="celery", workers=())
             return status_of(self.store, nobody, most_failed).replace(problem=str(error))
+
+    def failed_files(
+        self, reason: str | None = None, offset: int = 0, limit: int = 200
+    ) -> Failures:
+        """The files that gave no picture: all, or those of one of the status's `failed_groups`."""
+        problems = Problems.of(self.store.snapshot())
+        files = problems.failed if reason is None else problems.failed_for(reason)
+        return Failures.part_of(files, offset, limit)
+
+    def incomplete_files(self, offset: int = 0, limit: int = 200) -> Failures:
+        """The files that are cut off, and were indexed by the part that is there."""
+        return Failures.part_of(Problems.of(self.store.snapshot()).incomplete, offset, limit)
 
     def verify(self, repair: bool = False, progress: Progress | None = None) -> VerifyReport:
         """Check checksums and references. A repair recomputes what was damaged, from the files."""

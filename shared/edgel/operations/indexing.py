@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 
 from edgel.errors import BadInput, EdgelError, NotFound
 from edgel.indexing.roots import root_for
+from edgel.indexing.walk import is_empty
 from edgel.jobs.requests import Roots, request_index
 from edgel.operations.jobs import Jobs
-from edgel.paths import PathLike, absolute
+from edgel.paths import PathLike, absolute, spelled_as_in
 from edgel.runners.waiting import Progress
 from edgel.schema.job import Counts, Job
 from edgel.schema.root import Root
@@ -91,6 +92,24 @@ class Indexing(Jobs):
 
         return self._start_index(roots, retry_failed, adds_roots=False)
 
+    def confirm_empty(self, folder: PathLike) -> Job:
+        """Begin to remove the pictures of an empty folder, which is otherwise taken to be offline.
+
+        It is one of the library's folders, or a mount or link in one, and stays in the library.
+        """
+        path = spelled_as_in(self.roots(), folder)
+
+        def roots(state: State) -> list[Root]:
+            owners = [root for root in state.roots.values() if path in (root.path, *root.mounts)]
+            if not owners:
+                raise NotFound(f"{path} is not one of the library's folders.")
+            return owners
+
+        roots(self.store.state())
+        if not is_empty(path):
+            raise BadInput(f"{path} is not an empty folder: it holds files, or cannot be read.")
+        return self._start_index(roots, retry_failed=False, adds_roots=False, emptied=[path])
+
     def roots(self) -> dict[str, Root]:
         """The library's folders by path, with the options that their rescans repeat."""
         return dict(self.store.state().roots)
@@ -110,7 +129,9 @@ class Indexing(Jobs):
         paths = [absolute(folder) for folder in folders]
         keep_current(self.store, self.runner, paths, stop or threading.Event(), report)
 
-    def _start_index(self, roots: Roots, retry_failed: bool, adds_roots: bool) -> Job:
+    def _start_index(
+        self, roots: Roots, retry_failed: bool, adds_roots: bool, emptied: Sequence[str] = ()
+    ) -> Job:
         roots(self.store.state())  # A bad request is refused before a store is made for it.
 
         def request() -> Job:
@@ -119,6 +140,7 @@ class Indexing(Jobs):
                 roots,
                 retry_failed=retry_failed,
                 adds_roots=adds_roots,
+                emptied=emptied,
                 unattended=self.runner.status(self.store).interrupted,
             )
 

@@ -4,8 +4,8 @@ import heapq
 import os
 import time
 
-from edgel.indexing.plan import SETTLE_SECONDS
-from edgel.indexing.walk import Listing
+from edgel.indexing.changes import SETTLE_SECONDS
+from edgel.indexing.listing import Listing
 
 LONGEST_WAIT_TO_RETRY_SECONDS = 600
 LONGEST_WAIT_TO_REVIEW_SECONDS = 24 * 3600
@@ -37,7 +37,11 @@ class FolderChanges:
             self._retry_at = min(self._retry_at, now + wait)
         files = zip(listing.paths, listing.stamps, strict=True)
         steady = [stamp for path, stamp in files if path not in self._restless]
-        fingerprint = hash((*listing.paths, *steady, *sorted(listing.unreadable)))
+        skipped = sorted((reason, len(paths)) for reason, paths in listing.skipped.items())
+        pairs = zip(listing.paths, listing.sidecars, strict=True)
+        beside = [sidecars.of(path)[0] for path, sidecars in pairs if sidecars]
+        others = *beside, *sorted(listing.unreadable), *skipped
+        fingerprint = hash((*listing.paths, *steady, *others))
         if fingerprint != self._fingerprint:
             self._retry_wait, self._review_wait = SETTLE_SECONDS, LONGEST_WAIT_TO_RETRY_SECONDS
         elif now < self._retry_at:

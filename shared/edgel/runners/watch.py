@@ -6,7 +6,7 @@ It polls, because file system events do not cross NFS, SMB or a container's moun
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
 from edgel.errors import EdgelError
 from edgel.indexing.walk import walk
@@ -40,11 +40,7 @@ def keep_current(
             for job in state.active_jobs:
                 runner.start(store, job.id)
             started = time.monotonic()
-            changed = [
-                path
-                for path in _idle_roots(state, paths)
-                if folders[path].needs_rescan(walk(state.roots[path], state.roots))
-            ]
+            changed = _changed_roots(state, _idle_roots(state, paths), folders)
             walking = time.monotonic() - started
             if changed:
                 restless = [file for path in changed for file in folders[path].restless]
@@ -63,6 +59,18 @@ def _idle_roots(state: State, paths: Collection[str]) -> list[str]:
     busy = {path for job in state.active_jobs if job.kind == "index" for path in job.paths}
     roots = [state.roots[path] for path in paths or state.roots if path in state.roots]
     return [root.path for root in roots if root.path not in busy and root.paused != "index"]
+
+
+def _changed_roots(
+    state: State, paths: list[str], folders: Mapping[str, FolderChanges]
+) -> list[str]:
+    def has_changed(path: str) -> bool:
+        return folders[path].needs_rescan(walk(state.roots[path], state.roots))
+
+    changed = list(filter(has_changed, paths))
+    # Files may have moved into a root since it was walked. One job must see both ends of a move.
+    earlier = paths[: paths.index(changed[-1])] if changed else []
+    return changed + [path for path in earlier if path not in changed and has_changed(path)]
 
 
 def _rescan(

@@ -1,6 +1,7 @@
 """A folder that the user has added to the library."""
 
 from edgel.schema.record import Record
+from edgel.schema.skipped import Skipped
 
 
 class Root(Record):
@@ -21,3 +22,11 @@ class Root(Record):
     """Mount points and linked folders inside it. Their pictures outlive their absence."""
     offline: tuple[str, ...] = ()
     """The root itself, or folders inside it, that the last scan could not see."""
+    empty: tuple[str, ...] = ()
+    """Those of `offline` that are there and hold nothing, as an unmounted drive's folder does."""
+    skipped: tuple[Skipped, ...] = ()
+    """What the last scan passed over."""
+
+    def for_job(self) -> "Root":
+        """Without the long lists, since a job is written again with each of its batches."""
+        return self.replace(skipped=())

@@ -43,3 +43,13 @@ class Skipped(Record):
     def of(cls, reason: SkipReason, count: int, paths: Iterable[str]) -> "Skipped":
         first = tuple(sorted(paths)[:MAX_PATHS])
         return cls(reason=reason, description=DESCRIPTIONS[reason], count=count, paths=first)
+
+
+def merged(parts: Iterable[Skipped]) -> list[Skipped]:
+    """One for each reason, in the order of `DESCRIPTIONS`."""
+    parts = list(parts)
+    return [
+        Skipped.of(reason, sum(p.count for p in own), (path for p in own for path in p.paths))
+        for reason in DESCRIPTIONS
+        if (own := [part for part in parts if part.reason == reason])
+    ]

@@ -3,7 +3,9 @@
 from typing import Literal
 
 from edgel.schema.job import Job
+from edgel.schema.problems import Failure, FailureGroup
 from edgel.schema.record import Record
+from edgel.schema.skipped import Skipped
 
 Queue = Literal["index", "query"]
 QUEUES: tuple[Queue, ...] = ("index", "query")
@@ -26,11 +28,6 @@ class RunnerStatus(Record):
     """Unfinished jobs that nobody is working on."""
 
 
-class Failure(Record):
-    path: str
-    reason: str
-
-
 class Folder(Record):
     path: str
     images: int
@@ -38,7 +35,8 @@ class Folder(Record):
     """The patterns, and the forgotten folders inside it."""
     offline: tuple[str, ...]
     """The folder itself, or folders inside it, that the last scan could not see."""
-
+    empty: tuple[str, ...]
+    """Those of `offline` that are there and empty. Confirming that removes their pictures."""
     leaving: int
     """How many pictures forgetting it takes out: those of folders added inside it stay."""
     words: bool
@@ -59,7 +57,17 @@ class Status(Record):
     edition: str
     """Changes whenever the answer to a search may."""
     failed_count: int
+    failed_groups: list[FailureGroup]
+    """Every reason, the most common first."""
     failed: list[Failure]
+    """All, or as many as were asked for, taken from every group."""
+    incomplete_count: int
+    incomplete: list[Failure]
+    """The files that are cut off, and were indexed by the part that is there."""
+    videos: int
+    """How many videos the last scans passed over."""
+    skipped: list[Skipped]
+    """All that they passed over, by reason."""
     folders: list[Folder]
     jobs: list[Job]
     """The unfinished jobs and the last few of each kind, newest first."""
@@ -69,7 +77,7 @@ class Status(Record):
     workers: tuple[Worker, ...]
     waiting: dict[Queue, int]
     """How many tasks wait in each queue."""
-    incomplete: tuple[str, ...] = ()
+    needs_rescan: tuple[str, ...] = ()
     """Folders that may lack pictures since the store was damaged, until they are rescanned."""
     problem: str | None = None
     """Why the workers cannot be reached, if they cannot."""

@@ -5,9 +5,11 @@ from pydantic import Field
 from edgel.errors import NotFound
 from edgel.paths import spelled_as_in
 from edgel.schema.job import Job
+from edgel.schema.problems import Failures
 from edgel.schema.record import Record
 from edgel.schema.status import Status
 from edgel_web.api.jobs import Accepted, Task, accepted, accepted_task
+from edgel_web.api.paging import Paging
 from edgel_web.folders import DiskFolder
 from edgel_web.routes import api_routes
 from edgel_web.site import site
@@ -17,7 +19,12 @@ routes = api_routes("Library")
 
 class StatusDetail(Record):
     most_failed: int = Field(100, ge=0, le=100_000)
-    """How many of the failed files to list."""
+    """How many of the failed files to list, and of the incomplete ones."""
+
+
+class FailedFiles(Paging):
+    reason: str | None = None
+    """That of one of the status's `failed_groups`. By default, every file."""
 
 
 class DiskPlace(Record):
@@ -54,6 +61,22 @@ def status(asked: StatusDetail) -> Status:
     return site().library.status(asked.most_failed)
 
 
+@routes.get("/files/failed")
+@routes.input(FailedFiles, location="query", arg_name="asked")
+@routes.output(Failures)
+def failed_files(asked: FailedFiles) -> Failures:
+    """List the files that gave no picture, each with the reason."""
+    return site().library.failed_files(asked.reason, asked.offset, asked.limit)
+
+
+@routes.get("/files/incomplete")
+@routes.input(Paging, location="query", arg_name="asked")
+@routes.output(Failures)
+def incomplete_files(asked: Paging) -> Failures:
+    """List the files that are cut off, and were indexed by the part that is there."""
+    return site().library.incomplete_files(asked.offset, asked.limit)
+
+
 @routes.get("/disk")
 @routes.input(DiskPlace, location="query", arg_name="asked")
 @routes.output(DiskFolder)
@@ -81,6 +104,14 @@ def rescan(asked: Rescan) -> Accepted:
             *paths, model=asked.model, words=asked.words, retry_failed=asked.retry_failed
         )
     )
+
+
+@routes.post("/folders/confirm-empty")
+@routes.input(FolderPath, arg_name="folder")
+@routes.output(Job, status_code=202)
+def confirm_empty(folder: FolderPath) -> Accepted:
+    """Remove the pictures of an empty folder, which is otherwise taken to be offline."""
+    return accepted(site().library.confirm_empty(folder.path))
 
 
 @routes.post("/folders/forget")

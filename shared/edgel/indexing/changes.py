@@ -1,0 +1,125 @@
+"""The files on disk, each beside what the catalogue says of its path."""
+
+import os
+import time
+from collections.abc import Sequence
+from itertools import chain, compress
+
+import numpy as np
+
+from edgel.descriptors.base import Descriptor
+from edgel.descriptors.registry import ALL, MODEL_FREE
+from edgel.indexing.dates import OWN_DATE_KEY, READER_VERSION
+from edgel.indexing.file_plan import FilePlan, batch_bounds
+from edgel.indexing.listing import Listing
+from edgel.schema.job import Counts, Job
+from edgel.schema.root import Root
+from edgel.store.columns import Array, Mask
+from edgel.store.keys import ID_BYTES, path_keys
+from edgel.store.rows import FileStatus, Stamp
+from edgel.store.snapshot import Snapshot
+from edgel.store.table import ABSENT
+from edgel.store.unchanged import same_stamps
+
+# A watcher takes a file that changed so lately to be still being written.
+SETTLE_SECONDS = 2
+
+
+class Changes:
+    def __init__(
+        self, snapshot: Snapshot, job: Job, roots: Sequence[Root], listings: Sequence[Listing]
+    ) -> None:
+        self._snapshot, self._roots = snapshot, roots
+        self._paths = list(chain.from_iterable(each.paths for each in listings))
+        numbers = chain.from_iterable(chain.from_iterable(each.stamps for each in listings))
+        stamps = np.fromiter(numbers, np.int64).reshape(-1, len(Stamp._fields))
+        self._sizes, _, ctimes, _ = stamps.T
+        self._root_numbers = np.repeat(range(len(roots)), [len(each.paths) for each in listings])
+        self.wants_model = np.array([root.model for root in roots], bool)[self._root_numbers]
+
+        catalogue = snapshot.catalogue
+        self._rows = catalogue.find(path_keys(self._paths))
+        status = self._recorded("status", FileStatus.REMOVED.value)
+        same_file = same_stamps(catalogue, self._rows, stamps)
+        recorded_keys = self._recorded("metadata_key")
+        has_own_date = same_file & (recorded_keys == OWN_DATE_KEY)
+        self._metadata_keys, self._sidecar_names = self._sidecars(listings, ~has_own_date)
+        same = has_own_date | (same_file & (recorded_keys == self._metadata_keys))
+        self._indexed = status == FileStatus.INDEXED.value
+        self._same = same & self._indexed
+        self._still_broken = same & (status == FileStatus.BROKEN.value) & (not job.retry_failed)
+        self.gone = self._missing(listings)
+        """The catalogue's rows of the files that are no longer there."""
+
+        young = abs(time.time_ns() - ctimes) < SETTLE_SECONDS * 1e9
+        self.unsettled = young & ~same_file & job.watched
+        if self.unsettled.any():
+            # A rename makes a file young too. If it waited, it would be out of the library so long.
+            gone_sizes = catalogue.take("size", np.flatnonzero(self.gone & catalogue.indexed))
+            self.unsettled &= ~np.isin(self._sizes, gone_sizes)
+        if restless := set(map(os.fsencode, job.request.get("restless", ()))):
+            self.unsettled &= np.array([path not in restless for path in self._paths], bool)
+
+    def _sidecars(
+        self, listings: Sequence[Listing], wanted: Mask
+    ) -> tuple[Array, dict[int, bytes]]:
+        """The metadata keys and the sidecars' names. Only the wanted files' are looked at."""
+        keys, names = np.full(len(wanted), READER_VERSION, np.int64), {}
+        by_file = chain.from_iterable(each.sidecars for each in listings)
+        fingerprints = []
+        for position, sidecars in compress(enumerate(by_file), wanted.tolist()):
+            if sidecars:
+                fingerprint, names[position] = sidecars.of(self._paths[position])
+                fingerprints.append(fingerprint)
+        keys[list(names)] += np.array(fingerprints, np.int64)
+        return keys, names
+
+    def _missing(self, listings: Sequence[Listing]) -> Mask:
+        catalogue = self._snapshot.catalogue
+        missing = catalogue.under(root.path for root in self._roots)
+        missing &= ~catalogue.under(path for root in self._roots for path in root.offline)
+        in_icloud = (path for each in listings for path in each.skipped.get("placeholder", ()))
+        for rows in (self._rows, catalogue.find(path_keys(in_icloud))):
+            missing[rows[rows != ABSENT]] = False
+        return missing
+
+    def _recorded(self, column: str, otherwise: int = -1) -> Array:
+        values, known = np.full(len(self._rows), otherwise, np.int64), self._rows != ABSENT
+        values[known] = self._snapshot.catalogue.take(column, self._rows[known])
+        return values
+
+    def _complete(self, descriptors: Sequence[Descriptor]) -> Mask:
+        snapshot, keys = self._snapshot, [descriptor.key for descriptor in descriptors]
+
+        def compute() -> Mask:
+            described = snapshot.held_in(snapshot.pictures, snapshot.pictures.having(*keys))
+            return described & snapshot.held_in(snapshot.thumbnails, snapshot.thumbnails.current)
+
+        complete = self._same.copy()
+        complete[self._same] = snapshot.memo(("complete", *keys), compute)[self._rows[self._same]]
+        return complete
+
+    def _up_to_date(self) -> Mask:
+        return np.where(self.wants_model, self._complete(ALL), self._complete(MODEL_FREE))
+
+    def to_read(self) -> Mask:
+        return ~(self._up_to_date() | self._still_broken | self.unsettled)
+
+    def untouched(self) -> Counts:
+        return Counts(unchanged=int(self._up_to_date().sum()), failed=int(self._still_broken.sum()))
+
+    def plan(self) -> FilePlan:
+        catalogue = self._snapshot.catalogue
+        order = sorted(np.flatnonzero(self.to_read()).tolist(), key=self._paths.__getitem__)
+        chosen = np.array(order, np.intp)
+        ids, indexed = np.zeros((len(chosen), ID_BYTES), np.uint8), self._indexed[chosen]
+        ids[indexed] = catalogue.take("id", self._rows[chosen[indexed]]).reshape(-1, ID_BYTES)
+        return FilePlan(
+            paths=[self._paths[position] for position in order],
+            roots=self._root_numbers[chosen],
+            ids_before=ids,
+            sidecars=[self._sidecar_names.get(position, b"") for position in order],
+            metadata_keys=self._metadata_keys[chosen],
+            batch_bounds=batch_bounds(self._sizes[chosen]),
+            gone=catalogue.take_bytes("path", np.flatnonzero(self.gone)),
+        )

@@ -1,0 +1,79 @@
+"""What a walk has found, and which of a folder's files are pictures."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from edgel.images.formats import (
+    PICTURE_SUFFIXES,
+    VIDEO_SUFFIXES,
+    is_picture_name,
+    starts_like_a_picture,
+)
+from edgel.indexing.clutter import CLUTTER_FILES
+from edgel.indexing.placeholders import is_dataless, name_behind_stub
+from edgel.indexing.sidecars import Sidecars
+from edgel.schema.skipped import SkipReason
+from edgel.store.unchanged import StampValues, stamp_of
+
+Entry = os.DirEntry[bytes]
+
+
+@dataclass
+class Listing:
+    paths: list[bytes] = field(default_factory=list)
+    stamps: list[StampValues] = field(default_factory=list)
+    sidecars: list[Sidecars | None] = field(default_factory=list)
+    """For each path, those of its folder, if that has any."""
+    mounts: set[str] = field(default_factory=set)
+    unreadable: set[str] = field(default_factory=set)
+    skipped: dict[SkipReason, list[bytes]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, folder: bytes, files: Iterable[Entry]) -> None:
+        """Take in one folder's files. Every rescan does so for every file, so little is called."""
+        pictures, xmp_names, json_names = [], [], []
+        for entry in files:
+            name = entry.name
+            if name.startswith(CLUTTER_FILES):
+                continue
+            _, dot, suffix = name.rpartition(b".")
+            suffix = suffix.lower()
+            if (suffix in PICTURE_SUFFIXES) if dot else _sniffs_as_picture(entry):
+                pictures.append(entry)
+            elif not dot:
+                continue
+            elif suffix == b"json":
+                json_names.append(name)
+            elif suffix == b"xmp":
+                xmp_names.append(name)
+            elif suffix in VIDEO_SUFFIXES:
+                self.skipped["video"].append(entry.path)
+            elif suffix == b"icloud" and is_picture_name(original := name_behind_stub(name)):
+                self.skipped["placeholder"].append(entry.path.removesuffix(name) + original)
+        paths = [entry.path for entry in pictures if self._add_stamp(entry)]
+        sidecars = Sidecars(folder, xmp_names, json_names) if xmp_names or json_names else None
+        self.paths += paths
+        self.sidecars += [sidecars] * len(paths)
+
+    def _add_stamp(self, entry: Entry) -> bool:
+        try:
+            stat = entry.stat()
+        except OSError:
+            self.stamps.append((0, 0, 0, 0))  # A dead link, say: reading it will name the cause.
+            return True
+        if is_dataless(stat):
+            self.skipped["placeholder"].append(entry.path)
+            return False
+        self.stamps.append(stamp_of(stat))
+        return True
+
+
+def _sniffs_as_picture(entry: Entry) -> bool:
+    try:
+        if not entry.is_file() or is_dataless(entry.stat()):
+            return False
+        with open(entry.path, "rb") as file:
+            return starts_like_a_picture(file.read(32))
+    except OSError:
+        return False
