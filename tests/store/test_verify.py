@@ -133,7 +133,7 @@ def test_a_repair_with_the_folder_offline_keeps_the_features_and_says_what_is_mi
     finally:
         unplugged.rename(photos)
     assert (report.ok, [str(photos) in problem for problem in report.problems]) == (False, [True])
-    assert library.status().incomplete == (str(photos),)
+    assert library.status().needs_rescan == (str(photos),)
     assert report.problems[0] in library.search(photos / "0.jpg", method="color").notes
     assert library.index(photos, model=False).described == 0
     assert (library.verify().ok, answers(library)) == (True, right)
