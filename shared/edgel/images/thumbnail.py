@@ -4,7 +4,9 @@ import simplejpeg
 
 from edgel.images.picture import WORKING_SIDE, Picture, working_pixels
 
-QUALITY = 75
+# SigLIP describes the thumbnails, and sees their artefacts. At 75 they take 11 kB rather than 18,
+# and a sentence finds its photo first two points less often.
+QUALITY = 90
 
 
 def thumbnail(picture: Picture) -> bytes:

@@ -22,7 +22,7 @@ _MEAN_PICTURES = 512
 # factor finds more views of a common thing; a lower power lets look-alikes overtake a lone match.
 _EXPANDED_ROWS = 10
 _EXPANSION_POWER = 3
-_EXPANSION_FACTOR = 1.5
+_EXPANSION_FACTOR = 1.2
 
 
 class ObjectScanner(WindowScanner):

@@ -17,9 +17,11 @@ from edgel.search.window_scan import Terms, WindowScanner, whole_cosines
 
 # Cosines between words and pictures spread a fifth as widely as those between pictures.
 _TEXT_SCALE = 5
-# The windows' share is this over itself plus the text's tokens. A word or two name one thing,
+# The best window's share is this over itself plus the text's tokens. A word or two name one thing,
 # which may be small; a sentence describes the whole scene, and windows only blur that.
-_WINDOW_TOKENS = 1.5
+_WINDOW_TOKENS = 1
+# The mean window, beside the whole picture, keeps details that pooling over all patches loses.
+_MEAN_WINDOW_WEIGHT = 0.15
 # The words' share beside a picture. More follows the words further from the picture's subject.
 _STEERING = 0.6
 
@@ -55,8 +57,10 @@ class WordsScanner(WindowScanner):
         by_window = np.zeros((*whole.shape, windows.COUNT), np.float32)
         own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
         described = np.vecdot(unit(stored[MEANING]), self.text) - self._chance
+        located = self.scores_to_locate(stored)
+        described += _MEAN_WINDOW_WEIGHT * located.mean(axis=1)
         whole[own] = (1 - share) * whole[own] + share * (1 - self.window_share) * described
-        by_window[own] = share * self.window_share * self.scores_to_locate(stored)
+        by_window[own] = share * self.window_share * located
         return Terms(whole, by_window)
 
     def scores_to_locate(self, stored: Vectors) -> Floats:
