@@ -4,21 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.measuring import heading, median_ms, row, seconds
 from benchmarks.speed_ranking import some_ids
 from benchmarks.synthetic import ROOT, Source
 from edgel import Library
-from edgel.collection.links import MOST_NEIGHBOURS, WITH_MODEL
-from edgel.collection.neighbours import neighbours
-from edgel.search.fusion import in_id_order, unit
 from edgel.store import compaction
 from edgel.store.store import Store
 
 BATCH = 128
-# Past its neighbours, `duplicates` does a fixed amount of work a picture, for hours at 1M.
-MOST_CHECKED_FOR_DUPLICATES = 20_000
 
 
 def growth(real: Path, stores: Sequence[Path]) -> None:
@@ -28,16 +21,6 @@ def growth(real: Path, stores: Sequence[Path]) -> None:
     heading("Milliseconds", *sizes)
     for name in columns[0]:
         row(name, *(column[name] for column in columns))
-
-
-def _neighbours(library: Library) -> None:
-    snapshot, lead = library.store.snapshot(), WITH_MODEL[0]
-    rows = in_id_order(snapshot, np.flatnonzero(snapshot.live))
-
-    def read(places: np.ndarray) -> np.ndarray:
-        return unit(snapshot.pictures.take(lead.descriptor.key, rows[places]))
-
-    neighbours(len(rows), read, MOST_NEIGHBOURS, lead.least_cosine)
 
 
 def _measure(path: Path, source: Source) -> dict[str, float | str]:
@@ -62,9 +45,7 @@ def _measure(path: Path, source: Source) -> dict[str, float | str]:
     times["browse a page"] = median_ms(lambda n: library.browse(offset=n * first // 10), range(10))
     times["`verify`"] = once(library.verify)
     times["`groups`"] = once(library.groups)
-    times["`duplicates`: neighbours by one descriptor"] = once(partial(_neighbours, library))
-    whole = first <= MOST_CHECKED_FOR_DUPLICATES
-    times["`duplicates`, whole"] = once(library.duplicates) if whole else "not run"
+    times["`duplicates`, with no copies to confirm"] = once(library.duplicates)
     commits, take_ups = [], []
     for number in range(compaction.FAN_IN):
         commits.append(once(partial(source.commit, writer, first + number * BATCH, BATCH)))

@@ -7,7 +7,16 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from edgel.errors import EdgelError
-from edgel_cli import collection, indexing, inspecting, jobs, listing, searching, serving
+from edgel_cli import (
+    duplicates,
+    groups,
+    indexing,
+    inspecting,
+    jobs,
+    listing,
+    searching,
+    serving,
+)
 from edgel_cli.evaluating import evaluate
 from edgel_cli.explaining import explain
 from edgel_cli.methods import ListsMethods
@@ -16,10 +25,10 @@ from edgel_cli.output import say
 app = Typer(name="edgel", no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
     *(serving.serve, indexing.index, searching.search, inspecting.status),
-    *(collection.duplicates, collection.dismiss, collection.groups, evaluate, explain),
+    *(duplicates.duplicates, duplicates.dismiss, groups.groups, evaluate, explain),
     *(indexing.forget, jobs.cancel, jobs.resume, inspecting.verify, serving.worker),
 ):
-    takes_a_method = command in (searching.search, collection.groups, evaluate, explain)
+    takes_a_method = command in (searching.search, groups.groups, evaluate, explain)
     app.command(cls=ListsMethods if takes_a_method else None)(command)
 app.command("list")(listing.list_files)
 app.command()(listing.export)

@@ -132,6 +132,9 @@ def test_dismiss_and_forget(filled, pictures, tmp_path):
     own = "--store", shutil.copytree(filled[1], tmp_path / "copy")
     edgel("dismiss", *edgel_json("duplicates", *own)[0]["paths"], *own)
     assert edgel_json("duplicates", *own) == []
+    [dismissal] = edgel_json("dismiss", "--list", *own)
+    edgel("dismiss", "--undo", dismissal["key"], *own)
+    assert len(edgel_json("duplicates", *own)) == 1
     assert edgel_json("forget", pictures / "a", *own) == [{"removed": 4}]
 
 

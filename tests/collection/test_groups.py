@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ImageOps
 
-from edgel.collection.groups import LINKED_EXACTLY, classes
-from edgel.errors import BadInput
+from edgel.collection.groups import LINKED_EXACTLY, assign, classes_of, exact_classes, quantiser_of
 from edgel.search.fusion import unit
 from edgel.search.methods import METHODS
 from tests.collection.edits import SIZE, save
@@ -22,7 +21,7 @@ def as_sets(found):
 
 @pytest.mark.parametrize("count", [4, None])
 def test_table_1_gives_the_papers_four_clusters(count):
-    found = classes(np.arange(1, 17), lambda rows: TABLE_1_VECTORS[rows - 1], count)
+    found = [positions + 1 for positions in exact_classes(TABLE_1_VECTORS, count)]
     assert as_sets(found) == as_sets(CLUSTERS)
 
 
@@ -33,18 +32,24 @@ def test_the_classes_are_those_of_plain_average_linkage(seed, size, count):
     while len(plain) > count:
         pair = max(combinations(plain, 2), key=lambda p: (vectors[p[0]] @ vectors[p[1]].T).mean())
         plain = [rows for rows in plain if rows not in pair] + [pair[0] + pair[1]]
-    assert as_sets(classes(np.arange(size), vectors.__getitem__, count)) == as_sets(plain)
+    assert as_sets(exact_classes(vectors, count)) == as_sets(plain)
 
 
-def test_a_large_catalogue_is_clumped_first_and_keeps_its_classes():
+def test_a_large_catalogue_is_quantised_first_and_keeps_its_classes():
     rng = np.random.default_rng(0)
     labels = rng.integers(12, size=LINKED_EXACTLY + 2000)
     vectors = unit(rng.normal(size=(12, 200))[labels] + rng.normal(size=(len(labels), 200)))
     rows = np.arange(len(labels))
-    found = classes(rows, vectors.__getitem__, None)
+    quantiser = quantiser_of(rows, vectors.__getitem__, None)
+    parts = [assign(part, vectors.__getitem__, quantiser) for part in np.array_split(rows, 3)]
+    found = classes_of(parts, None)
     assert as_sets(found) == as_sets(rows[labels == label] for label in range(12))
-    with pytest.raises(BadInput, match="at most 4,096 groups"):
-        classes(rows, vectors.__getitem__, 5000)
+
+
+def test_pairs_of_near_copies_do_not_become_a_group_each():
+    rng = np.random.default_rng(0)
+    pairs = rng.normal(size=(160, 40)).repeat(2, axis=0) + rng.normal(size=(320, 40)) * 0.05
+    assert len(exact_classes(unit(pairs), None)) <= 36
 
 
 @pytest.fixture

@@ -37,7 +37,13 @@ def awkward(tmp_path_factory):
 def test_deleting_the_spare_rows_leaves_one_file(awkward):
     header, *rows = rows_of(duplicates_csv(awkward.duplicates()))
     assert header[:7] == ["group", "kind", "keep", "path", "size", "width", "height"]
-    assert [row[1] for row in rows] == ["identical"] * 3 + ["copy"] * 4
+    assert [row[1] for row in rows] == ["copy"] * 4
+    assert [row[header.index("reason")] for row in rows] == [
+        "",
+        "identical",
+        "identical",
+        "smaller: 240 × 180",
+    ]
     kept, spare = ({row[3] for row in rows if row[2] == word} for word in ("yes", "no"))
     assert (len(kept), len(spare), kept & spare) == (1, 3, set())
     assert "caf\\xe9.jpg" in {Path(path).name for path in kept | spare}
@@ -62,12 +68,12 @@ def test_no_name_becomes_a_formula_or_a_second_line(name):
 def test_sheets_hold_their_pictures_and_show_names_as_text(awkward, tmp_path):
     scene(2).save(tmp_path / "query.png")
     answers = [awkward.search(tmp_path / "query.png"), awkward.search(awkward.browse().files[0])]
-    pages = {
-        10: sheets.answers_html(answers, awkward.thumbnail),
-        7: sheets.duplicates_html(awkward.duplicates(), awkward.thumbnail),
-        4: sheets.groups_html(awkward.groups(), awkward.thumbnail),
-    }
-    for pictures, page in pages.items():
+    pages = [
+        (10, sheets.answers_html(answers, awkward.thumbnail)),
+        (4, sheets.duplicates_html(awkward.duplicates(), awkward.thumbnail)),
+        (4, sheets.groups_html(awkward.groups(), awkward.thumbnail)),
+    ]
+    for pictures, page in pages:
         text = page.decode()
         assert re.findall(r'<img src="?(\w+)', text) == ["data"] * pictures
         assert "&lt;img src=x" in text

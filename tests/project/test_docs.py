@@ -72,7 +72,7 @@ def test_the_shell_examples_run(path, run, tmp_path):
     with Served(tmp_path) as server:
         script = script.replace("http://127.0.0.1:8000", server.url)
         strict = 'curl() { command curl --fail --show-error --noproxy "*" "$@"; }\n'
-        assert '"kind":"copy"' in run("bash", "-e", "-c", strict + script)
+        assert '"kind":"version"' in run("bash", "-e", "-c", strict + script)
 
 
 @pytest.mark.parametrize("path", [p for p in PAGES if examples(p, "python")], ids=lambda p: p.name)

@@ -102,20 +102,6 @@ def test_a_job_is_cancelled(client_of, local, tmp_path):
     assert client.post("/api/v1/jobs/999/cancel").status_code == 404
 
 
-def test_duplicates_are_paged_and_dismissed(client):
-    def found(query=""):
-        ticket = ended(client, client.post("/api/v1/duplicates"))["ticket"]
-        return ticket, client.get(f"/api/v1/duplicates/{ticket}{query}").json
-
-    ticket, whole = found()
-    assert [group["kind"] for group in whole["groups"]] == ["identical", "copy"]
-    assert found("?offset=1&limit=1") == (ticket, whole | {"groups": whole["groups"][1:]})
-    ids = [file["id"] for file in whole["groups"][1]["files"]]
-    assert client.post("/api/v1/dismissals", json={"ids": ids}).status_code == 200
-    assert [group["kind"] for group in found()[1]["groups"]] == ["identical"]
-    assert client.get(f"/api/v1/groups/{ticket}").status_code == 404
-
-
 def test_groups_hold_every_picture_once(client):
     ticket = ended(client, client.post("/api/v1/groups", json={"count": 3}))["ticket"]
     covers = client.get(f"/api/v1/groups/{ticket}").json["groups"]

@@ -21,7 +21,7 @@ from edgel_web.access.hosts import check_host_and_origin, host_name, is_loopback
 from edgel_web.access.peer import InProcessClient
 from edgel_web.access.sessions import Sessions
 from edgel_web.access.tokens import Tokens
-from edgel_web.api import collection, jobs, pictures, search, uploads, vectors
+from edgel_web.api import duplicates, groups, jobs, pictures, search, uploads, vectors
 from edgel_web.api import library as library_api
 from edgel_web.errors import problem_of
 from edgel_web.folders import AllowedFolders
@@ -81,7 +81,17 @@ def create_app(
     app.spec_processor(openapi.completed)  # type: ignore[arg-type]
     app.jinja_env.policies["json.dumps_kwargs"] = {}
     app.jinja_env.filters |= {"printable": printable, "basename": os.path.basename}
-    for module in (search, pictures, uploads, vectors, library_api, jobs, collection, health):
+    for module in (
+        search,
+        pictures,
+        uploads,
+        vectors,
+        library_api,
+        jobs,
+        duplicates,
+        groups,
+        health,
+    ):
         app.register_blueprint(module.routes)
     for blueprint in _PAGES:
         app.register_blueprint(blueprint)

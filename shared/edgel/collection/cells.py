@@ -11,6 +11,7 @@ Reader = Callable[[Rows], Floats]
 """Gives the unit vectors of some rows."""
 
 BLOCK_ROWS = 2048
+# Of k-means. More give tighter cells, which neighbours and groups hardly need.
 ROUNDS = 8
 
 
@@ -22,8 +23,10 @@ def centres_of(sample: Floats, count: int) -> Floats:
     """Spherical k-means. The same sample always gives the same centres."""
     centres = sample[np.linspace(0, len(sample) - 1, count).astype(np.intp)]
     for _ in range(ROUNDS):
-        homes = np.concatenate([(sample[b] @ centres.T).argmax(1) for b in blocks(len(sample))])
-        order = homes.argsort(kind="stable")
-        used, starts = np.unique(homes[order], return_index=True)
+        assignments = np.concatenate(
+            [(sample[b] @ centres.T).argmax(1) for b in blocks(len(sample))]
+        )
+        order = assignments.argsort(kind="stable")
+        used, starts = np.unique(assignments[order], return_index=True)
         centres[used] = unit(np.add.reduceat(sample[order], starts))
     return centres

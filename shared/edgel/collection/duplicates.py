@@ -1,94 +1,167 @@
-"""Groups of identical files, and of edited copies, each with the file that is best kept."""
+"""From stored verdicts and the disk as it is now, to groups of duplicates.
 
+A search is a job (`jobs/duplicates.py`) that only stores verdicts. This runs whenever its result
+is read, so that no advice rests on a file that has since changed or gone.
+"""
+
+import datetime
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from typing import Literal
+from collections.abc import Iterator
 
 import numpy as np
 
-from edgel.collection.links import Links
-from edgel.collection.presence import intact_paths, once_each
+from edgel.collection import scope
+from edgel.collection.dismissals import Dismissals
+from edgel.collection.on_disk import Entry, on_disk
+from edgel.collection.spare import Kept, Selection
+from edgel.collection.verdicts import COPIES, POSTPONED, VERSIONS, Pair, Standing, Verdicts
+from edgel.collection.versions import VersionGraph
 from edgel.descriptors.embedding import EMBEDDING
-from edgel.schema.answer import File
-from edgel.schema.collection import DuplicateGroup, Duplicates, DuplicatesRequest
+from edgel.schema.collection import (
+    DuplicateFile,
+    DuplicateGroup,
+    Duplicates,
+    DuplicatesRequest,
+    Review,
+    VersionGroup,
+)
+from edgel.schema.record import Record
 from edgel.store.snapshot import Snapshot
+from edgel.store.state import State
 from edgel.text import counted
 
-_WITHOUT_MODEL = "Some pictures were indexed without the model, so a few crops may be missed."
+_REASONS = {
+    Standing.SMALLER: "smaller: {width} × {height}",
+    Standing.ENLARGED: "enlarged, with no more detail",
+    Standing.RECOMPRESSED: "recompressed",
+    Standing.CONVERTED: "converted to another format",
+    Standing.SAVED_AGAIN: "the same pixels, saved again",
+    Standing.FLATTENED: "no transparency",
+    Standing.FEWER_BITS: "fewer bits or channels",
+    Standing.NO_EXIF: "no EXIF",
+    Standing.NO_PLACE: "no place",
+    Standing.NO_PROFILE: "no color profile",
+    Standing.NO_MEDIA: "no embedded video or frames",
+    Standing.LESS_METADATA: "less metadata",
+}
 
 
-def duplicates(snapshot: Snapshot, request: DuplicatesRequest) -> Duplicates:
-    """A picture with identical files and edited copies is in a group of each kind."""
-    allowed = snapshot.allowed(request)
-    with closing(Links(snapshot, allowed)) as links:
-        repeated = np.flatnonzero(allowed & (snapshot.file_counts > 1))
-        rows = np.union1d(repeated, np.fromiter(links.copies, np.intp))
-        ids = dict(zip(rows.tolist(), snapshot.pictures.ids(rows), strict=True))
-        by_id = snapshot.files(ids.values(), request)
-        listed = [file for same in by_id.values() for file in same]
-        intact = intact_paths(snapshot.catalogue, listed)
-        there = {row: [file for file in by_id[ids[row]] if file.path in intact] for row in ids}
-        files = {
-            row: found for row in ids if (found := once_each(sorted(there[row], key=_originality)))
-        }
-        best = {row: same[0] for row, same in files.items()}
-        stars = list(_stars(links, best, snapshot.dismissed))
+class Search(Record):
+    """What a finished job leaves beside its verdicts."""
 
-    wanted_twice = {dismissed[0] for dismissed in snapshot.dismissed if len(dismissed) == 1}
-    files = {row: same[:1] if ids[row] in wanted_twice else same for row, same in files.items()}
-    groups = [_group("identical", same) for same in files.values() if len(same) > 1]
-    groups += [_group("copy", [file for row in star for file in files[row]]) for star in stars]
-    groups.sort(key=lambda group: (group.kind == "copy", -_spare_bytes(group), group.keep))
-    embedded = snapshot.pictures.having(EMBEDDING.key)[allowed].all()
-    notes = [] if embedded else [_WITHOUT_MODEL]
-    if absent := len(listed) - len(intact):
-        notes.append(f"Left out as offline or changed since indexing: {counted(absent, 'file')}.")
-    return Duplicates(groups=groups, notes=notes)
+    request: DuplicatesRequest
+    job: int
+    gaps: tuple[str, ...]
+    """Why it covered only a part of what was asked about."""
 
 
-def _stars(
-    links: Links, files: dict[int, File], dismissed: Iterable[tuple[str, ...]]
-) -> Iterator[list[int]]:
-    """Groups, best picture first, in which every picture is a copy of one and the same picture.
+class Matches:
+    """The pictures that have a match, with their files as they are on disk now."""
 
-    A copy of a copy is not taken on trust, or small differences would add up along a chain.
-    """
-    dismissals: defaultdict[str, set[int]] = defaultdict(set)
-    for number, ids in enumerate(dismissed):
-        for picture_id in ids:
-            dismissals[picture_id].add(number)
+    def __init__(
+        self, snapshot: Snapshot, request: DuplicatesRequest, review: Review, identical: bool = True
+    ) -> None:
+        """Without `identical`, pictures that only have identical files are passed over."""
+        self.listed = scope.listed_files(snapshot, request)
+        self.copies, self._versions = Verdicts(snapshot, COPIES), Verdicts(snapshot, VERSIONS)
+        self.copies.fetch_matches()
+        if request.versions:
+            self._versions.fetch_matches()
+        table = snapshot.pairs(POSTPONED)
+        self.shown = shown = snapshot.shown_by(self.listed, snapshot.pictures)
 
-    def merit(row: int) -> tuple[int, int, int, str]:
-        file = files[row]
-        return links.loss[row], -file.width * file.height, -file.size, file.id
+        def within(pairs: list[Pair]) -> list[Pair]:
+            rows = snapshot.pictures.rows_of(picture for pair in pairs for picture in pair)
+            both = np.append(shown, False)[rows].reshape(-1, 2).all(axis=1)  # ABSENT picks False.
+            return [pair for pair, inside in zip(pairs, np.ravel(both), strict=True) if inside]
 
-    free = links.copies.keys() & files.keys()
-    for centre in sorted(free, key=lambda r: (links.loss[r], -len(links.copies[r]), merit(r))):
-        if centre not in free:
-            continue
-        free.remove(centre)
-        star, barred = [centre], set(dismissals[files[centre].id])
-        for member in star:  # It grows as its members' copies are taken in.
-            for row in sorted(links.copies[member] & free, key=merit):
-                if barred.isdisjoint(dismissals[files[row].id]) and links.are_copies(centre, row):
-                    free.remove(row)
-                    star.append(row)
-                    barred |= dismissals[files[row].id]
-        if len(star) > 1:
-            yield sorted(star, key=merit)
+        waiting = table.ids(np.flatnonzero(table.current)) if len(table) else []
+        postponed = self.copies.unknown(within(waiting))
+        matched = [match[:2] for each in (self.copies, self._versions) for match in each.matches()]
+        ids = {picture for pair in matched + postponed for picture in pair}
+        ids = {picture for picture, _ in within([(picture, picture) for picture in ids])}
+        if identical:
+            ids.update(snapshot.pictures.ids(np.flatnonzero(shown & (snapshot.file_counts > 1))))
+        self.entries, self.absent = on_disk(snapshot, ids, self.listed)
+        left_out = set(review.leave_out)
+        for entry in (entry for same in self.entries.values() for entry in same):
+            entry.listed &= left_out.isdisjoint(entry.paths)
+
+        files = {p: e.file for p, same in self.entries.items() for e in same[::-1] if e.listed}
+        self.postponed = [pair for pair in postponed if pair[0] in files and pair[1] in files]
+        dismissals = Dismissals(snapshot.dismissed)
+        protect = [*request.protect, *map(os.path.realpath, request.protect)]
+        self.selection = Selection(self.entries, self.copies, dismissals, protect, {*review.keep})
+        self.version_graph = VersionGraph(
+            files if request.versions else {}, self._versions, self.copies, dismissals
+        )
 
 
-def _originality(file: File) -> tuple[bool, str, int, str]:
-    """Among identical files: never a link, which needs its target; the oldest; the plainest."""
-    return os.path.islink(file.path), file.date, len(file.path), file.path
+def duplicates(state: State, snapshot: Snapshot, search: Search, review: Review) -> Duplicates:
+    matches = Matches(snapshot, search.request, review)
+    kept = [*matches.selection.kept()]
+    safe = sorted((_group(each, matches.copies) for each in kept), key=lambda g: (-g.frees, g.keep))
+    versions = _version_groups(matches, {entry for each in kept for entry in each.spare})
+    gaps = [*search.gaps, *scope.gaps(state, snapshot, search.request, matches.listed, search.job)]
+    if matches.absent:
+        absent = counted(len(matches.absent), "file")
+        gaps.append(f"Left out as offline or changed since indexing: {absent}.")
+    if matches.postponed:
+        pairs = counted(len(matches.postponed), "pair")
+        gaps.append(f"Not compared, since a file was too large or could not be read: {pairs}.")
+    notes = [*scope.unread_note(snapshot, search.request)]
+    if search.request.versions and not snapshot.pictures.having(EMBEDDING.key)[matches.shown].all():
+        notes.append("Some pictures were indexed without the model, so a few crops may be missed.")
+    return Duplicates(
+        groups=[*safe, *sorted(versions, key=lambda group: (-group.count, group.paths[0]))],
+        versions=search.request.versions,
+        complete=not gaps,
+        notes=gaps + notes,
+    )
 
 
-def _group(kind: Literal["identical", "copy"], files: list[File]) -> DuplicateGroup:
+def _group(kept: Kept, verdicts: Verdicts) -> DuplicateGroup:
+    spare = [_file(e, _reason(e, kept.entry, verdicts), e.frees) for e in kept.spare]
+    files = [_file(kept.entry), *spare]
     paths = [file.path for file in files]
-    return DuplicateGroup(kind=kind, paths=paths, keep=paths[0], files=files)
+    return DuplicateGroup(
+        kind="identical" if len({file.id for file in files}) == 1 and spare else "copy",
+        paths=paths,
+        keep=paths[0],
+        spare=paths[1:],
+        files=files,
+        also_kept=[_file(entry, reason) for entry, reason in kept.also_kept],
+        count=len(files),
+        frees=sum(file.frees for file in spare),
+    )
 
 
-def _spare_bytes(group: DuplicateGroup) -> int:
-    return sum(file.size for file in group.files[1:])
+def _reason(entry: Entry, kept: Entry, verdicts: Verdicts) -> str:
+    file = entry.file
+    if verdict := verdicts.get(file.id, kept.file.id):
+        texts = [text for flag, text in _REASONS.items() if verdict[0] & flag]
+        reasons = [text.format(width=file.width, height=file.height) for text in texts]
+    else:
+        reasons = ["identical"]
+    if entry.companions < kept.companions:
+        reasons.append("fewer companion files" if entry.companions else "no companion files")
+    if not entry.frees:
+        reasons.append("a link" if entry.is_link else "a hard link")
+    return ", ".join(reasons)
+
+
+def _version_groups(matches: Matches, spare: set[Entry]) -> Iterator[VersionGroup]:
+    """A spare file is left out, since the file that it is a copy of stands for it."""
+    for pictures in matches.version_graph.groups():
+        entries = (entry for picture in pictures for entry in matches.entries[picture])
+        files = [_file(entry) for entry in entries if entry.listed and entry not in spare]
+        if len({file.id for file in files}) > 1:
+            yield VersionGroup(paths=[file.path for file in files], files=files, count=len(files))
+
+
+def _file(entry: Entry, reason: str | None = None, frees: int = 0) -> DuplicateFile:
+    try:
+        modified = datetime.datetime.fromtimestamp(entry.status.st_mtime).isoformat("T", "seconds")
+    except (OverflowError, ValueError):
+        modified = entry.file.date
+    return DuplicateFile(**vars(entry.file), modified=modified, reason=reason, frees=frees)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgel.collection.cells import Reader, blocks, centres_of
+from edgel.search.fusion import Floats
 from edgel.store.columns import Rows
 
 LARGEST_CELL = 2048
@@ -29,27 +30,48 @@ class Neighbours:
 
 def neighbours(count: int, read: Reader, most: int, least_score: float) -> Neighbours:
     """Neighbours among the positions below `count`, whose order must be as good as random."""
-    nearest = np.full((count, most), NOBODY, np.int32)
-    scores = np.full((count, most), least_score, np.float32)
+    best = _Best(count, most, least_score)
     visits = np.zeros(count, np.int32)
     for number, cell in enumerate(_cells(np.arange(count), read)):
         vectors = read(cell)
-        likeness = vectors @ vectors.T
-        np.fill_diagonal(likeness, -np.inf)
-        known = np.searchsorted(cell, nearest[cell]).clip(max=len(cell) - 1)
-        again = np.nonzero(cell[known] == nearest[cell])
-        likeness[again[0], known[again]] = -np.inf
-        each, taken = np.arange(len(cell)), np.empty((len(cell), most), np.intp)
-        new_scores = np.empty(taken.shape, np.float32)
-        for rank in range(most):
-            taken[:, rank] = best = likeness.argmax(axis=1)
-            new_scores[:, rank], likeness[each, best] = likeness[each, best], -np.inf
-        visits[cell[new_scores.sum(axis=1) > scores[cell].sum(axis=1)]] = number
-        all_scores = np.hstack([scores[cell], new_scores])
-        order = np.argsort(-all_scores, axis=1, kind="stable")[:, :most]
-        scores[cell] = np.take_along_axis(all_scores, order, axis=1)
-        nearest[cell] = np.take_along_axis(np.hstack([nearest[cell], cell[taken]]), order, axis=1)
-    return Neighbours(nearest, np.argsort(visits, kind="stable"))
+        visits[best.offer(cell, cell, vectors @ vectors.T)] = number
+    return Neighbours(best.nearest, np.argsort(visits, kind="stable"))
+
+
+def neighbours_of_some(
+    count: int, some: Rows, read: Reader, most: int, least_score: float
+) -> Neighbours:
+    """The exact neighbours of `some` positions among all, at a cost of their product."""
+    best = _Best(count, most, least_score)
+    if len(some):
+        vectors, everyone = read(some), np.arange(count)
+        for block in blocks(count):
+            best.offer(some, everyone[block], vectors @ read(everyone[block]).T)
+    return Neighbours(best.nearest, np.argsort(best.nearest[:, 0], kind="stable"))
+
+
+class _Best:
+    """Each position's nearest so far."""
+
+    def __init__(self, count: int, most: int, least_score: float) -> None:
+        self.nearest = np.full((count, most), NOBODY, np.int32)
+        self._scores = np.full((count, most), least_score, np.float32)
+
+    def offer(self, seekers: Rows, others: Rows, scores: Floats) -> Rows:
+        """`others` ascend, and `scores` has a row for each seeker. Returns those that gained."""
+        known = np.column_stack([self.nearest[seekers], seekers])
+        places = np.searchsorted(others, known).clip(max=len(others) - 1)
+        again = np.nonzero(others[places] == known)
+        scores[again[0], places[again]] = -np.inf
+        gaining = scores.max(axis=1) > self._scores[seekers, -1]
+        seekers, scores, most = seekers[gaining], scores[gaining], self.nearest.shape[1]
+        top = np.argpartition(-scores, min(most, len(others)) - 1, axis=1)[:, :most]
+        merged = np.hstack([self._scores[seekers], np.take_along_axis(scores, top, axis=1)])
+        order = np.argsort(-merged, axis=1, kind="stable")[:, :most]
+        self._scores[seekers] = np.take_along_axis(merged, order, axis=1)
+        positions = np.hstack([self.nearest[seekers], others[top]])
+        self.nearest[seekers] = np.take_along_axis(positions, order, axis=1)
+        return seekers
 
 
 def _cells(members: Rows, read: Reader) -> Iterator[Rows]:
@@ -59,13 +81,15 @@ def _cells(members: Rows, read: Reader) -> Iterator[Rows]:
         return
     count = min(max(4 * len(members) // LARGEST_CELL, FEWEST_CELLS), MOST_CELLS)
     centres = centres_of(read(members[: count * SAMPLE_PER_CELL]), count)
-    homes = np.empty((len(members), 2), np.uint8)
+    assignments = np.empty((len(members), 2), np.uint8)
     for block in blocks(len(members)):
-        homes[block] = np.argsort(-read(members[block]) @ centres.T, axis=1, kind="stable")[:, :2]
+        assignments[block] = np.argsort(-read(members[block]) @ centres.T, axis=1, kind="stable")[
+            :, :2
+        ]
     for number in range(count):
-        cell = members[(homes == number).any(axis=1)]
-        if 2 * len(cell) > len(members):  # A hub, which a second home would only swell.
-            cell = members[homes[:, 0] == number]
+        cell = members[(assignments == number).any(axis=1)]
+        if 2 * len(cell) > len(members):  # A hub, which a second cell would only swell.
+            cell = members[assignments[:, 0] == number]
         # Vectors that are all alike cannot be told apart, and any cut serves.
         for part in np.array_split(cell, 1 + (len(cell) > 0.9 * len(members))):
             yield from _cells(part, read)

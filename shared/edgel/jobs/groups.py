@@ -1,19 +1,89 @@
-"""Finding groups as a job."""
+"""Sorting a library into groups as a job. In a large one, the batches assign micro-clusters."""
 
-from edgel.collection.groups import groups
-from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work
-from edgel.schema.collection import GroupsRequest
-from edgel.store.columns import Rows
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from edgel.collection import groups
+from edgel.collection.groups import LINKED_EXACTLY, Assignments, Quantiser
+from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work, even_bounds
+from edgel.jobs.storage import BATCH_BOUNDS, folder_of
+from edgel.schema.collection import Groups, GroupsRequest
+from edgel.schema.record import Record
+from edgel.search.methods import Method, method_named
+from edgel.store.columns import Rows, map_columns, write_columns
+from edgel.store.disk import draft_in, publish
+from edgel.store.keys import id_keys
+from edgel.store.table import ABSENT
+
+# A batch takes about a second.
+PICTURES_IN_A_BATCH = 32_768
+
+
+class _Settled(Record):
+    """The batches must all build the same vectors, whatever is indexed meanwhile."""
+
+    asked: str
+    method: str
+    """The asked-for method, or one of its fallbacks."""
+    descriptors: list[str]
 
 
 def plan(work: Work) -> Plan:
-    return Plan()
+    snapshot, request = work.store.snapshot(), GroupsRequest.checked(work.job.request)
+    method, rows, notes = groups.pictures_to_group(snapshot, request)
+    settled = _Settled(asked=request.method, method=method.name, descriptors=method.keys).to_json()
+    columns = {
+        "id": id_keys(snapshot.pictures.ids(rows)),
+        "settled": np.frombuffer(settled.encode(), np.uint8),
+    }
+    if len(rows) <= LINKED_EXACTLY:
+        return Plan(columns=columns, notes=notes)
+    quantiser = groups.quantiser_of(rows, partial(groups.vectors, snapshot, method), request.count)
+    bounds = even_bounds(len(rows), PICTURES_IN_A_BATCH)
+    return Plan(columns=columns | quantiser._asdict(), bounds=bounds, notes=notes)
 
 
 def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
+    snapshot = work.store.snapshot()
+    rows = snapshot.pictures.find(columns["id"][items])
+    read = partial(groups.vectors, snapshot, _method(columns))
+    found = groups.assign(
+        rows[rows != ABSENT], read, Quantiser(columns["axes"], columns["centres"])
+    )
+    with draft_in(work.store.path) as draft:
+        write_columns(draft, found._asdict() | {"item": items[rows != ABSENT]})
+        publish(draft, _assignments_path(work, items[0]))
     return Outcome()
 
 
 def finish(work: Work, columns: Columns) -> Ending:
-    found = groups(work.store.snapshot(), GroupsRequest.checked(work.job.request))
-    return Ending(result=found, notes=found.notes)
+    snapshot, request = work.store.snapshot(), GroupsRequest.checked(work.job.request)
+    rows, method = snapshot.pictures.find(columns["id"]), _method(columns)
+    if work.job.batches:
+        parts = [map_columns(_assignments_path(work, item)) for item in columns[BATCH_BOUNDS][:-1]]
+        rows = rows[np.concatenate([part.pop("item") for part in parts])]
+        classes = groups.classes_of([Assignments(**part) for part in parts], request.count)
+    elif len(rows := rows[rows != ABSENT]):
+        classes = groups.exact_classes(groups.vectors(snapshot, method, rows), request.count)
+    else:
+        classes = []
+    members = [rows[positions][rows[positions] != ABSENT] for positions in classes]
+    made, notes = groups.as_groups(snapshot, request, members), []
+    if made and request.count and len(made) < request.count:
+        notes.append(f"These pictures make only {len(made):,} of the groups asked for.")
+    result = Groups(method=method.name, groups=made, notes=[*work.job.notes, *notes])
+    return Ending(result=result)
+
+
+def _method(columns: Columns) -> Method:
+    settled = _Settled.from_json(columns["settled"].tobytes())
+    method = method_named(settled.asked)
+    while method.fallback and (method.name, method.keys) != (settled.method, settled.descriptors):
+        method = method.fallback
+    return method
+
+
+def _assignments_path(work: Work, first_item: int) -> Path:
+    return folder_of(work.store, work.job.id) / f"assignments-{first_item}.h5"

@@ -1,45 +1,114 @@
 """The part of the Python API about a collection as a whole."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from typing import Unpack
 
-from edgel.errors import BadInput
+from edgel.collection.dismissals import described, key_of
+from edgel.errors import BadInput, NotFound
 from edgel.operations.browsing import Browsing
 from edgel.operations.jobs import Jobs
+from edgel.operations.query_input import listed
+from edgel.paths import PathLike, is_within
 from edgel.picture_input import PictureInput, identify
 from edgel.runners.waiting import Progress
-from edgel.schema.collection import Duplicates, DuplicatesRequest, Groups, GroupsRequest
+from edgel.schema.collection import (
+    Dismissal,
+    Duplicates,
+    DuplicatesRequest,
+    Groups,
+    GroupsRequest,
+    Review,
+)
 from edgel.schema.job import Job
 from edgel.schema.page import FilterArguments
-from edgel.store.state import Commit
+from edgel.store.state import Commit, State
+
+Paths = PathLike | Sequence[PathLike]
 
 
 class Collection(Jobs, Browsing):
     def duplicates(
-        self, progress: Progress | None = None, **filters: Unpack[FilterArguments]
+        self,
+        *,
+        versions: bool = False,
+        protect: Paths = (),
+        progress: Progress | None = None,
+        **filters: Unpack[FilterArguments],
     ) -> Duplicates:
-        """Groups of identical files, and of edited copies."""
-        return self.found_duplicates(self.wait(self.start_duplicates(**filters).id, progress).id)
+        """Groups of a file to keep and spare files, which have nothing that it lacks.
 
-    def start_duplicates(self, **filters: Unpack[FilterArguments]) -> Job:
+        `versions` adds groups of edits, in which nothing is spare. Nothing under the folders of
+        `protect` is spare; they are compared whatever the filters say, and kept first.
+        """
+        job = self.start_duplicates(versions=versions, protect=protect, **filters)
+        return self.found_duplicates(self.wait(job.id, progress).id)
+
+    def start_duplicates(
+        self, *, versions: bool = False, protect: Paths = (), **filters: Unpack[FilterArguments]
+    ) -> Job:
         """Begin to look for duplicates, and return at once."""
-        folders = self._known_folders(filters.get("folders"))
-        request = DuplicatesRequest.checked({**filters, "folders": folders})
-        return self._start_with_result("duplicates", request)
-
-    def found_duplicates(self, job: int) -> Duplicates:
-        """What a finished job found."""
-        return self._result(job, "duplicates", Duplicates)
-
-    def dismiss(self, pictures: Iterable[PictureInput]) -> None:
-        """Remember that these pictures are not duplicates of each other, wherever they move."""
-        ids = sorted({identify(picture, {}) for picture in pictures})
-        if sum(len(self.files(picture_id)) for picture_id in ids) < 2:
-            raise BadInput("Name at least two pictures that are not duplicates of each other.")
-        marked = tuple(ids)
-        self.store.commit(
-            lambda now: None if marked in now.dismissed else Commit(dismissed=(marked,))
+        folders, protected = map(self._indexed_folders, (filters.get("folders"), protect))
+        fields = {"folders": folders, "versions": versions, "protect": protected}
+        return self._start_with_result(
+            "duplicates", DuplicatesRequest.checked({**filters, **fields})
         )
+
+    def found_duplicates(self, job: int, *, keep: Paths = (), leave_out: Paths = ()) -> Duplicates:
+        """What a finished job found, among the files that are on disk now and unchanged.
+
+        The files of `keep` are kept in place of the usual choice; a file that has more stays too.
+        Those of `leave_out` are neither spare nor relied on.
+        """
+        from edgel.collection.duplicates import Search, duplicates
+
+        search = self._result(job, "duplicates", Search)
+        chosen, left_out = (
+            tuple(map(os.path.abspath, listed(paths))) for paths in (keep, leave_out)
+        )
+        state, snapshot = self.store.state_and_snapshot()
+        return duplicates(state, snapshot, search, Review(keep=chosen, leave_out=left_out))
+
+    def differences(self, picture_id: str, other_id: str) -> bytes:
+        """A PNG to lay over the first picture: transparent, but for where the other differs."""
+        from edgel.collection.on_disk import read_unchanged
+        from edgel.matching.difference_mask import difference_mask
+
+        catalogue = self.store.snapshot().catalogue
+        one, other = (
+            read_unchanged(catalogue, self.files(each)) for each in (picture_id, other_id)
+        )
+        return difference_mask(one, other)
+
+    def dismiss(self, pictures: Iterable[PictureInput]) -> Dismissal:
+        """Remember that these pictures are not duplicates of each other, wherever they move.
+
+        For identical files it means that all of them are wanted. Later copies are still listed.
+        """
+        ids = sorted({identify(picture, {}) for picture in pictures})
+        if (files := sum(len(self.files(picture_id)) for picture_id in ids)) < 2:
+            raise BadInput("Name at least two pictures that are not duplicates of each other.")
+        marked = tuple(ids if len(ids) > 1 else ids * files)
+
+        def decide(state: State) -> Commit | None:
+            earlier = tuple(each for each in state.dismissed if {*each} == {*ids})
+            return None if marked in earlier else Commit(dismissed=(marked,), withdrawn=earlier)
+
+        self.store.commit(decide)
+        return described(self.store.snapshot(), [marked])[0]
+
+    def dismissals(self) -> list[Dismissal]:
+        """What `dismiss` has remembered, newest first."""
+        snapshot = self.store.snapshot()
+        return described(snapshot, snapshot.dismissed[::-1])
+
+    def undo_dismissal(self, key: str) -> Dismissal:
+        """Withdraw the dismissal that has this `key`, so that its pictures are listed again."""
+        snapshot = self.store.snapshot()
+        if not (found := tuple(ids for ids in snapshot.dismissed if key_of(ids) == key)):
+            raise NotFound(f"There is no dismissal {key}.")
+        self.store.commit(lambda _: Commit(withdrawn=found))
+        return described(snapshot, found)[0]
 
     def groups(
         self,
@@ -65,3 +134,13 @@ class Collection(Jobs, Browsing):
     def found_groups(self, job: int) -> Groups:
         """What a finished job found."""
         return self._result(job, "groups", Groups)
+
+    def _indexed_folders(self, folders: Paths | None) -> list[str]:
+        """A folder that indexing has not reached must not pass for one without duplicates."""
+        paths = self._known_folders(folders)
+        state, snapshot = self.store.state_and_snapshot()
+        for path in paths:
+            holds_a_root = any(is_within(root, [path]) for root in state.roots)
+            if not (holds_a_root or snapshot.catalogue.under([path]).any()):
+                raise BadInput(f"The library has no pictures in {path}. Index it first.")
+        return paths

@@ -25,14 +25,8 @@ def answers_html(answers: Sequence[Answer], thumbnail: Thumbnail) -> bytes:
 
 
 def duplicates_html(duplicates: Duplicates, thumbnail: Thumbnail) -> bytes:
-    groups = duplicates.groups
-    return render(
-        "duplicates.html",
-        groups=groups,
-        notes=duplicates.notes,
-        spare=duplicates.spare(),
-        source=_Inliner(thumbnail).of_id,
-    )
+    source = _Inliner(thumbnail).of_id
+    return render("duplicates.html", found=duplicates, spare=duplicates.spare(), source=source)
 
 
 def groups_html(groups: Groups, thumbnail: Thumbnail) -> bytes:

@@ -27,14 +27,21 @@ def answers_csv(answers: Sequence[Answer], offset: int = 0) -> bytes:
 
 
 def duplicates_csv(duplicates: Duplicates) -> bytes:
-    """With every file marked `no` deleted, one of each picture is left."""
+    """With every file marked `no` deleted, nothing is lost."""
     spare = duplicates.spare()
     rows = (
-        (number, group.kind, "no" if file.path in spare else "yes", *_cells(file))
+        (
+            number,
+            group.kind,
+            "no" if f.path in spare else "yes",
+            *_cells(f),
+            f.reason or "",
+            f.frees,
+        )
         for number, group in enumerate(duplicates.groups, 1)
-        for file in group.files
+        for f in group.files
     )
-    return _table(("group", "kind", "keep", *_FILE_COLUMNS), rows)
+    return _table(("group", "kind", "keep", *_FILE_COLUMNS, "reason", "frees"), rows)
 
 
 def groups_csv(groups: Groups) -> bytes:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from edgel.schema.answer import File
 from edgel.schema.query import Filters, MethodName
@@ -10,27 +10,88 @@ from edgel.schema.record import Record
 
 
 class DuplicatesRequest(Filters):
-    """Find identical files and edited copies among the files that pass the filters."""
+    """Find identical files and copies among the files that pass the filters."""
+
+    versions: bool = False
+    """Also find edits: cropped, turned, mirrored, retouched or captioned."""
+    protect: tuple[str, ...] = ()
+    """Folders in which nothing is spare, and whose files are the first choice to keep. They are
+    compared whatever the filters say."""
+
+
+class Review(Record):
+    """The user's choices about the files of a result, by path."""
+
+    keep: tuple[str, ...] = ()
+    """Kept in place of the usual choice. A file that has more than these stays too."""
+    leave_out: tuple[str, ...] = ()
+    """Taken out of their groups: neither spare nor relied on."""
+
+
+class DuplicateFile(File):
+    modified: str
+    """When the file last changed, in ISO 8601."""
+    reason: str | None = None
+    """Why a spare file is spare, or why a file of `also_kept` is not."""
+    frees: int = 0
+    """The bytes that removing a spare file frees. A link or a hard link frees none."""
 
 
 class DuplicateGroup(Record):
+    """A kept file, and the spare files that have nothing which it lacks."""
+
     kind: Literal["identical", "copy"]
+    """`identical` if all have the same bytes."""
     paths: list[str]
+    """`keep`, and then `spare`."""
     keep: str
-    """The path of the file that is best kept."""
-    files: list[File]
-    """The best comes first, as in `paths`."""
+    spare: list[str]
+    files: list[DuplicateFile]
+    """In the order of `paths`."""
+    also_kept: list[DuplicateFile] = []
+    """Files of the same picture that must stay. They are not in `paths`."""
+    count: int
+    """How many files the group has. A page over HTTP lists only the first ones."""
+    frees: int
+    """The bytes that removing all its spare files frees."""
+
+
+class VersionGroup(Record):
+    """Edits of one picture. None is spare, and there is no `keep`."""
+
+    kind: Literal["version"] = "version"
+    paths: list[str]
+    """The likeliest source comes first."""
+    spare: list[str] = Field([], max_length=0)
+    files: list[DuplicateFile]
+    """In the order of `paths`."""
+    count: int
+    """How many files the group has. A page over HTTP lists only the first ones."""
 
 
 class Duplicates(Record):
-    groups: list[DuplicateGroup]
+    groups: list[DuplicateGroup | VersionGroup]
+    """Those that free the most come first, and versions last."""
+    versions: bool = False
+    """Whether versions were looked for."""
+    complete: bool = True
+    """False if some pictures could not be compared; `notes` says why."""
     notes: list[str] = []
 
     def spare(self) -> dict[str, int]:
-        """The size of each file that some group has a better one for, by path."""
-        return {
-            f.path: f.size for group in self.groups for f in group.files if f.path != group.keep
-        }
+        """The bytes that removing each spare file frees, by path."""
+        safe = (group for group in self.groups if group.kind != "version")
+        return {file.path: file.frees for group in safe for file in group.files[1:]}
+
+
+class Dismissal(Record):
+    """The user's word that some pictures are not duplicates, or that identical files are wanted."""
+
+    key: str
+    """Names it, for undoing."""
+    ids: list[str]
+    files: list[File]
+    """The first few files that have these pictures now."""
 
 
 class GroupsRequest(Filters):

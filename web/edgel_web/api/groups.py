@@ -1,37 +1,21 @@
-"""Questions about the whole library: its duplicates and its groups."""
-
-from pydantic import Field
+"""The library in groups of like pictures."""
 
 from edgel.errors import NotFound
 from edgel.schema.answer import File
 from edgel.schema.collection import (
-    DuplicateGroup,
-    DuplicatesRequest,
     Group,
     GroupsRequest,
 )
-from edgel.schema.query import MethodName, PictureId
+from edgel.schema.query import MethodName
 from edgel.schema.record import Record
 from edgel_web.api.jobs import Accepted, Task, accepted_task, job_number, require_room_for_a_task
 from edgel_web.api.paging import Paging
 from edgel_web.routes import api_routes
 from edgel_web.site import site
 
-routes = api_routes("Collection")
+routes = api_routes("Groups")
 
 _COVER = Paging(limit=5)
-
-
-class DuplicatesPage(Record):
-    total: int
-    """How many groups there are."""
-    notes: list[str]
-    groups: list[DuplicateGroup]
-
-
-class Dismissal(Record):
-    ids: tuple[PictureId, ...] = Field(min_length=1, max_length=1000)
-    """Pictures that are not duplicates of each other."""
 
 
 class GroupPage(Record):
@@ -51,33 +35,6 @@ class GroupsPage(Record):
     """How many groups there are."""
     notes: list[str]
     groups: list[GroupPage]
-
-
-@routes.post("/duplicates")
-@routes.input(DuplicatesRequest, arg_name="asked")
-@routes.output(Task, status_code=202)
-def find_duplicates(asked: DuplicatesRequest) -> Accepted:
-    """Begin to look for identical files and edited copies."""
-    require_room_for_a_task()
-    return accepted_task(site().library.start_duplicates(**dict(asked)))
-
-
-@routes.get("/duplicates/<ticket>")
-@routes.input(Paging, location="query", arg_name="page")
-@routes.output(DuplicatesPage)
-def duplicates(ticket: str, page: Paging) -> DuplicatesPage:
-    """Get the duplicates that a finished task found."""
-    found = site().library.found_duplicates(job_number(ticket))
-    return DuplicatesPage(total=len(found.groups), notes=found.notes, groups=page.of(found.groups))
-
-
-@routes.post("/dismissals")
-@routes.input(Dismissal, arg_name="asked")
-@routes.output(Dismissal)
-def dismiss(asked: Dismissal) -> Dismissal:
-    """Remember that some pictures are not duplicates of each other."""
-    site().library.dismiss(asked.ids)
-    return asked
 
 
 @routes.post("/groups")

@@ -1,0 +1,112 @@
+"""The commands that find duplicates, and that mark pictures as none."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from edgel.errors import BadInput
+from edgel.text import counted
+from edgel_cli import options as shared
+from edgel_cli.output import STDOUT, check_report_paths, say, show_table, write_report
+from edgel_cli.progress import job_progress
+
+if TYPE_CHECKING:
+    from edgel.schema.collection import DuplicateGroup, Duplicates, VersionGroup
+
+_TITLES = {"identical": "Identical files", "copy": "Copies", "version": "Versions: keep them all"}
+
+
+def duplicates(
+    versions: Annotated[
+        bool, Option("--versions", help="Also list edits, such as crops. None of them is spare.")
+    ] = False,
+    protect: Annotated[
+        list[Path] | None,
+        Option(metavar="FOLDER", help="Nothing under it is spare, and its files are kept first."),
+    ] = None,
+    folders: shared.In = None,
+    html: shared.Html = None,
+    csv: shared.Csv = None,
+    as_json: shared.Json = False,
+    store: shared.Store = None,
+    redis: shared.Redis = None,
+) -> None:
+    """List spare files: those that have nothing which the kept file lacks. Nothing is deleted."""
+    from edgel.reports.sheets import duplicates_html
+    from edgel.reports.tables import duplicates_csv
+
+    check_report_paths(html, csv, as_json=as_json)
+    library = shared.open_library(store, redis)
+    job = library.start_duplicates(versions=versions, protect=protect or (), folders=folders)
+    with job_progress() as progress:
+        # The notes come once, after the result.
+        library.wait(job.id, lambda now: progress(now.replace(notes=())))
+    found = library.found_duplicates(job.id)
+    for number, group in enumerate([] if STDOUT in (html, csv) else found.groups, 1):
+        if as_json:
+            print(group.to_json())
+        else:
+            _show(number, group)
+    say(*found.notes, *_summary(found))
+    if html:
+        write_report(html, duplicates_html(found, library.thumbnail))
+    if csv:
+        write_report(csv, duplicates_csv(found))
+
+
+def dismiss(
+    images: Annotated[
+        list[str] | None, Argument(metavar="IMAGE", help="Library files, or their ids.")
+    ] = None,
+    list_all: Annotated[bool, Option("--list", help="List the dismissals instead.")] = False,
+    undo: Annotated[str | None, Option(metavar="KEY", help="Undo this dismissal instead.")] = None,
+    as_json: shared.Json = False,
+    store: shared.Store = None,
+    redis: shared.UnusedRedis = None,
+) -> None:
+    """Mark pictures as not duplicates of each other, wherever they move."""
+    if bool(images) + list_all + (undo is not None) != 1:
+        raise BadInput("Name the pictures to dismiss, or give either --list or --undo KEY.")
+    library = shared.open_library(store)
+    if images:
+        shown = [library.dismiss(images)]
+        message = f"They will no longer be listed together. To undo: --undo {shown[0].key}"
+    elif undo is not None:
+        shown, message = [library.undo_dismissal(undo)], "They will be listed again."
+    else:
+        shown = library.dismissals()
+        message = f"{counted(len(shown), 'dismissal')}."
+    if as_json:
+        for dismissal in shown:
+            print(dismissal.to_json())
+    elif list_all:
+        names = ((each.key, [file.path for file in each.files] or each.ids) for each in shown)
+        show_table(["Key", "Picture"], [(key, name) for key, some in names for name in some])
+    say(message)
+
+
+def _show(number: int, group: "DuplicateGroup | VersionGroup") -> None:
+    spare = set(group.spare)
+    files = group.files if group.kind == "version" else group.files + group.also_kept
+    rows = [
+        ("spare" if f.path in spare else "keep", f"{f.width}x{f.height}", f.path, f.reason or "")
+        for f in files
+    ]
+    title, label = f"{number}. {_TITLES[group.kind]}", f"{number} {group.kind}"
+    show_table(["", "Pixels", "Path", "Reason"], rows, title, piped_label=label)
+
+
+def _summary(found: "Duplicates") -> list[str]:
+    from rich.filesize import decimal
+
+    spare = found.spare()
+    where = "" if found.complete else " in the part that could be compared"
+    lines = [f"Found {counted(len(found.groups), 'group')} of duplicates{where}."]
+    if spare:
+        lines.append(
+            f"{counted(len(spare), 'spare file')}: {decimal(sum(spare.values()))} to free."
+        )
+    if not found.versions:
+        lines.append("Crops and other edits are never spare. Add --versions to see them.")
+    return lines

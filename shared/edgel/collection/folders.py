@@ -1,0 +1,132 @@
+"""What a picture's surroundings on disk say: its companions, and whether a program owns it."""
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from edgel.images.formats import is_picture_name, is_raw_name
+
+Companions = frozenset[tuple[str, str]]
+"""For each file that belongs to a picture, what follows the picture's name, and a fingerprint."""
+
+# Folders that are a program's library, and files that mark the folder they lie in as one.
+_LIBRARY_FOLDER = re.compile(
+    r".+\.(photos?library|migrated(photo|ap)library|aplibrary|apvault|lrlibrary|lrdata|lrcat-data"
+    r"|cocatalog|coproject|cosession|fcpbundle|imovielibrary|library|app|sparsebundle|photobooth)"
+    r"|iphoto library|photo booth library|mylio(_[0-9a-f]+)?",
+    re.IGNORECASE,
+)
+_LIBRARY_MARKER = re.compile(
+    r".+\.(lrcat|cosessiondb|cocatalogdb|pse\d+db|luminar\w*)|digikam4\.db|\.immich", re.IGNORECASE
+)
+# Finder tags and comments, as macOS, KDE and Samba keep them.
+_USER_ATTRIBUTE = re.compile(r"tags|comment|rating", re.IGNORECASE)
+# A Live Photo's video is known by its size and this much of each end. No companion is removed.
+FINGERPRINT_BYTES = 1 << 18
+
+
+@dataclass
+class _Listing:
+    readable: bool = True
+    marked: bool = False
+    pictures: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    others: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Names by each of their beginnings that ends before a dot. RAW files are here too."""
+
+
+class Folders:
+    """Reads each folder once. Make a new one to see the disk as it is now."""
+
+    def __init__(self) -> None:
+        self._listings: dict[str, _Listing] = {}
+        self._real: dict[str, str] = {}
+        self._in_library: dict[str, bool] = {}
+
+    def real(self, folder: str) -> str:
+        if folder not in self._real:
+            parent, name = os.path.split(folder)
+            plain = name and not os.path.islink(folder)
+            real = os.path.join(self.real(parent), name) if plain else os.path.realpath(folder)
+            self._real[folder] = real
+        return self._real[folder]
+
+    def is_in_library(self, folder: str) -> bool:
+        if folder not in self._in_library:
+            parent, name = os.path.split(folder)
+            self._in_library[folder] = bool(name) and (
+                bool(_LIBRARY_FOLDER.fullmatch(name))
+                or self._listing(folder).marked
+                or self.is_in_library(parent)
+            )
+        return self._in_library[folder]
+
+    def companions(self, path: str) -> Companions:
+        """Videos, sidecars and RAW files of the same name; for a RAW file, its JPEG too."""
+        folder, name = os.path.split(path)
+        listing, stem = self._listing(folder), _folded(os.path.splitext(name)[0])
+        if not listing.readable:  # What cannot be seen may be there.
+            return frozenset({("", path)})
+        names = listing.others.get(stem, [])
+        if is_raw_name(os.fsencode(name)):
+            names = names + listing.pictures.get(stem, [])
+        # An iPhone keeps the edits of IMG_0001 in IMG_O0001.AAE as well.
+        names = names + listing.others.get(stem.replace("img_", "img_o", 1), [])
+        beside = {
+            (_folded(other).removeprefix(stem), _fingerprint(os.path.join(folder, other)))
+            for other in names
+            if other != name
+        }
+        return frozenset(beside | _attributes(path))
+
+    def _listing(self, folder: str) -> _Listing:
+        if folder not in self._listings:
+            self._listings[folder] = _read(folder)
+        return self._listings[folder]
+
+
+def _read(folder: str) -> _Listing:
+    try:
+        with os.scandir(folder) as entries:
+            names = [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries]
+    except OSError:
+        return _Listing(readable=False)
+    listing = _Listing()
+    for name, is_folder in names:
+        encoded = os.fsencode(name)
+        if is_picture_name(encoded) and not is_raw_name(encoded):
+            listing.pictures[_folded(name).rpartition(".")[0]].append(name)
+        elif not is_folder:
+            listing.marked |= bool(_LIBRARY_MARKER.fullmatch(name))
+            # Google Takeout calls the sidecar of a(1).jpg "a.jpg(1).json".
+            folded = re.sub(r"^([^.]+)(\..+)(\(\d+\))\.json$", r"\1\3\2.json", _folded(name))
+            for dot in re.finditer(r"\.", folded):
+                listing.others[folded[: dot.start()]].append(name)
+    return listing
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _fingerprint(path: str) -> str:
+    """The path itself, which no other file shares, if the file cannot be read."""
+    if not os.path.isfile(path):  # Opening a pipe would block.
+        return path
+    try:
+        with open(path, "rb") as file:
+            head, size = file.read(FINGERPRINT_BYTES), os.fstat(file.fileno()).st_size
+            file.seek(max(len(head), size - FINGERPRINT_BYTES))
+            return f"{size} {hashlib.sha256(head + file.read(FINGERPRINT_BYTES)).hexdigest()}"
+    except OSError:
+        return path
+
+
+def _attributes(path: str) -> set[tuple[str, str]]:
+    try:
+        names = [name for name in os.listxattr(path) if _USER_ATTRIBUTE.search(name)]
+        return {(name, os.getxattr(path, name).hex()) for name in names}
+    except (OSError, AttributeError):  # Python has these calls on Linux alone.
+        return set()

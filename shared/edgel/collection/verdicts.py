@@ -1,0 +1,123 @@
+"""What comparing two pictures found, as the store keeps it.
+
+A verdict depends on the two contents alone, so it holds wherever their files move. Raise the
+number in a topic whenever its matcher could decide otherwise.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from enum import IntFlag, auto
+from pathlib import Path
+
+import numpy as np
+
+from edgel.store.rows import write_pairs
+from edgel.store.snapshot import Snapshot
+from edgel.store.state import SegmentEntry
+from edgel.store.table import ABSENT
+
+COPIES, VERSIONS = "copies@1", "versions@1"
+POSTPONED = "postponed@1"
+"""Pairs that may be copies, and whose files could not be read when their turn came."""
+
+Pair = tuple[str, str]
+Verdict = tuple[int, int]
+"""For each picture of a pair, a `Standing`; under VERSIONS, one more than its `Loss`."""
+DIFFERENT: Verdict = (0, 0)
+
+
+class Standing(IntFlag):
+    """How a file stands against another that shows the same picture."""
+
+    SAME_PICTURE = auto()
+    SPARE = auto()
+    """The other has everything that this one has. The remaining flags say what this one lacks."""
+    SMALLER = auto()
+    ENLARGED = auto()
+    RECOMPRESSED = auto()
+    CONVERTED = auto()
+    SAVED_AGAIN = auto()
+    FLATTENED = auto()
+    FEWER_BITS = auto()
+    NO_EXIF = auto()
+    NO_PLACE = auto()
+    NO_PROFILE = auto()
+    NO_MEDIA = auto()
+    LESS_METADATA = auto()
+
+
+class Verdicts:
+    """The stored verdicts of one topic, and those that were added since. Pairs have any order."""
+
+    def __init__(self, snapshot: Snapshot, topic: str) -> None:
+        self._topic, self._table = topic, snapshot.pairs(topic)
+        self._known: dict[Pair, Verdict] = {}
+        self._added: dict[Pair, Verdict] = {}
+
+    def fetch(self, pairs: Iterable[Pair]) -> None:
+        """Read the verdicts that `get` will be asked for, all at once."""
+        wanted = [ordered(*pair) for pair in pairs]
+        rows = self._table.rows_of(wanted)
+        self._read(rows[rows != ABSENT])
+
+    def fetch_matches(self) -> None:
+        """Read every verdict but DIFFERENT."""
+        rows = np.flatnonzero(self._table.current)
+        self._read(rows[self._table.take("first", rows) != 0])
+
+    def get(self, one: str, other: str) -> Verdict | None:
+        if one < other:
+            return self._known.get((one, other))
+        found = self._known.get((other, one))
+        return found and (found[1], found[0])
+
+    def matches(self) -> Iterator[tuple[str, str, int]]:
+        """Each match that was fetched, both ways round, with the first picture's value."""
+        for (one, other), (value, its_value) in self._known.items():
+            if value:
+                yield one, other, value
+                yield other, one, its_value
+
+    def unknown(self, pairs: Collection[Pair]) -> list[Pair]:
+        self.fetch(pairs)
+        return [pair for pair in pairs if self.get(*pair) is None]
+
+    def add(self, one: str, other: str, verdict: Verdict) -> None:
+        pair = ordered(one, other)
+        self._known[pair] = self._added[pair] = verdict if one < other else (verdict[1], verdict[0])
+
+    def write(self, store: Path) -> list[SegmentEntry]:
+        first, second = np.array([*self._added.values()], np.uint16).reshape(-1, 2).T
+        return write_pairs(store, self._topic, [*self._added], {"first": first, "second": second})
+
+    def _read(self, rows: np.ndarray) -> None:
+        if len(rows):
+            sides = (self._table.take(side, rows).tolist() for side in ("first", "second"))
+            self._known.update(zip(self._table.ids(rows), zip(*sides, strict=True), strict=True))
+
+
+def ordered(one: str, other: str) -> Pair:
+    return (one, other) if one < other else (other, one)
+
+
+def components(
+    pictures: Iterable[str], links: Mapping[str, Collection[str]]
+) -> Iterator[list[str]]:
+    """The sets of pictures that links connect."""
+    seen = set()
+    for first in pictures:
+        if first not in seen:
+            seen.add(first)
+            members = [first]
+            for member in members:  # It grows as it is read.
+                members += (new := [other for other in links.get(member, ()) if other not in seen])
+                seen.update(new)
+            yield members
+
+
+def links_of(pairs: Iterable[Pair]) -> defaultdict[str, set[str]]:
+    links = defaultdict(set)
+    for one, other in pairs:
+        links[one].add(other)
+        links[other].add(one)
+    return links

@@ -1,0 +1,191 @@
+"""Duplicates: the search, its review, and dismissals."""
+
+from typing import Literal
+
+from apiflask import FileSchema
+from flask import Response
+from pydantic import Field
+
+from edgel.errors import NotFound
+from edgel.reports.tables import duplicates_csv
+from edgel.schema.collection import (
+    Dismissal,
+    DuplicateGroup,
+    Duplicates,
+    DuplicatesRequest,
+    Review,
+    VersionGroup,
+)
+from edgel.schema.query import PictureId
+from edgel.schema.record import Record
+from edgel_web.api.jobs import Accepted, Task, accepted_task, job_number, require_room_for_a_task
+from edgel_web.api.paging import Paging
+from edgel_web.routes import api_routes
+from edgel_web.site import site
+
+routes = api_routes("Duplicates")
+
+_FIRST_FILES = Paging(limit=100)
+# What the arrays behind one mask of differences take.
+_MASK_BYTES = 120_000_000
+
+
+class Part(Paging):
+    section: Literal["spare", "versions"] | None = None
+    """Only the groups with spare files, or only the versions."""
+    group: str | None = None
+    """Only the group whose first path this is. `offset` and `limit` then count its files."""
+
+
+class ReviewedPart(Part, Review):
+    """A part of a result, with the user's choices."""
+
+
+class DuplicatesPage(Duplicates):
+    total: int
+    """How many groups the asked-for section has."""
+    spare_groups: int
+    version_groups: int
+    spare_files: int
+    frees: int
+    """The bytes that removing all spare files frees."""
+
+
+class TwoPictures(Record):
+    a: PictureId
+    """The picture in whose frame the mask lies."""
+    b: PictureId
+
+
+class NotDuplicates(Record):
+    ids: tuple[PictureId, ...] = Field(min_length=1, max_length=1000)
+    """Pictures that are not duplicates of each other. One id keeps all of its identical files."""
+
+
+class DismissalsPage(Record):
+    total: int
+    dismissals: list[Dismissal]
+    """The newest comes first."""
+
+
+@routes.post("/duplicates")
+@routes.input(DuplicatesRequest, arg_name="asked")
+@routes.output(Task, status_code=202)
+def find_duplicates(asked: DuplicatesRequest) -> Accepted:
+    """Begin to look for identical files and copies, and perhaps for versions."""
+    require_room_for_a_task()
+    return accepted_task(site().library.start_duplicates(**dict(asked)))
+
+
+@routes.get("/duplicates/<ticket>")
+@routes.input(Part, location="query", arg_name="part")
+@routes.output(DuplicatesPage)
+def duplicates(ticket: str, part: Part) -> DuplicatesPage:
+    """Get the duplicates that a finished task found.
+
+    Files that have changed or gone since are left out. Each group lists its first 100 files.
+    """
+    return _page_of(_found(ticket, Review()), part)
+
+
+@routes.post("/duplicates/<ticket>/review")
+@routes.input(ReviewedPart, arg_name="asked")
+@routes.output(DuplicatesPage)
+def review(ticket: str, asked: ReviewedPart) -> DuplicatesPage:
+    """Get the duplicates with other files kept, or some left out. Nothing is stored."""
+    return _page_of(_found(ticket, asked), asked)
+
+
+@routes.get("/duplicates/<ticket>/csv")
+@routes.output(FileSchema(), content_type="text/csv")
+def table(ticket: str) -> Response:
+    """Get all the duplicates as a table that is safe in a spreadsheet."""
+    return _download(_found(ticket, Review()))
+
+
+@routes.post("/duplicates/<ticket>/csv")
+@routes.input(Review, arg_name="choices")
+@routes.output(FileSchema(), content_type="text/csv")
+def reviewed_table(ticket: str, choices: Review) -> Response:
+    """Get that table with other files kept, or some left out."""
+    return _download(_found(ticket, choices))
+
+
+@routes.get("/differences")
+@routes.input(TwoPictures, location="query", arg_name="asked")
+@routes.output(FileSchema(), content_type="image/png")
+def differences(asked: TwoPictures) -> Response:
+    """Get a mask to lay over one picture: transparent, but for where another differs from it.
+
+    Its longer side has at most 1,600 pixels.
+    """
+    library = site().library
+    with site().queries.turn(
+        _MASK_BYTES + sum(library.files(id)[0].size for id in (asked.a, asked.b))
+    ):
+        return Response(library.differences(asked.a, asked.b), mimetype="image/png")
+
+
+@routes.post("/dismissals")
+@routes.input(NotDuplicates, arg_name="asked")
+@routes.output(Dismissal)
+def dismiss(asked: NotDuplicates) -> Dismissal:
+    """Remember that some pictures are not duplicates of each other."""
+    return site().library.dismiss(asked.ids)
+
+
+@routes.get("/dismissals")
+@routes.input(Paging, location="query", arg_name="page")
+@routes.output(DismissalsPage)
+def dismissals(page: Paging) -> DismissalsPage:
+    """List the dismissals."""
+    found = site().library.dismissals()
+    return DismissalsPage(total=len(found), dismissals=page.of(found))
+
+
+@routes.delete("/dismissals/<key>")
+@routes.output(Dismissal)
+def undo_dismissal(key: str) -> Dismissal:
+    """Undo a dismissal."""
+    return site().library.undo_dismissal(key)
+
+
+def _found(ticket: str, choices: Review) -> Duplicates:
+    job = job_number(ticket)
+    return site().library.found_duplicates(job, keep=choices.keep, leave_out=choices.leave_out)
+
+
+def _download(found: Duplicates) -> Response:
+    headers = {"Content-Disposition": "attachment; filename=edgel-duplicates.csv"}
+    return Response(duplicates_csv(found), mimetype="text/csv", headers=headers)
+
+
+def _page_of(found: Duplicates, part: Part) -> DuplicatesPage:
+    safe = [group for group in found.groups if group.kind != "version"]
+    versions = [group for group in found.groups if group.kind == "version"]
+    groups = [
+        *(() if part.section == "versions" else safe),
+        *(() if part.section == "spare" else versions),
+    ]
+    if part.group is None:
+        shown = [_with_files(group, _FIRST_FILES) for group in part.of(groups)]
+    elif not (shown := [_with_files(g, part) for g in groups if g.paths[0] == part.group][:1]):
+        raise NotFound(f"No group begins with {part.group} any more.")
+    return DuplicatesPage(
+        **dict(found) | {"groups": shown},
+        total=len(groups),
+        spare_groups=len(safe),
+        version_groups=len(versions),
+        spare_files=sum(len(group.spare) for group in safe),
+        frees=sum(group.frees for group in safe),
+    )
+
+
+def _with_files(
+    group: DuplicateGroup | VersionGroup, page: Paging
+) -> DuplicateGroup | VersionGroup:
+    paths, files = page.of(group.paths), page.of(group.files)
+    if group.kind == "version":
+        return group.replace(paths=paths, files=files)
+    spare = [path for path in paths if path != group.keep]
+    return group.replace(paths=paths, files=files, spare=spare, also_kept=page.of(group.also_kept))
