@@ -40,6 +40,7 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[formats]"
+	@echo "Installed with the formats extra, of which x265 and the JPEG XL plugin are under the GPL."
 	@touch $@
 
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip

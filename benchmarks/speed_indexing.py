@@ -68,6 +68,7 @@ def beside_peers(small: list[Path], camera: list[Path], scratch: Path) -> None:
         timed = partial(_per_picture, sources=camera, count=CAMERA_FILES, scratch=scratch)
         phash = timed(peer("phash"))
         compare("camera JPEGs", timed(edgel_index()), "pHash", phash)
+        compare("the same, `--no-words`", timed(edgel_index("--no-words")), "pHash", phash)
         compare("the same, `--no-model`", timed(no_model), "pHash", phash)
         timed = partial(_per_picture, sources=small, count=SMALL_FILES, scratch=scratch)
         dinov2 = timed(peer("dinov2"), count=SLOW_PEER_FILES)
@@ -84,6 +85,7 @@ def by_format(camera: list[Path], scratch: Path) -> None:
     forms = {
         "progressive JPEG": (".jpg", {"progressive": True, "quality": 90}),
         "PNG": (".png", {"compress_level": 3}),
+        "WebP": (".webp", {"quality": 80, "method": 2}),
         "HEIC": (".heic", {"quality": 50, "enc_params": {"preset": "ultrafast"}}),
     }
     for name, (suffix, options) in forms.items():
@@ -92,7 +94,7 @@ def by_format(camera: list[Path], scratch: Path) -> None:
             Image.open(source).save(path, **options)
         with one_core():
             ours, theirs = (
-                _per_picture(indexer, saved, 13, scratch)[0]
+                _per_picture(indexer, saved, 25, scratch)[0]
                 for indexer in (edgel_index("--no-model"), peer("phash"))
             )
         row(name, ours, theirs, f"{theirs / ours:.2f}×")

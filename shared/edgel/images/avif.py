@@ -5,8 +5,8 @@ import struct
 
 from PIL import Image
 
-from edgel.images.cicp import Cicp, color_space
-from edgel.images.isobmff import primary_properties
+from edgel.images.cicp import color_space
+from edgel.images.isobmff import nclx_of, primary_properties
 from edgel.images.source import Box, Source, pillow_source
 
 # The decoder's planes at up to 16 bits, its RGBA output, and two copies that Pillow makes.
@@ -15,14 +15,11 @@ _BYTES_PER_PIXEL = 20
 
 def avif_source(data: bytes) -> Source:
     image = Image.open(io.BytesIO(data), formats=["AVIF"])
-    crop = cicp = None
-    for kind, body in primary_properties(data):
-        if kind == b"clap":
-            crop = _clean_aperture(body, image.size)
-        elif kind == b"colr" and bytes(body[:4]) == b"nclx":
-            cicp = Cicp(*struct.unpack_from(">HH", body, 4))
+    properties = primary_properties(data)
+    clap = dict(properties).get(b"clap")
+    crop = _clean_aperture(clap, image.size) if clap else None
     source = pillow_source(image, _BYTES_PER_PIXEL, crop)
-    source.profile = color_space(image.info.get("icc_profile"), cicp)
+    source.profile = color_space(image.info.get("icc_profile"), nclx_of(properties))
     return source
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from edgel.images.cicp import Cicp, color_space
 from edgel.images.formats import optional_decoder
+from edgel.images.isobmff import nclx_of, primary_properties
 from edgel.images.metadata import pillow_metadata
 from edgel.images.source import Band, Source, band_rows, check_pixels
 
@@ -28,8 +29,11 @@ def heif_source(data: bytes) -> Source:
             band = Image.frombytes(file.mode, (file.size[0], len(rows)), rows.tobytes())
             yield Band(top, top + len(rows), band)
 
-    nclx = file.info.get("nclx_profile")
-    cicp = Cicp(nclx["color_primaries"], nclx["transfer_characteristics"]) if nclx else None
+    # pillow-heif finds the code points of a grid's tiles, but hides them behind an ICC profile.
+    if nclx := file.info.get("nclx_profile"):
+        cicp: Cicp | None = Cicp(nclx["color_primaries"], nclx["transfer_characteristics"])
+    else:
+        cicp = nclx_of(primary_properties(data))
     bytes_per_sample = 1 if file.info["bit_depth"] <= 8 else 2
     return Source(
         (width, height),

@@ -3,6 +3,8 @@
 import struct
 from collections.abc import Iterator
 
+from edgel.images.cicp import Cicp
+
 
 def boxes(data: memoryview) -> Iterator[tuple[bytes, memoryview]]:
     """The type and the contents of each box, without descending into any."""
@@ -33,6 +35,12 @@ def primary_properties(data: bytes) -> list[tuple[bytes, memoryview]]:
         for item, number in _associations(body)
         if item == primary and number
     ]
+
+
+def nclx_of(properties: list[tuple[bytes, memoryview]]) -> Cicp | None:
+    """The code points among a picture's properties. An ICC profile may stand beside them."""
+    colors = (body for kind, body in properties if kind == b"colr" and bytes(body[:4]) == b"nclx")
+    return next((Cicp(*struct.unpack_from(">HH", body, 4)) for body in colors), None)
 
 
 def _associations(ipma: memoryview) -> Iterator[tuple[int, int]]:

@@ -3,17 +3,16 @@
 import datetime
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
-
-import numpy as np
 
 from edgel.descriptors.base import Descriptor
 from edgel.errors import UnreadablePicture
 from edgel.images.load import load, read_header
 from edgel.images.thumbnail import thumbnail
-from edgel.indexing.problems import incomplete_files
+from edgel.indexing.problems import incomplete_ids
 from edgel.store.catalogue import EPOCH, seconds
-from edgel.store.keys import hex_ids, id_keys
+from edgel.store.keys import id_keys
 from edgel.store.rows import NOT_TAKEN, PictureRow
 from edgel.store.snapshot import Snapshot
 from edgel.store.table import ABSENT
@@ -44,8 +43,10 @@ class Describer:
         """The contents that the store had already."""
         self._known: dict[str, PictureRow] = {}
         self._with_thumbnail: set[str] = set()
-        incomplete = np.flatnonzero(incomplete_files(snapshot))
-        self._truncated = set(hex_ids(snapshot.catalogue.take("id", incomplete)))
+
+    @cached_property
+    def _truncated(self) -> set[str]:
+        return incomplete_ids(self._snapshot.catalogue)
 
     def look_up(self, ids: Iterable[str]) -> None:
         """Find what the store has of the contents that are to be described next."""
@@ -86,10 +87,7 @@ class Describer:
     def _from_header(self, picture_id: str, data: bytes, known: PictureRow) -> Described:
         """The stored date may be from a release that read fewer kinds of date."""
         truncated = picture_id in self._truncated
-        if known.taken == NOT_TAKEN:
-            taken = None
-        else:
-            taken = EPOCH + datetime.timedelta(seconds=known.taken)
+        taken = None if known.taken == NOT_TAKEN else EPOCH + datetime.timedelta(0, known.taken)
         with suppress(UnreadablePicture):  # This machine may lack the decoder.
             header = read_header(data)
             taken, truncated = header.taken, truncated or header.truncated

@@ -3,13 +3,18 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection
 from itertools import chain, islice, zip_longest
 
 import numpy as np
 
-from edgel.schema.problems import Failure, FailureGroup
+from edgel.errors import BadInput
+from edgel.schema.problems import Failure, FailureGroup, Failures
+from edgel.store.catalogue import Catalogue
 from edgel.store.columns import Mask, Rows
+from edgel.store.keys import hex_ids
+from edgel.store.rows import FileStatus
+from edgel.store.segment import Segment
 from edgel.store.snapshot import Snapshot
 
 INCOMPLETE = "the file is cut off, so a part of the picture is missing"
@@ -18,56 +23,77 @@ INCOMPLETE = "the file is cut off, so a part of the picture is missing"
 _NUMBER = re.compile(r"(\b\d[\d.,]*(?:e\+\d+)?\b|…)")
 
 
-def incomplete_files(snapshot: Snapshot) -> Mask:
+def incomplete_ids(catalogue: Catalogue) -> set[str]:
+    """The contents that have been found to be cut off, at whatever path."""
+    found = (each.take("id", np.flatnonzero(_incomplete(each))) for each in catalogue.segments)
+    return set(chain.from_iterable(map(hex_ids, found)))
+
+
+def _incomplete(segment: Segment) -> Mask:
     """The indexed files that have a reason."""
 
     def compute() -> Mask:
-        catalogue = snapshot.catalogue
-        return catalogue.indexed & catalogue.where(lambda s: np.diff(s["reason_offsets"]) > 0)
+        has_reason = np.diff(segment["reason_offsets"]) > 0
+        return has_reason & (segment["status"] == FileStatus.INDEXED.value)
 
-    return snapshot.memo("incomplete files", compute)
+    return segment.memo("incomplete", compute)
 
 
 class Problems:
-    """The lists are in the order of paths, so that pages follow each other."""
+    """It holds rows of the catalogue, and reads paths only for the files that are asked for."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        catalogue = self._catalogue = snapshot.catalogue
-        self.incomplete = self._listed(np.flatnonzero(incomplete_files(snapshot)))
-        self.failed = self._listed(np.flatnonzero(catalogue.listed & ~catalogue.indexed))
-        wordings = {reason: _wording(reason) for reason in {each.reason for each in self.failed}}
-        self._by_wording: dict[tuple[str, ...], list[Failure]] = defaultdict(list)
-        for failure in self.failed:
-            self._by_wording[wordings[failure.reason]].append(failure)
-        self.groups = [
-            FailureGroup(reason=_common_reason(files), count=len(files))
-            for files in sorted(self._by_wording.values(), key=len, reverse=True)
-        ]
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self.incomplete = np.flatnonzero(catalogue.where(_incomplete))
+        self.failed = np.flatnonzero(catalogue.listed & ~catalogue.indexed)
+        rows_by_reason: dict[bytes, list[int]] = defaultdict(list)
+        reasons = catalogue.take_bytes("reason", self.failed)
+        for reason, row in zip(reasons, self.failed.tolist(), strict=True):
+            rows_by_reason[reason].append(row)
+        self._rows: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        variants = defaultdict(list)
+        for reason, rows in rows_by_reason.items():
+            wording = _wording(text := os.fsdecode(reason))
+            self._rows[wording] += rows
+            variants[wording].append(text)
+        groups = (
+            FailureGroup(reason=_common_reason(variants[wording]), count=len(rows))
+            for wording, rows in self._rows.items()
+        )
+        self.groups = sorted(groups, key=lambda group: (-group.count, group.reason))
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Problems":
-        return snapshot.memo("problems", lambda: cls(snapshot))
+        return snapshot.memo("problems", lambda: cls(snapshot.catalogue))
 
-    def failed_for(self, reason: str) -> list[Failure]:
+    def failed_for(self, reason: str) -> Rows:
         """The files of the group with this reason."""
-        return self._by_wording.get(_wording(reason), [])
+        return np.array(self._rows.get(_wording(reason), ()), np.intp)
 
-    def some_failed(self, count: int | None) -> list[Failure]:
+    def some_failed(self, count: int | None) -> Rows:
         """Taken from each group in turn, so that many of one kind hide none of another."""
-        in_turn = filter(None, chain.from_iterable(zip_longest(*self._by_wording.values())))
-        return sorted(islice(in_turn, count), key=lambda failure: failure.path)
+        in_turn = chain.from_iterable(zip_longest(*self._rows.values()))
+        return np.fromiter(islice((row for row in in_turn if row is not None), count), np.intp)
 
-    def _listed(self, rows: Rows) -> list[Failure]:
-        reasons = map(os.fsdecode, self._catalogue.take_bytes("reason", rows))
-        pairs = sorted(zip(self._catalogue.paths(rows), reasons, strict=True))
-        return [Failure(path=path, reason=reason) for path, reason in pairs]
+    def listed(self, rows: Rows, offset: int = 0, limit: int | None = None) -> Failures:
+        """A part of these files, in the order of their paths."""
+        if min(offset, limit or 0) < 0:
+            raise BadInput("The offset and the limit cannot be negative.")
+        paths = self._catalogue.take_bytes("path", rows)
+        order = sorted(range(len(rows)), key=paths.__getitem__)[offset:][:limit]
+        reasons = self._catalogue.take_bytes("reason", rows[order])
+        files = [
+            Failure(path=os.fsdecode(paths[position]), reason=os.fsdecode(reason))
+            for position, reason in zip(order, reasons, strict=True)
+        ]
+        return Failures(total=len(rows), files=files)
 
 
 def _wording(reason: str) -> tuple[str, ...]:
     return tuple(_NUMBER.split(reason)[::2])
 
 
-def _common_reason(files: Sequence[Failure]) -> str:
-    """The reason, with an ellipsis for each number in which the files differ."""
-    pieces = zip(*map(_NUMBER.split, {file.reason for file in files}), strict=True)
+def _common_reason(reasons: Collection[str]) -> str:
+    """The reason, with an ellipsis for each number in which they differ."""
+    pieces = zip(*map(_NUMBER.split, reasons), strict=True)
     return "".join(piece[0] if len(set(piece)) == 1 else "…" for piece in pieces)

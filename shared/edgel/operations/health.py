@@ -24,12 +24,13 @@ class Health(Indexing):
     ) -> Failures:
         """The files that gave no picture: all, or those of one of the status's `failed_groups`."""
         problems = Problems.of(self.store.snapshot())
-        files = problems.failed if reason is None else problems.failed_for(reason)
-        return Failures.part_of(files, offset, limit)
+        rows = problems.failed if reason is None else problems.failed_for(reason)
+        return problems.listed(rows, offset, limit)
 
     def incomplete_files(self, offset: int = 0, limit: int = 200) -> Failures:
         """The files that are cut off, and were indexed by the part that is there."""
-        return Failures.part_of(Problems.of(self.store.snapshot()).incomplete, offset, limit)
+        problems = Problems.of(self.store.snapshot())
+        return problems.listed(problems.incomplete, offset, limit)
 
     def verify(self, repair: bool = False, progress: Progress | None = None) -> VerifyReport:
         """Check checksums and references. A repair recomputes what was damaged, from the files."""

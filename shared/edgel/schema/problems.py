@@ -1,6 +1,5 @@
 """Files that gave no picture, or only a part of one."""
 
-from edgel.errors import BadInput
 from edgel.schema.record import Record
 
 
@@ -19,9 +18,3 @@ class Failures(Record):
     total: int
     files: list[Failure]
     """The asked-for part of them, in the order of their paths."""
-
-    @classmethod
-    def part_of(cls, files: list[Failure], offset: int, limit: int) -> "Failures":
-        if min(offset, limit) < 0:
-            raise BadInput("The offset and the limit cannot be negative.")
-        return cls(total=len(files), files=files[offset : offset + limit])
