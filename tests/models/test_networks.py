@@ -42,8 +42,7 @@ def test_dinov2_agrees_with_transformers():
 def test_the_image_tower_and_its_windows_agree_with_transformers():
     vectors = np.concatenate([siglip.embed_image(p, WINDOWS).vectors for p in squares(224)])
     cosines = vectors @ np.concatenate(reference("siglip.npz", "windows")).T
-    assert cosines.diagonal().mean() > 0.98
-    assert np.median(cosines.diagonal()) > 0.995
+    assert cosines.diagonal().min() > 0.99
     assert cosines.argmax(axis=1).tolist() == list(range(len(vectors)))
 
 

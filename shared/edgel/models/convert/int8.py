@@ -13,7 +13,7 @@ from edgel.models.convert.graph import FUSED, Array, Graph, Layer
 
 # Two neighbouring weights may add up to this, since 255 * 128 fits in 16 bits.
 _LARGEST_PAIR = 128
-# GELU outputs that reach past this get a scale for each token. A fixed one would be 0.2 ms a
+# GELU outputs that reach past this get a scale for each token. A fixed one would be 0.1 ms a
 # layer quicker, but too coarse: a few tokens are up to a hundred times as large as the rest.
 _WIDEST_FIXED_RANGE = 8
 _LOWEST_GELU = -0.17
@@ -66,11 +66,15 @@ class PerTokenGraph(DynamicGraph):
 
 
 class StaticGraph(Graph):
-    """Activations have fixed scales, from `statistics` by layer name. This is the quickest."""
+    """Activations have fixed scales, from `statistics` by layer name. This is the quickest.
 
-    def __init__(self, statistics: Mapping[str, Statistics]) -> None:
+    Layers whose names start with `sensitive` have a scale for each token instead.
+    """
+
+    def __init__(self, statistics: Mapping[str, Statistics], *, sensitive: str) -> None:
         super().__init__()
         self._statistics = statistics
+        self._sensitive = sensitive
 
     def linear(self, tokens: str, layer: Layer) -> str:
         return self._products(tokens, [layer], self._statistics[layer.name])[0]
@@ -82,29 +86,26 @@ class StaticGraph(Graph):
         hidden = self.node("Gelu", tokens, approximate=gelu)
         largest = _largest(self, hidden, at_least=_LEAST_TOKEN_SCALE)
         low = _LOWEST_GELU / _LEAST_TOKEN_SCALE
-        quantized, step, zero = self._quantize(self.node("Div", hidden, largest), low, 1)
-        rounded, weight_step, bias = _rounded_layer(layer, seen.mean)
-        product = self.node(
-            "MatMulIntegerToFloat", quantized, rounded, step, weight_step, zero, domain=FUSED
-        )
-        return self.node("Add", self.node("Mul", product, largest), bias)
+        return self._per_token_products(hidden, largest, low, [layer], seen.mean)[0]
 
     def normed_linears(self, tokens: str, norm: Layer, layers: Sequence[Layer]) -> list[str]:
         """Centres each channel, and shares its range evenly between activations and weights."""
         low, mean, high = self._statistics[layers[0].name]
         weight_size = np.sqrt(sum(np.square(layer.weight).sum(axis=0) for layer in layers))
         scale = np.sqrt(np.maximum(high - low, 1e-3) / weight_size)
-        normed = self.norm(
-            tokens, Layer(norm.name, norm.weight / scale, (norm.bias - mean) / scale)
-        )
+        balanced = Layer(norm.name, norm.weight / scale, (norm.bias - mean) / scale)
         return self._products(
-            normed,
+            self.norm(tokens, balanced),
             [Layer(name, weight * scale, bias + weight @ mean) for name, weight, bias in layers],
             Statistics((low - mean) / scale, np.zeros_like(mean), (high - mean) / scale),
         )
 
     def _products(self, tokens: str, layers: Sequence[Layer], seen: Statistics) -> list[str]:
-        quantized, step, zero = self._quantize(tokens, seen.low.min(), seen.high.max())
+        if layers[0].name.startswith(self._sensitive):
+            largest = _largest(self, self.node("Abs", tokens), at_least=1e-6)
+            return self._per_token_products(tokens, largest, -1, layers, seen.mean)
+        step, zero = _levels(seen.low.min(), seen.high.max())
+        quantized = self.node("QuantizeLinear", tokens, step, zero)
         outputs = []
         for layer in layers:
             rounded, weight_step, bias = _rounded_layer(layer, seen.mean)
@@ -112,11 +113,28 @@ class StaticGraph(Graph):
             outputs.append(self.node("MatMulIntegerToFloat", *inputs, domain=FUSED))
         return outputs
 
-    def _quantize(self, tokens: str, low: float, high: float) -> tuple[str, Array, Array]:
-        """`tokens` as bytes, with their step and zero point. `low` is negative."""
-        step = np.array((high - low) / 254, np.float32)
-        zero = np.array(np.ceil(-low / step), np.uint8)
-        return self.node("QuantizeLinear", tokens, step, zero), step, zero
+    def _per_token_products(
+        self, tokens: str, largest: str, low: float, layers: Sequence[Layer], mean: Array
+    ) -> list[str]:
+        """Each token's values lie between `low` times its `largest`, and its `largest`."""
+        step, zero = _levels(low, 1)
+        steps = self.node("Mul", largest, step)
+        in_a_row = self.node("Reshape", steps, np.array([-1], np.int64))
+        zeros = self.node("Expand", zero, self.node("Shape", in_a_row))
+        quantized = self.node("QuantizeLinear", tokens, in_a_row, zeros, axis=-2)
+        outputs = []
+        for layer in layers:
+            rounded, weight_step, bias = _rounded_layer(layer, mean)
+            inputs = quantized, rounded, np.array(1, np.float32), weight_step, zero
+            product = self.node("MatMulIntegerToFloat", *inputs, domain=FUSED)
+            outputs.append(self.node("Add", self.node("Mul", product, steps), bias))
+        return outputs
+
+
+def _levels(low: float, high: float) -> tuple[Array, Array]:
+    """The step and the zero point by which bytes span a range. `low` is negative."""
+    step = np.array((high - low) / 254, np.float32)
+    return step, np.array(np.ceil(-low / step), np.uint8)
 
 
 def _largest(graph: Graph, tokens: str, *, at_least: float) -> str:

@@ -75,7 +75,8 @@ def _pool(graph: Graph, weights: Weights, tokens: str, windows: str) -> list[str
 def _write_image_tower(weights: Weights, path: Path) -> None:
     with np.load(STATISTICS_FILE) as file:
         statistics = {name: Statistics(*file[name].astype(np.float32)) for name in file}
-    graph = StaticGraph(statistics)
+    # Plain patches enter as faint signals, and rounding errors in them grow through every block.
+    graph = StaticGraph(statistics, sensitive="vision_model.encoder.layers.0.")
     graph.save(path, image_tower(graph, weights))
 
 
