@@ -10,6 +10,7 @@ from unittest.mock import patch
 import numpy as np
 
 from edgel import Library
+from edgel.descriptors.registry import ALL, SECOND_PASS
 from edgel.jobs.requests import request_index
 from edgel.schema.root import Root
 
@@ -32,14 +33,14 @@ def ids_of(paths):
 
 
 def vectors(library):
-    """The bytes of each live picture's descriptors."""
-    snapshot = library.store.snapshot()
-    return {
-        (segment["id"][row].tobytes(), key): segment[key][row].tobytes()
-        for segment, _, rows in snapshot.pictures.locate(np.flatnonzero(snapshot.live))
-        for row in rows
-        for key in segment.entry.descriptors
-    }
+    """The bytes of each live picture's descriptors, of both passes."""
+    snapshot, found = library.store.snapshot(), {}
+    for descriptor in (*ALL, *SECOND_PASS):
+        rows = np.flatnonzero(snapshot.live & snapshot.pictures.having(descriptor.key))
+        values = snapshot.pictures.take(descriptor.key, rows) if len(rows) else ()
+        for picture_id, vector in zip(snapshot.pictures.ids(rows), values, strict=True):
+            found[picture_id, descriptor.key] = vector.tobytes()
+    return found
 
 
 def assert_holds(store, paths):

@@ -2,11 +2,16 @@ import shutil
 import threading
 import time
 from contextlib import contextmanager
+from itertools import count
+from types import SimpleNamespace
 
+from edgel.indexing.walk import walk
+from edgel.runners.folder_changes import FolderChanges
+from edgel.schema.root import Root
 from tests.metadata import xmp
 from tests.pictures import encoded, scene, write_scenes
 from tests.processes import EDGEL, kill, start, until
-from tests.stores import catalogue, ids_of
+from tests.stores import begun, catalogue, ids_of
 
 
 @contextmanager
@@ -61,15 +66,46 @@ def test_watching_an_unchanged_folder_writes_nothing(local, tmp_path):
         assert local.store.state().commit == commit
 
 
-def test_a_cancelled_job_stays_so_until_its_folder_changes(local, tmp_path):
-    paths = write_scenes(tmp_path / "pictures", 2)
-    with watching(local) as jobs:
-        time.sleep(0.1)
-        job = local.cancel(local.start_index(paths[0].parent, model=False).id)
-        time.sleep(5)
-        assert (job.state, jobs) == ("cancelled", [])
+def test_a_cancelled_job_stays_so_until_it_is_resumed(local, tmp_path):
+    paths, [other] = write_scenes(tmp_path / "a", 2), write_scenes(tmp_path / "b", 1, 5)
+    job = local.cancel(begun(local, paths[0].parent).id)
+    local.index(other.parent, model=False)
+    with watching(local):
         paths += write_scenes(paths[0].parent, 1, first_seed=2)
-        until(lambda: catalogue(local) == ids_of(paths))
+        others = write_scenes(other.parent, 2, 5)
+        until(lambda: catalogue(local) == ids_of(others))
+        assert [folder.paused for folder in local.status().folders] == ["index", None]
+        local.wait(local.resume(job.id).id)
+        paths += write_scenes(paths[0].parent, 1, first_seed=3)
+        until(lambda: catalogue(local) == ids_of(paths + others))
+
+
+def test_a_webcam_s_picture_is_indexed(local, tmp_path):
+    [path] = write_scenes(tmp_path / "webcam", 1)
+    local.index(path.parent, model=False)
+    before, seeds = catalogue(local), count(1)
+
+    def indexed_anew():
+        path.write_bytes(encoded(scene(next(seeds), (48, 36))))
+        time.sleep(0.5)
+        return catalogue(local) != before
+
+    with watching(local):
+        until(indexed_anew)
+
+
+def test_a_day_of_a_webcam_costs_few_rescans(tmp_path, monkeypatch):
+    [path] = write_scenes(tmp_path / "webcam", 1)
+    listing, changes = walk(Root(path=str(path.parent)), ()), FolderChanges()
+    clock = SimpleNamespace(monotonic=lambda: second, time_ns=lambda: second * 10**9)
+    monkeypatch.setattr("edgel.runners.folder_changes.time", clock)
+    rescans = []
+    for second in range(0, 24 * 3600 + 100, 2):
+        if second < 24 * 3600:
+            listing.stamps[0] = 1000, second * 10**9, second * 10**9, 1
+        rescans += [second] * changes.needs_rescan(listing)
+    assert 24 < len(rescans) < 50
+    assert rescans[-1] > 24 * 3600, "Its last bytes are indexed."
 
 
 def test_forgetting_one_folder_of_a_job_leaves_the_other_to_be_indexed(local, tmp_path):

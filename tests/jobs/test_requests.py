@@ -6,13 +6,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from PIL import Image
 
 from edgel import Library
 from edgel.errors import BadInput, JobFailed, NotFound
 from edgel.jobs.requests import request_forget, request_result
 from edgel.jobs.steps import due_steps, run_step
 from tests.pictures import encoded, scene, write_scenes
-from tests.processes import edgel, edgel_json
+from tests.processes import edgel, edgel_json, with_mounts
 from tests.stores import assert_holds, begun, catalogue
 
 
@@ -137,3 +138,17 @@ def test_forget_deletes_thumbnails_and_results_although_a_job_is_interrupted(
     left = b"".join(path.read_bytes() for path in store.rglob("*") if path.is_file())
     assert thumbnail not in left
     assert not list(store.glob("results/*"))
+
+
+def test_duplicates_and_groups_are_found_in_a_read_only_store(local, store, tmp_path):
+    paths = write_scenes(tmp_path / "pictures", 2)
+    smaller = paths[0].with_name("smaller.jpg")
+    with Image.open(paths[0]) as picture:
+        picture.reduce(2).save(smaller)
+    local.index(smaller.parent, model=False)
+    read_only = with_mounts(f"mount --bind -o ro {store} {store}")
+    options = {"prefix": read_only, "env": {"TMPDIR": str(tmp_path)}}
+    [group] = edgel_json("duplicates", "--store", store, **options)
+    assert (group["keep"], group["spare"]) == (str(paths[0]), [str(smaller)])
+    assert len(edgel_json("groups", "--count", 2, "--store", store, **options)) == 2
+    assert not list(tmp_path.glob("edgel-*"))

@@ -66,7 +66,7 @@ class Collection(Jobs, Browsing):
         chosen, left_out = (
             tuple(map(os.path.abspath, listed(paths))) for paths in (keep, leave_out)
         )
-        state, snapshot = self.store.state_and_snapshot()
+        state, snapshot = self._store_of(job).state_and_snapshot()
         return duplicates(state, snapshot, search, Review(keep=chosen, leave_out=left_out))
 
     def differences(self, picture_id: str, other_id: str) -> bytes:

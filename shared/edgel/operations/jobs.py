@@ -1,5 +1,6 @@
 """The part of the Python API that follows, stops and resumes jobs."""
 
+import os
 from collections.abc import Callable
 
 from edgel.errors import BadInput, NotFound
@@ -12,12 +13,16 @@ from edgel.runners.waiting import Progress, wait_for
 from edgel.schema.job import Job, JobKind
 from edgel.schema.record import Record
 from edgel.store.purge import require_purged
+from edgel.store.store import Store
+from edgel.store.working_copy import WorkingCopy
 
 
 class Jobs(LibraryBase):
+    _working_copy: WorkingCopy | None = None
+
     def job(self, job: int) -> Job:
         """A job as it stands now, however long ago it ended."""
-        return lifecycle.find(self.store, job)
+        return lifecycle.find(self._store_of(job), job)
 
     def jobs(self) -> list[Job]:
         """The unfinished jobs and the last few of each kind, newest first."""
@@ -28,14 +33,15 @@ class Jobs(LibraryBase):
 
         `progress` is called with the job at work. Ctrl-C cancels it, and keeps what is done.
         """
-        done = wait_for(self.store, self._runner_for(self.job(job).kind), job, progress)
+        store = self._store_of(job)
+        done = wait_for(store, self._runner_for(store, self.job(job).kind), job, progress)
         if done.kind == "forget":
             require_purged(self.store)
         return done
 
     def cancel(self, job: int) -> Job:
         """Stop a job, and keep what it has done. Its folders rest until it is resumed."""
-        lifecycle.cancel(self.store, self.job(job).id)
+        lifecycle.cancel(self._store_of(job), self.job(job).id)
         return self.job(job)
 
     def resume(self, job: int) -> Job:
@@ -43,23 +49,36 @@ class Jobs(LibraryBase):
         old = self.job(job)
         if old.state == "done":
             raise BadInput(f"Job {job} is done, so there is nothing to resume.")
-        return self._start(old.kind, lambda: old if old.active else request_again(self.store, old))
+        store = self._store_of(job)
+        return self._start(
+            old.kind, lambda: old if old.active else request_again(store, old), store
+        )
 
-    def _runner_for(self, kind: JobKind) -> Runner:
-        # Forgetting computes nothing, and must work when no worker does.
-        return self._local_runner if kind == "forget" else self.runner
+    def _store_of(self, job: int) -> Store:
+        copy = self._working_copy
+        return copy.store if copy and job in copy.store.state().jobs else self.store
 
-    def _start(self, kind: JobKind, request: Callable[[], Job]) -> Job:
-        runner = self._runner_for(kind)
-        runner.require(self.store, "index")
+    def _runner_for(self, store: Store, kind: JobKind) -> Runner:
+        # Forgetting computes nothing and must work when no worker does. No worker sees a copy.
+        return self._local_runner if kind == "forget" or store is not self.store else self.runner
+
+    def _start(self, kind: JobKind, request: Callable[[], Job], store: Store | None = None) -> Job:
+        store = store or self.store
+        runner = self._runner_for(store, kind)
+        runner.require(store, "index")
         job = request()
-        runner.start(self.store, job.id)
+        runner.start(store, job.id)
         return job
 
     def _start_with_result(self, kind: JobKind, request: Record) -> Job:
-        return self._start(kind, lambda: request_result(self.store, kind, request.model_dump()))
+        store = self.store
+        if store.identity and not os.access(store.path, os.W_OK):
+            self._working_copy = self._working_copy or WorkingCopy(store)
+            self._working_copy.refresh()
+            store = self._working_copy.store
+        return self._start(kind, lambda: request_result(store, kind, request.model_dump()), store)
 
     def _result(self, job: int, kind: JobKind, record: type[Result]) -> Result:
         if (found := self.job(job)).kind != kind:
             raise NotFound(f"Job {job} did not look for {kind}.")
-        return read_result(self.store, found, record)
+        return read_result(self._store_of(job), found, record)
