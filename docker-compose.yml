@@ -53,6 +53,7 @@ services:
     environment:
       <<: *environment
       EDGEL_TOKEN: ${EDGEL_TOKEN:-}
+      EDGEL_READ_TOKEN: ${EDGEL_READ_TOKEN:-}
       EDGEL_HOSTS: ${EDGEL_HOSTS:-}
     ports:
       - ${PORT:-8000}:8000

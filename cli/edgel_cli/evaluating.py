@@ -56,9 +56,9 @@ def evaluate(
     library = shared.open_library(store, redis)
     with ExitStack() as stack:
         # A trial adds nothing to the library, but workers can only use their own store.
-        if not redis and not is_within(absolute(folder), library.store.state().roots):
+        if not redis and not is_within(absolute(folder), library.roots()):
             library = shared.open_library(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        if not is_within(absolute(folder), library.store.state().roots):
+        if not is_within(absolute(folder), library.roots()):
             with job_progress() as progress:
                 library.index(folder, model=not no_model, words=words, progress=progress)
         with working("Searching") as searched:

@@ -16,6 +16,7 @@ from edgel_cli import (
     listing,
     searching,
     serving,
+    uploads,
 )
 from edgel_cli.evaluating import evaluate
 from edgel_cli.explaining import explain
@@ -26,7 +27,8 @@ app = Typer(name="edgel", no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
     *(serving.serve, indexing.index, searching.search, inspecting.status),
     *(duplicates.duplicates, duplicates.dismiss, groups.groups, evaluate, explain),
-    *(indexing.forget, jobs.cancel, jobs.resume, inspecting.verify, serving.worker),
+    *(uploads.add, uploads.delete, indexing.forget),
+    *(jobs.cancel, jobs.resume, inspecting.verify, serving.worker),
 ):
     takes_a_method = command in (searching.search, groups.groups, evaluate, explain)
     app.command(cls=ListsMethods if takes_a_method else None)(command)

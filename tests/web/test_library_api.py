@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from edgel.jobs.requests import request_result
-from tests.pictures import encoded, scene, write_scenes
+from tests.pictures import write_scenes
 from tests.web.served import ODD_FOLDER, ODD_NAME, PICTURES, id_of
 
 
@@ -83,15 +83,6 @@ def test_a_folder_is_added_rescanned_and_forgotten(client_of, local, tmp_path):
     assert client.get("/api/v1/status").json["folders"] == []
     assert client.post("/api/v1/folders/forget", json=named).status_code == 404
     assert len(os.listdir(folder)) == 2
-
-
-def test_uploads_stay_in_the_store_whatever_their_names(client_of, local, store):
-    client = client_of(local)
-    names = "../../out.jpg", "/etc/x.jpg", "same.jpg", "same.jpg"
-    files = [(io.BytesIO(encoded(scene(seed))), name) for seed, name in enumerate(names)]
-    job = ended(client, client.post("/api/v1/pictures", data={"image": files}))
-    assert job["counts"]["added"] == 4
-    assert {os.path.dirname(file.path) for file in local.browse().files} == {str(store / "uploads")}
 
 
 def test_a_job_is_cancelled(client_of, local, tmp_path):

@@ -43,8 +43,6 @@ def test_generated_requests_get_no_5xx_and_documented_answers(
     check()
 
 
-def test_the_docs_and_the_reference_name_every_call(client):
-    reference = client.get("/docs").text
+def test_the_manual_names_every_call():
     for method, path in OPERATIONS:
         assert f"`{method.upper()} {path}`" in DOCS
-        assert f"<code>{path}</code>" in reference

@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException
 
 from edgel.library import Library
 from edgel.text import printable
-from edgel_web import health, metrics, openapi, pages, reference
+from edgel_web import health, metrics, openapi, pages
 from edgel_web.access import signing
 from edgel_web.access.callers import check_rights
 from edgel_web.access.hosts import check_host_and_origin, host_name, is_loopback
@@ -26,12 +26,11 @@ from edgel_web.api import library as library_api
 from edgel_web.errors import problem_of
 from edgel_web.folders import AllowedFolders
 from edgel_web.gate import Gate
+from edgel_web.reference import page as reference
 from edgel_web.settings import WebSettings
 from edgel_web.site import Site
 from edgel_web.spool import RecentUploads
 
-# Each takes an open file, or up to half a megabyte of memory.
-HELD_QUERIES = 100
 _SAFETY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self' blob: data:; connect-src 'self'; form-action 'self'; base-uri 'none'; "
@@ -72,7 +71,7 @@ def create_app(
     app.config.update(
         MAX_CONTENT_LENGTH=site.settings.max_upload_bytes,
         OPENAPI_VERSION="3.1.0",
-        DESCRIPTION="Find pictures by example, by sketch or by a part of a picture.",
+        DESCRIPTION="Find pictures by example, by words, by sketch or by a part of a picture.",
         SERVERS=[{"url": f"/{site.settings.url_prefix.strip('/')}"}],
         AUTO_VALIDATION_ERROR_RESPONSE=False,
         AUTO_404_RESPONSE=False,
@@ -132,7 +131,7 @@ def _site_for(
         sessions=Sessions(library.path),
         folders=AllowedFolders(library, roots, model, words),
         queries=Gate(settings.max_running_queries, settings.max_queued_queries),
-        recent_queries=RecentUploads(HELD_QUERIES, 2 * settings.max_upload_bytes),
+        recent_queries=RecentUploads(2 * settings.max_upload_bytes),
     )
 
 

@@ -29,10 +29,8 @@ def healthz() -> Health:
 @routes.output(Health)
 def readyz() -> Health:
     """Check that the store can be read and a query can be run. Needs no token."""
-    library = site().library
     try:
-        library.store.snapshot()
-        library.runner.require(library.store, "query")
+        site().library.require_ready()
     except EdgelError as error:
         if not caller():  # The cause names paths and addresses.
             raise Unavailable("Not ready. /api/v1/status says why.") from error

@@ -1,97 +1,37 @@
-"""The OpenAPI document's finishing touches, and its digest for the reference page."""
+"""The OpenAPI document's finishing touches."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from edgel_web.errors import Problem
 
 Schema = dict[str, Any]
-_FIRST = ("image", "id", "result", "method", "top")
+
+_ID = {"type": "string", "pattern": "^[0-9a-f]{64}$"}
+_FOUR_NUMBERS = {"type": "array", "items": {"type": "integer"}, "minItems": 4, "maxItems": 4}
 
 
 def completed(spec: Schema) -> Schema:
-    """Every operation takes the token, and fails in the one shape."""
-    spec["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+    """Every operation takes the token, and fails in the one shape. Searches also take JSON."""
+    schemas = spec["components"]["schemas"]
+    schemas["Problem"] = Problem.model_json_schema()
     spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     spec["security"] = [{"token": []}, {}]
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
     for operations in spec["paths"].values():
         for operation in operations.values():
             operation["responses"]["default"] = {"description": "A failure", "content": content}
+            bodies = operation.get("requestBody", {}).get("content", {})
+            if body := bodies.get("multipart/form-data"):
+                form = schemas[body["schema"]["$ref"].rpartition("/")[2]]
+                if "image" not in form.get("required", ()):
+                    bodies["application/json"] = {"schema": _as_json(form)}
     return spec
 
 
-@dataclass(frozen=True)
-class Row:
-    name: str
-    depth: int
-    kind: str
-    required: bool
-    default: object
-    meaning: str
-
-
-@dataclass(frozen=True)
-class Call:
-    tag: str
-    method: str
-    path: str
-    summary: str
-    description: str
-    takes: list[tuple[str, list[Row]]]
-    gives: tuple[str, list[Row]]
-
-
-def calls_in(spec: Schema) -> Iterator[Call]:
-    schemas = spec["components"]["schemas"]
-    for path, operations in sorted(spec["paths"].items()):
-        for method, operation in operations.items():
-            parameters = [
-                _row(each["name"], each["schema"], each["required"], 0, schemas)
-                for each in operation.get("parameters", [])
-            ]
-            takes = [("URL", parameters)] if parameters else []
-            for media, body in operation.get("requestBody", {}).get("content", {}).items():
-                takes.append((media, [*_rows(body["schema"], 0, schemas)]))
-            status, response = next(iter(operation["responses"].items()))
-            media, body = next(iter(response["content"].items()))
-            yield Call(
-                tag=operation["tags"][0],
-                method=method.upper(),
-                path=path,
-                summary=operation["summary"],
-                description=operation.get("description", ""),
-                takes=takes,
-                gives=(f"{status}, {media}", [*_rows(body["schema"], 0, schemas)]),
-            )
-
-
-def _rows(schema: Schema, depth: int, schemas: Schema) -> Iterator[Row]:
-    schema = _resolved(schema, schemas)
-    if "items" in schema:
-        yield from _rows(schema["items"], depth, schemas)
-    fields = schema.get("properties", {}).items()
-    for name, field in sorted(fields, key=lambda pair: pair[0] not in _FIRST):
-        yield _row(name, field, name in schema.get("required", ()), depth, schemas)
-        yield from _rows(field.get("anyOf", [field])[0], depth + 1, schemas)
-
-
-def _row(name: str, field: Schema, required: bool, depth: int, schemas: Schema) -> Row:
-    kind, meaning = _kind(field, schemas), field.get("description", "")
-    return Row(name, depth, kind, required, field.get("default"), meaning)
-
-
-def _kind(schema: Schema, schemas: Schema) -> str:
-    schema = _resolved(schema, schemas)
-    if "anyOf" in schema:
-        return " or ".join(_kind(choice, schemas) for choice in schema["anyOf"])
-    if "enum" in schema:
-        return " | ".join(map(str, schema["enum"]))
-    if "items" in schema:
-        return f"list of {_kind(schema['items'], schemas)}"
-    return str(schema.get("format", schema.get("type", ""))).replace("binary", "file")
-
-
-def _resolved(schema: Schema, schemas: Schema) -> Schema:
-    return schemas[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+def _as_json(form: Schema) -> Schema:
+    """A search form without files: its pictures are ids, and its region is four numbers."""
+    fields = {name: field for name, field in form["properties"].items() if name != "image"}
+    for name in ("like", "unlike"):
+        fields[name] = fields[name] | {"items": _ID}
+    fields["region"] = _FOUR_NUMBERS | {"description": fields["region"]["description"]}
+    return form | {"title": f"{form['title']}AsJson", "properties": fields}

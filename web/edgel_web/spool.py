@@ -14,6 +14,8 @@ from edgel.errors import Unavailable
 # A body stays in memory up to this size, which spares ordinary queries the disk.
 IN_MEMORY_BYTES = 500_000
 CHUNK_BYTES = 1 << 18
+# Each takes an open file, or up to `IN_MEMORY_BYTES` of memory.
+HELD_QUERIES = 100
 
 
 class Spool:
@@ -59,8 +61,8 @@ class Upload:
 class RecentUploads:
     """Query pictures by id, so that a client sends each once. The least recently used go first."""
 
-    def __init__(self, most_files: int, most_bytes: int) -> None:
-        self._most_files, self._most_bytes = most_files, most_bytes
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
         self._uploads: dict[str, Upload] = {}
         self._lock = threading.Lock()
 
@@ -68,7 +70,7 @@ class RecentUploads:
         with self._lock:
             self._uploads.pop(picture_id, None)
             self._uploads[picture_id] = upload
-            while len(self._uploads) > self._most_files or self._size() > self._most_bytes:
+            while len(self._uploads) > HELD_QUERIES or self._size() > self._most_bytes:
                 del self._uploads[next(iter(self._uploads))]
 
     def get(self, picture_id: str) -> Upload | None:

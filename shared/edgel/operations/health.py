@@ -19,6 +19,11 @@ class Health(Indexing):
             nobody = RunnerStatus(runner="celery", workers=())
             return status_of(self.store, nobody, most_failed).replace(problem=str(error))
 
+    def require_ready(self) -> None:
+        """Raise unless the store can be read and a query can be run."""
+        self.store.snapshot()
+        self.runner.require(self.store, "query")
+
     def failed_files(
         self, reason: str | None = None, offset: int = 0, limit: int = 200
     ) -> Failures:

@@ -13,7 +13,13 @@ from edgel_web.site import site
 _OPEN_ENDPOINTS = {"static", "health.healthz", "health.readyz", "signing.sign_in"}
 # The read token may use GET and the search routes. These are the exceptions.
 _CLOSED_TO_READERS = {"library.disk"}
-_OPEN_TO_READERS = {"vectors.describe", "pages.plain_search", "signing.sign_out"}
+_OPEN_TO_READERS = {
+    "duplicates.review",
+    "duplicates.reviewed_table",
+    "pages.plain_search",
+    "signing.sign_out",
+    "vectors.describe",
+}
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,15 @@
 from pydantic import Field
 
 from edgel.errors import NotFound
-from edgel.paths import spelled_as_in
+from edgel.paths import is_within, spelled_as_in
 from edgel.schema.job import Job
 from edgel.schema.problems import Failures
 from edgel.schema.record import Record
 from edgel.schema.status import Status
+from edgel.schema.upload import Forgetting
 from edgel_web.api.jobs import Accepted, Task, accepted, accepted_task
 from edgel_web.api.paging import Paging
-from edgel_web.folders import DiskFolder
+from edgel_web.folders import DiskFolder, trimmed
 from edgel_web.routes import api_routes
 from edgel_web.site import site
 
@@ -98,7 +99,7 @@ def add_folder(folder: NewFolder) -> Accepted:
 @routes.output(Job, status_code=202)
 def rescan(asked: Rescan) -> Accepted:
     """Bring the library up to date with its folders."""
-    paths = [_known(path) for path in asked.paths]
+    paths = [_as_meant(path) for path in asked.paths]
     return accepted(
         site().library.start_rescan(
             *paths, model=asked.model, words=asked.words, retry_failed=asked.retry_failed
@@ -111,19 +112,32 @@ def rescan(asked: Rescan) -> Accepted:
 @routes.output(Job, status_code=202)
 def confirm_empty(folder: FolderPath) -> Accepted:
     """Remove the pictures of an empty folder, which is otherwise taken to be offline."""
-    return accepted(site().library.confirm_empty(folder.path))
+    return accepted(site().library.confirm_empty(trimmed(folder.path)))
+
+
+@routes.get("/folders/forget")
+@routes.input(FolderPath, location="query", arg_name="folder")
+@routes.output(Forgetting)
+def forgetting(folder: FolderPath) -> Forgetting:
+    """Say what forgetting a folder would remove. This changes nothing."""
+    return site().library.forgetting(_as_meant(folder.path))
 
 
 @routes.post("/folders/forget")
 @routes.input(FolderPath, arg_name="folder")
 @routes.output(Task, status_code=202)
 def forget(folder: FolderPath) -> Accepted:
-    """Take one of the library's folders out of it. No file is touched."""
-    return accepted_task(site().library.start_forget(_known(folder.path)))
+    """Take a folder out of the library.
+
+    Forgetting the uploads, or a folder of them, deletes their files. No other file is touched.
+    """
+    return accepted_task(site().library.start_forget(_as_meant(folder.path)))
 
 
-def _known(folder: str) -> str:
+def _as_meant(folder: str) -> str:
+    """Refuses a folder that merely holds some of the library's, such as `/`."""
     roots = site().library.roots()
-    if (path := spelled_as_in(roots, folder)) not in roots:
+    path = folder if folder in roots else spelled_as_in(roots, trimmed(folder))
+    if not is_within(path, roots):
         raise NotFound(f"{folder} is not one of the library's folders.")
     return path

@@ -1,0 +1,1 @@
+"""The API's reference: the page at /docs, and its examples."""
