@@ -50,10 +50,12 @@ def jpeg_source(data: bytes) -> Source:
     def decoder_bytes(scale: float) -> int:
         # A progressive file's coefficients are all held, at 16 bits, whatever the scale.
         coefficients = 2 * header.layers * progressive
-        return width * height * coefficients + 4 * width * height // divisor_for(scale) ** 2
+        return width * height * coefficients + 8 * width * height // divisor_for(scale) ** 2
 
     metadata, profile = pillow_metadata(header.info), header.info.get("icc_profile")
-    source = Source(header.size, bands, decoder_bytes, metadata, profile, truncated=truncated)
+    source = Source(
+        header.size, bands, decoder_bytes, metadata, profile, banded=False, truncated=truncated
+    )
     return source
 
 

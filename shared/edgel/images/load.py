@@ -117,7 +117,7 @@ def _memory_for(source: Source, region: Region | None, scale: float | None) -> i
     size = _size_of(_stored_box(source, region))
     needed = scale or _needed_scale(size)
     width, height = scaled(size, min(1, 2 * needed))
-    in_hand = width * height + min(BAND_PIXELS, source.size[0] * source.size[1])
+    in_hand = width * height + source.banded * min(BAND_PIXELS, source.size[0] * source.size[1])
     deep = source.deep or isinstance(source.profile, Cicp)
     per_pixel = _BYTES_PER_DEEP_PIXEL_IN_HAND if deep else _BYTES_PER_PIXEL_IN_HAND
     return source.decoder_bytes(needed) + per_pixel * in_hand

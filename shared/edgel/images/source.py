@@ -56,6 +56,8 @@ class Source:
     """The color space, as an ICC profile or as code points."""
     deep: bool = False
     """Whether the samples have more than 8 bits."""
+    banded: bool = True
+    """False if the decoder gives one array, which needs no copy beside `decoder_bytes`."""
     truncated: bool = False
     raw: bool = False
 

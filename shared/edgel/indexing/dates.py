@@ -34,7 +34,7 @@ def file_date(
 def _sidecar_date(path: bytes) -> datetime.datetime | None:
     try:
         with open(path, "rb") as file:
-            data = file.read(MAX_SIDECAR_BYTES)
+            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_SIDECAR_BYTES))
     except OSError:
         return None
     return xmp_date(data) if path.lower().endswith(b".xmp") else _takeout_date(data)
