@@ -58,7 +58,7 @@ def test_jpeg_xl_with_the_orientation_in_its_header_too_is_turned_once(tmp_path,
 
 
 @pytest.mark.parametrize("name", WITH_EXIF)
-@pytest.mark.parametrize("date", ["2019:07:04 12:30:00", "2019:07:04 12:30+01:00"])
+@pytest.mark.parametrize("date", ["2019:07:04 12:30:00", "2019-07-04 12:30+01:00"])
 def test_the_date_taken_is_read(name, date):
     exif = Image.Exif()
     exif.get_ifd(0x8769)[0x9003] = date

@@ -26,7 +26,9 @@ def untidy(tmp_path):
 
 
 def test_the_status_names_every_kind(local, store, untidy):
-    assert "videos (2)" in edgel("index", untidy, "--no-model", "--store", store).stderr
+    said = edgel("index", untidy, "--no-model", "--store", store).stderr
+    assert "videos (2)" in said
+    assert "cut off" in said
     status = local.status(most_failed=5)
     assert (status.images, status.videos, status.incomplete_count) == (3, 2, 2)
     assert [group.count for group in status.failed_groups] == [130, 1]

@@ -4,6 +4,7 @@ Viewers pass over damaged metadata, and so does this module.
 """
 
 import datetime
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -11,6 +12,9 @@ from typing import Any, NamedTuple
 from PIL import ExifTags, Image
 
 from edgel.images.xmp import xmp_date
+
+# EXIF asks for colons, and some programs write dashes or slashes.
+_DAY = re.compile(r"^(\d{4})\D(\d\d)\D(\d\d)")
 
 
 class Metadata(NamedTuple):
@@ -48,5 +52,5 @@ def _exif_dates(exif: Image.Exif) -> Iterator[datetime.datetime]:
     for tag in (ExifTags.Base.DateTimeOriginal, ExifTags.Base.DateTimeDigitized):
         for directory in directories:
             with suppress(Exception):
-                text = directory[tag][:19].rstrip("\0 ").replace(":", "-", 2)
+                text = _DAY.sub(r"\1-\2-\3", directory[tag][:19].rstrip("\0 "))
                 yield datetime.datetime.fromisoformat(text).replace(tzinfo=None)

@@ -70,6 +70,8 @@ def index_batch(store: Store, job: Job, items: Sequence[Item], attempt: Attempt)
         for item, row in zip(items, rows, strict=True)
         if row
     ]
+    if any(row.reason == INCOMPLETE for row in written):
+        notes.append("Some files are cut off. The status lists them as incomplete.")
     added = [
         *write_pictures(store.path, describer.pictures),
         *write_thumbnails(store.path, describer.thumbnails),

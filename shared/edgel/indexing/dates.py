@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from edgel.images.xmp import text_of, xmp_date
 from edgel.indexing.name_dates import date_in_name
+from edgel.paths import composed
 
 # A file's row has a metadata key: this number plus the fingerprint of its sidecars. Raise it when
 # files get other dates, or when failed ones can be read; each file is then read once more, and none
@@ -26,7 +27,7 @@ def file_date(
     return (
         embedded
         or next(filter(None, map(_sidecar_date, sidecars)), None)
-        or date_in_name(os.fsdecode(os.path.basename(path)))
+        or date_in_name(composed(os.fsdecode(os.path.basename(path))))
         or datetime.datetime.fromtimestamp(mtime_ns // 10**9)
     )
 

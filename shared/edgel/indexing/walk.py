@@ -15,6 +15,7 @@ from edgel.paths import composed, is_within
 from edgel.schema.root import Root
 from edgel.schema.skipped import SkipReason
 from edgel.store.marker import MARKER
+from edgel.store.unchanged import StampValues, stamp_of
 
 _STORE_MARKER = MARKER.encode()
 
@@ -113,7 +114,7 @@ class _Walk:
         identity = stat.st_dev, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns
         first = self._by_identity.setdefault(identity, folder)
         # A bind mount shows a folder again under a real path of its own.
-        return mounted and first != folder and set(os.listdir(first)) == set(os.listdir(folder))
+        return mounted and first != folder and _contents(first) == _contents(folder)
 
     def _list(self, folder: bytes) -> list[Entry]:
         """Record a folder's pictures, and return the subfolders to walk."""
@@ -158,6 +159,11 @@ class _Walk:
         if not allowed and (os.path.isdir(link) or is_picture_name(os.path.basename(link))):
             self._listing.skipped["outside"].append(link)
         return allowed
+
+
+def _contents(folder: bytes) -> dict[bytes, StampValues]:
+    with os.scandir(folder) as entries:
+        return {entry.name: stamp_of(entry.stat(follow_symlinks=False)) for entry in entries}
 
 
 def _any_of(patterns: Collection[str]) -> re.Pattern[str] | None:
