@@ -39,7 +39,8 @@ def mixes() -> dict[str, list[tuple[str, bytes, dict[str, str]]]]:
         encoded(LARGE, "AVIF", speed=10),
         encoded(LARGE, "BMP"),
     ]
-    ordinary = [("search", small, {"method": m}) for m in ("look", "sketch", "copy", "pose")]
+    ordinary = [("search", small, {"method": m}) for m in ("look", "sketch", "copy", "object")]
+    ordinary.append(("search", small, {"text": "a red boat"}))
     return {
         "80 small searches": ordinary * 16,
         "5 WebP files of 48 MP": [("search", webp, {})] * 5,

@@ -199,3 +199,13 @@ def test_back_shows_nothing_after_signing_out(open_page, filled, store, tmp_path
         page.go_back()
         page.get_by_label("Access token").wait_for()
         assert page.evaluate("url => fetch(url).then(reply => reply.status)", thumbnail) == 401
+
+
+def test_readers_sign_ins_are_bounded_and_never_end_the_owner_s(
+    client_of, local, store, monkeypatch
+):
+    monkeypatch.setattr("edgel_web.access.sessions.SESSIONS_OF_A_TOKEN", 3)
+    app = client_of(local, token="owner", read_token="reader").application
+    cookies = [signed_in(app.test_client(), token) for token in ["owner"] + ["reader"] * 6]
+    assert len(os.listdir(store / "sessions")) == 1 + 3
+    assert [status_with(cookies[n], app.test_client()) for n in (0, -1)] == [200, 200]

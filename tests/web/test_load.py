@@ -2,11 +2,13 @@ import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from flask import Request
 from hypothesis import example, given
 from hypothesis import strategies as st
 from urllib3 import encode_multipart_formdata
 
+from edgel.errors import TooLarge
 from edgel.memory import MemoryBudget
 from edgel_web.fields import fields_of
 from edgel_web.spool import CHUNK_BYTES
@@ -41,3 +43,9 @@ def test_work_never_takes_more_than_the_budget_unless_it_runs_alone():
     assert max(map(len, seen)) > 1
     with budget.reserved(5000), budget.reserved(10):  # Small work does not wait.
         pass
+
+
+def test_a_form_s_text_is_bounded_in_all():
+    body, content_type = encode_multipart_formdata([("in", "x" * 8000)] * 70)
+    with pytest.raises(TooLarge):
+        fields_of(Request.from_values(input_stream=io.BytesIO(body), content_type=content_type))

@@ -18,7 +18,7 @@ from edgel_web.spool import Spool, Upload
 
 MOST_FIELDS = 1000
 LONGEST_TEXT_BYTES = 8192
-# Of JSON or a URL-encoded form, which are parsed in memory before the request has its turn.
+# Of all that a body holds besides files, which is in memory before the request has its turn.
 LONGEST_TEXT_BODY_BYTES = 500_000
 
 
@@ -50,12 +50,16 @@ def _text_body(request: Request) -> bytes:
     body = b""
     while chunk := request.stream.read(LONGEST_TEXT_BODY_BYTES):
         body += chunk
-        if len(body) > LONGEST_TEXT_BODY_BYTES:
-            raise TooLarge(
-                f"A body without files may hold {LONGEST_TEXT_BODY_BYTES:,} bytes at most. "
-                "Send a picture as a file in a multipart form."
-            )
+        _check_text_size(len(body))
     return body
+
+
+def _check_text_size(byte_count: int) -> None:
+    if byte_count > LONGEST_TEXT_BODY_BYTES:
+        raise TooLarge(
+            f"Besides its files, a request may hold {LONGEST_TEXT_BODY_BYTES:,} bytes at most. "
+            "Send a picture as a file in a multipart form."
+        )
 
 
 def _url_encoded(data: bytes) -> Iterator[tuple[str, str | Upload]]:
@@ -71,6 +75,7 @@ def _multipart(request: Request) -> Iterator[tuple[str, str | Upload]]:
     places = [*islice(body.find_all(delimiter), MOST_FIELDS + 1)] if boundary else []
     if not places or body.read(places[-1] + len(delimiter), 2) != b"--":
         raise BadInput(f"The form is cut short, malformed, or has over {MOST_FIELDS} parts.")
+    text_bytes = 0
     for place, end in pairwise(places):
         start = place + len(delimiter)
         beginning = body.read(start, min(end - start, 2 * LONGEST_TEXT_BYTES + 8))
@@ -78,6 +83,8 @@ def _multipart(request: Request) -> Iterator[tuple[str, str | Upload]]:
         options = _disposition(_text(head))
         name, file_name = options.get("name", ""), options.get("filename")
         start += len(head + gap)
+        text_bytes += len(head) + (len(data) if file_name is None else 0)
+        _check_text_size(text_bytes)
         if file_name is not None and (file_name or data):
             yield name, Upload(file_name, body, start, end - start)
         elif data:

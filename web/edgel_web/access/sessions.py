@@ -1,7 +1,7 @@
 """Browsers' sign-ins. Each is an empty file, so it outlasts a restart and all web processes see it.
 
-A cookie is `EXPIRY.RANDOM`, and its file is `EXPIRY.DIGEST`: the cookie's HMAC under the token
-that was given. So the files reveal no cookie, and a new token ends the sessions of the old one.
+A cookie is `EXPIRY.RANDOM`, and its file is named by the expiry and the cookie's HMAC under the
+token given. So the files reveal no cookie, and a new token ends the sessions of the old one.
 """
 
 import hmac
@@ -14,8 +14,12 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from edgel.errors import StoreError
+
 COOKIE = "edgel-session"
 SESSION_SECONDS = 30 * 24 * 3600
+# Past this the oldest ends, so that a read token which is public cannot fill the disk.
+SESSIONS_OF_A_TOKEN = 1000
 
 
 class Sessions:
@@ -24,11 +28,16 @@ class Sessions:
 
     def begin(self, token: str) -> str:
         """A new session's cookie."""
-        for path in self._folder.iterdir():
-            if _has_expired(path.name):
-                path.unlink(missing_ok=True)
         cookie = f"{int(time.time()) + SESSION_SECONDS}.{secrets.token_urlsafe(24)}"
-        self._file(cookie, token).touch()
+        new = self._file(cookie, token)
+        try:
+            expired = [path for path in self._folder.iterdir() if _has_expired(path.name)]
+            oldest = sorted(self._folder.glob(f"*{new.suffix}"))[: 1 - SESSIONS_OF_A_TOKEN]
+            for path in (*expired, *oldest):
+                path.unlink(missing_ok=True)
+            new.touch()
+        except OSError as error:
+            raise StoreError(f"Cannot record the sign-in: {error.strerror}.") from error
         return cookie
 
     def token_of(self, cookie: str, tokens: Iterable[str]) -> str | None:
@@ -42,8 +51,10 @@ class Sessions:
             self._file(cookie, token).unlink(missing_ok=True)
 
     def _file(self, cookie: str, token: str) -> Path:
-        digest = hmac.new(os.fsencode(token), os.fsencode(cookie), "sha256").hexdigest()
-        return self._folder / f"{_expiry(cookie)}.{digest}"
+        def digest(text: str) -> str:
+            return hmac.new(os.fsencode(token), os.fsencode(text), "sha256").hexdigest()
+
+        return self._folder / f"{_expiry(cookie)}.{digest(cookie)}.{digest('token')[:8]}"
 
     @cached_property
     def _folder(self) -> Path:

@@ -25,6 +25,8 @@ routes = api_routes("Search")
 
 # A batch gives this many times `EDGEL_MAX_TOP` results at most.
 BATCH_TOPS = 10
+# A result as a record, as a dictionary and as JSON.
+_RESULT_BYTES = 3000
 
 
 class Answers(Record):
@@ -136,7 +138,8 @@ def _turn_for(form: BatchForm) -> Iterator[tuple[list[PictureInput], dict[str, A
     sent = sum(each.size for each in (*queries, *like, *unlike) if isinstance(each, Upload))
     # A search may read a library picture's file, one at a time on each of its threads.
     stored = [each.size for each in queries if isinstance(each, File)]
-    with site().queries.turn(sent + sum(nlargest(settings().process_count, stored))):
+    answers = max(1, len(queries)) * form.top * _RESULT_BYTES
+    with site().queries.turn(sent + sum(nlargest(settings().process_count, stored)) + answers):
         yield _read(queries), options | {"like": _read(like), "unlike": _read(unlike)}
 
 

@@ -2,6 +2,8 @@
 
 import hashlib
 
+from flask import Response, jsonify
+
 from edgel.schema.answer import File
 from edgel.schema.query import Filters
 from edgel.schema.record import Record
@@ -12,6 +14,9 @@ from edgel_web.routes import api_routes
 from edgel_web.site import site
 
 routes = api_routes("Vectors")
+
+# A number as a Python object in two lists, and as JSON.
+_NUMBER_BYTES = 100
 
 
 class VectorsQuery(InFolders, Filters, Paging):
@@ -39,17 +44,19 @@ class DescribeForm(Record):
 @routes.get("/vectors")
 @routes.input(VectorsQuery, location="query", arg_name="asked")
 @routes.output(VectorsPage)
-def vectors(asked: VectorsQuery) -> VectorsPage:
+def vectors(asked: VectorsQuery) -> Response:
     """Get one descriptor's vectors of the files that pass the filters, ordered by path."""
     filters = {name: getattr(asked, name) for name in Filters.model_fields}
     found = site().library.vectors(asked.descriptor, **filters)
-    batch = found.batch(asked.offset, asked.limit)
-    return VectorsPage(
-        total=found.shape[0],
-        missing=found.missing,
-        files=batch.files,
-        vectors=batch.vectors.tolist(),
-    )
+    with site().queries.turn(min(asked.limit, found.shape[0]) * found.shape[1] * _NUMBER_BYTES):
+        batch = found.batch(asked.offset, asked.limit)
+        page = VectorsPage(
+            total=found.shape[0],
+            missing=found.missing,
+            files=batch.files,
+            vectors=batch.vectors.tolist(),
+        )
+        return jsonify(page.model_dump())  # Within the turn, since this takes the most memory.
 
 
 @routes.post("/describe")

@@ -25,7 +25,7 @@ def limits_of(web: WebSettings) -> list[tuple[str, float, str]]:
         ("Items on a page (limit)", LARGEST_PAGE, ""),
         ("Fields and files in a form", MOST_FIELDS, ""),
         ("Bytes in a form's text field", LONGEST_TEXT_BYTES, ""),
-        ("Bytes in a JSON or URL-encoded body", LONGEST_TEXT_BODY_BYTES, ""),
+        ("Bytes in a body, besides its files", LONGEST_TEXT_BODY_BYTES, ""),
         ("Query pictures that are held", HELD_QUERIES, ""),
         ("Unfinished tasks", MOST_UNFINISHED_TASKS, ""),
     ]
