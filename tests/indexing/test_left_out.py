@@ -84,10 +84,13 @@ def test_the_command_names_the_step_and_a_missing_folder_cannot_take_it(local, s
     assert edgel(*step.split()[1:], "--store", store).stdout == "1 removed\n"
 
 
-def test_an_export_finds_its_raw_file(local, tmp_path):
+def test_an_export_finds_its_raw_file_and_is_not_its_duplicate(local, tmp_path):
     write_scenes(folder := tmp_path / "pictures", 3)
     (folder / "shot.dng").write_bytes(dng(scene(7, (1200, 900))))
     local.index(folder, model=False)
     export = encoded(scene(7, (800, 600)))
     assert local.search(export, method="copy").results[0].path == str(folder / "shot.dng")
     assert local.search(folder / "shot.dng", method="copy").results[0].width == 1200
+    (folder / "shot.jpg").write_bytes(export)
+    local.index(folder, model=False)
+    assert not local.duplicates(versions=True).groups
