@@ -45,7 +45,7 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
         images=int(np.count_nonzero(catalogue.indexed)),
         without_model=_files_lacking(snapshot, EMBEDDING),
         without_words=_files_lacking(snapshot, *SECOND_PASS),
-        edition=state.version,
+        edition=state.edition,
         failed_count=len(problems.failed),
         failed_groups=problems.groups,
         failed=problems.listed(problems.some_failed(most_failed)).files,

@@ -1,6 +1,5 @@
 """Recording a request for each kind of job. Requests for the same work get the same job."""
 
-import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
@@ -104,13 +103,13 @@ def request_result(store: Store, kind: JobKind, request: Mapping[str, Any]) -> J
     for job in reversed(same_request(state)):
         # A result with notes may lack what was offline.
         complete = job.state == "done" and not job.notes and has_result(store, job)
-        if job.edition == _edition(state) and (job.active or complete):
+        if job.edition == state.edition and (job.active or complete):
             return job
 
     def decide(state: State) -> Commit:
         earlier = [job for job in same_request(state) if job.active]
         job = admitted(asked, state, earlier)
-        return Commit(jobs=(job.replace(edition=_edition(state)),))
+        return Commit(jobs=(job.replace(edition=state.edition),))
 
     return begin(store, decide)
 
@@ -128,13 +127,6 @@ def request_again(store: Store, job: Job) -> Job:
         raise NotFound(f"The folders of job {job.id} are no longer in the library.")
 
     return request_index(store, roots, retry_failed=job.retry_failed)
-
-
-def _edition(state: State) -> str:
-    offline = [(root.path, root.offline) for root in state.roots.values()]
-    return hashlib.sha256(ascii((state.version, state.dismissed, offline)).encode()).hexdigest()[
-        :16
-    ]
 
 
 def _index_job(given: Sequence[Root], inner: Sequence[Root]) -> Job:

@@ -1,5 +1,6 @@
 """What a commit says, and the state that the commits add up to."""
 
+import hashlib
 from pathlib import Path
 from typing import Literal, Self
 
@@ -80,6 +81,12 @@ class State(Record):
     Each stays here until a later job has read it."""
     lost: tuple[str, ...] = ()
     """What a repair could not recover. It is kept until a repair has told the user."""
+
+    @property
+    def edition(self) -> str:
+        """Changes with the library's content, and with which of its folders are offline."""
+        offline = [(root.path, root.offline) for root in self.roots.values()]
+        return hashlib.sha256(ascii((self.version, offline)).encode()).hexdigest()[:16]
 
     @property
     def active_jobs(self) -> list[Job]:
