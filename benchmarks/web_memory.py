@@ -45,6 +45,7 @@ def mixes() -> dict[str, list[tuple[str, bytes, dict[str, str]]]]:
         "80 small searches": ordinary * 16,
         "5 WebP files of 48 MP": [("search", webp, {})] * 5,
         "12 bodies of 190 MB": [("search", small.ljust(190_000_000, b"\0"), {})] * 12,
+        "12 uploads of 190 MB that are no pictures": [("pictures", bytes(190_000_000), {})] * 12,
         "48 MP in five formats, previews and small searches": [
             *ordinary * 6,
             *[(path, data, {}) for path in ("search", "search", "queries") for data in large],

@@ -1,4 +1,6 @@
+import gc
 import io
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,9 +11,11 @@ from hypothesis import strategies as st
 from urllib3 import encode_multipart_formdata
 
 from edgel.errors import TooLarge
+from edgel.images.load import load
 from edgel.memory import MemoryBudget
 from edgel_web.fields import fields_of
 from edgel_web.spool import CHUNK_BYTES
+from tests.pictures import encoded, scene
 
 _NEAR_A_CHUNK_S_END = st.integers(CHUNK_BYTES - 200, CHUNK_BYTES)
 
@@ -49,3 +53,15 @@ def test_a_form_s_text_is_bounded_in_all():
     body, content_type = encode_multipart_formdata([("in", "x" * 8000)] * 70)
     with pytest.raises(TooLarge):
         fields_of(Request.from_values(input_stream=io.BytesIO(body), content_type=content_type))
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "GIF", "BMP"])
+def test_a_picture_s_bytes_are_freed_without_the_garbage_collector(format):
+    data = encoded(scene(1, (64, 48)), format)
+    before = sys.getrefcount(data)
+    gc.disable()
+    try:
+        load(data)
+        assert sys.getrefcount(data) == before
+    finally:
+        gc.enable()

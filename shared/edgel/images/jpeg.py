@@ -2,6 +2,7 @@
 
 import io
 import re
+import weakref
 from collections.abc import Iterator
 
 import simplejpeg
@@ -38,7 +39,8 @@ def jpeg_source(data: bytes) -> Source:
             except ValueError as error:
                 # It refuses any flaw; Pillow, like a viewer, decodes what is there. A cut file
                 # that was given an end marker shows only here.
-                source.truncated |= "premature end" in str(error).lower()
+                if held := source_if_held():
+                    held.truncated |= "premature end" in str(error).lower()
             else:
                 yield Band(0, height, Samples(pixels))
                 return
@@ -56,6 +58,7 @@ def jpeg_source(data: bytes) -> Source:
     source = Source(
         header.size, bands, decoder_bytes, metadata, profile, banded=False, truncated=truncated
     )
+    source_if_held = weakref.ref(source)  # A cycle would keep `data` until the next collection.
     return source
 
 
