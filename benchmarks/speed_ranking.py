@@ -1,91 +1,203 @@
-"""Ranking a large library, beside faiss."""
+"""Ranking large libraries, beside faiss.
 
+    python -m benchmarks.speed_ranking FOLDER --real STORE... [--sizes N...] [--hnsw [N...]]
+
+FOLDER keeps the synthetic libraries, their indexes and the exact answers for the next run.
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As in the `edgel` command; NumPy reads it on import.
+
+import argparse
+import hashlib
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
-import faiss
-import numpy as np
 import psutil
 
-from benchmarks.measuring import heading, median_ms, one_core, row, seconds
-from edgel import Library
-from edgel.descriptors.embedding import EMBEDDING
-from edgel.schema.query import Query
+from benchmarks.measuring import heading, median_ms, one_core, pictures_in, row, run, seconds
+from benchmarks.recall import recall
+from benchmarks.speed_faiss import Baselines, Hnsw
+from benchmarks.synthetic import HELD_OUT, write_pictures
+from edgel.jobs.tidy import tidy
+from edgel.schema.query import Filters, Query
 from edgel.search.methods import METHODS
 from edgel.search.ranking import Ranking
 from edgel.search.results import answer_of
 from edgel.store.snapshot import Snapshot
+from edgel.store.store import Store
 
-QUERIES, EXACT_QUERIES, TOP = 30, 10, 30
+SIZES = (100_000, 1_000_000)
+QUERIES = 20
+FEWER_QUERIES = dict.fromkeys(("copy", "color", "classic", "orientation", "aeh"), 5)
+TEXTS = (
+    "a dog runs across the grass",
+    "horse",
+    "two children playing in the water",
+    "red bus",
+    "a man climbs a steep rock face",
+    "flowers",
+    "an old church in a town square",
+    "sunset",
+    "a plate of food on a table",
+    "black boots",
+    "people walking down a busy street",
+    "airplane",
+    "snow on high mountains under a blue sky",
+    "Coca-Cola logo",
+    "ein Hund springt in den See",
+    "elephant",
+    "a woman in a red jacket",
+    "sailing boat",
+    "une plage avec des palmiers",
+    "guitar",
+)
 
 
-def some_ids(snapshot: Snapshot, count: int, seed: int = 0) -> list[str]:
-    rows = np.random.default_rng(seed).choice(np.flatnonzero(snapshot.live), count, replace=False)
-    return snapshot.pictures.ids(rows)
+class Figures(NamedTuple):
+    ms: float
+    unwarmed_ms: float
+    recall: float
 
 
-def private_megabytes() -> float:
-    """What the process holds besides the files that it maps, whose pages are shared."""
+def synthetic_library(folder: Path, real: Sequence[Path], count: int) -> Path:
+    """Made only if it is not there, and indexed only as far as it is not."""
+    store, draft = folder / str(count), folder / f"{count}.draft"
+    if not store.exists():
+        shutil.rmtree(draft, ignore_errors=True)
+        write_pictures(real, draft, count)
+        draft.rename(store)
+    had_indexes, started = _index_megabytes(store) > 0, time.process_time()
+    tidy(Store(store))
+    if not had_indexes:
+        _kept(store).mkdir(exist_ok=True)
+        (_kept(store) / "index.seconds").write_text(str(time.process_time() - started))
+        os.sync()
+    return store
+
+
+def held_out_ids(snapshot: Snapshot) -> list[str]:
+    return snapshot.pictures.ids(snapshot.allowed_set(Filters(folders=[HELD_OUT])).rows)
+
+
+def queries_for(
+    snapshot: Snapshot, method: str, count: int, sketches: Path | None
+) -> list[tuple[Query, dict[str, bytes]]]:
+    """Each with its uploads. Without `sketches`, photos are read as drawings."""
+    if method == "words":
+        return [(Query(text=text, method=method), {}) for text in TEXTS[:count]]
+    if method == "sketch" and sketches:
+        paths = pictures_in(sketches)
+        drawings = [path.read_bytes() for path in paths[:: max(1, len(paths) // count)][:count]]
+        uploads = {hashlib.sha256(drawing).hexdigest(): drawing for drawing in drawings}
+        return [(Query(picture=picture, method=method), uploads) for picture in uploads]
+    ids = held_out_ids(snapshot)[:count]
+    return [(Query(picture=picture, method=method, exclude_self=True), {}) for picture in ids]
+
+
+def ranking(
+    stores: Sequence[Path],
+    hnsw_sizes: Sequence[int] = SIZES,
+    methods: Sequence[str] = (*METHODS,),
+    sketches: Path | None = None,
+) -> None:
+    snapshots = {store: Store(store).snapshot() for store in stores}
+    sizes = [f"{len(snapshot.live_set):,}" for snapshot in snapshots.values()]
+    figures = {m: [_figures(s, snapshots[s], m, sketches) for s in stores] for m in methods}
     memory = psutil.Process().memory_info()
-    return (memory.rss - memory.shared) / 1e6
+    flat, hnsw = zip(*(_baselines(*each, hnsw_sizes) for each in snapshots.items()), strict=True)
+
+    titles = chain(*((f"{size}: ms", "Ratio", "Of the top 30") for size in sizes))
+    heading("", *titles, "Growth from each size to the next", f"Unwarmed at {sizes[-1]}, ms")
+    row("faiss `IndexFlatIP`", *chain(*((ms, "", "100%") for ms in flat)), "", "")
+    for method, each in figures.items():
+        growth = ", ".join(f"{after.ms / before.ms:.2f}×" for before, after in pairwise(each))
+        row(f"`{method}`", *chain(*map(_cells, each, flat)), growth, each[-1].unwarmed_ms)
+    row("faiss HNSW", *chain(*map(_cells, hnsw, flat)), "", "")
+
+    heading("Indexes", *chain(*((f"{size}: core seconds", "MB") for size in sizes)))
+    row("Edgel's, for all methods", *chain(*map(_index_costs, stores)))
+    costs = ((each.core_seconds, each.megabytes) if each else ("", "") for each in hnsw)
+    row("faiss HNSW, for one vector", *chain(*costs))
+    own = (memory.rss - memory.shared) / 1e6
+    print(f"\nAfter these searches the process held {own:.0f} MB of its own, models included.")
+    _cold_searches(snapshots)
 
 
-def ranking(store: Path) -> None:
-    snapshot = Library(store).store.snapshot()
-    ids = some_ids(snapshot, 2 * QUERIES)
+def _figures(store: Path, snapshot: Snapshot, method: str, sketches: Path | None) -> Figures:
+    """Times run from a query's vectors, which is where faiss starts too, to the finished answer.
+
+    Unwarmed, the process reads most of its rows for the first time, and checks them for damage.
+    """
+    queries = queries_for(snapshot, method, FEWER_QUERIES.get(method, QUERIES), sketches)
     with one_core():
-        times = {}
-        for method in METHODS:
-            _ranking_ms(snapshot, ids[QUERIES:], method)
-            times[method] = _ranking_ms(snapshot, ids[:QUERIES], method)
-        memory = private_megabytes()
-        faiss.omp_set_num_threads(1)
-        vectors = snapshot.pictures.take(EMBEDDING.key, np.flatnonzero(snapshot.live)).astype("f4")
-        faiss.normalize_L2(vectors)
-        queries = vectors[:: len(vectors) // QUERIES, None]
-        flat = faiss.IndexFlatIP(EMBEDDING.size)
-        flat.add(vectors)
-        flat_ms = median_ms(partial(flat.search, k=TOP), queries)
-    heading(
-        f"Ranking {len(vectors):,} pictures", "ms", "Against `IndexFlatIP`", "Of the exact top 30"
-    )
-    row("faiss `IndexFlatIP`", flat_ms, "", "100%")
-    for method, taken in times.items():
-        row(
-            f"`{method}`", taken, f"{flat_ms / taken:.2f}×", f"{_recall(snapshot, ids, method):.1%}"
-        )
-    _hnsw(vectors, queries, flat, flat_ms)
-    print(f"\nAfter all eight methods the process held {memory:.0f} MB of its own.")
+        unwarmed = median_ms(answer_of, [Ranking(snapshot, *query) for query in queries])
+        rankings = [Ranking(snapshot, *query) for query in queries]
+        warm = median_ms(answer_of, rankings)
+    return Figures(warm, unwarmed, statistics.mean(recall(r, _kept(store)) for r in rankings))
 
 
-def _ranking_ms(snapshot: Snapshot, ids: list[str], method: str) -> float:
-    """From a query's vectors, which is where faiss starts too, to the finished answer."""
-    rankings = (Ranking(snapshot, Query(picture=picture, method=method), {}) for picture in ids)
-    return median_ms(answer_of, rankings)
+def _baselines(store: Path, snapshot: Snapshot, hnsw: Sequence[int]) -> tuple[float, Hnsw | None]:
+    baselines = Baselines(snapshot, held_out_ids(snapshot))
+    with_hnsw = len(snapshot.live_set) in hnsw
+    return baselines.flat_ms(), baselines.hnsw(_kept(store)) if with_hnsw else None
 
 
-def _recall(snapshot: Snapshot, ids: list[str], method: str) -> float:
-    shares = []
-    for picture in ids[: QUERIES if method == "look" else EXACT_QUERIES]:
-        ranked = Ranking(snapshot, Query(picture=picture, method=method), {})
-        quick, exact = (ranked.first(TOP, exact)[0][:TOP] for exact in (False, True))
-        shares.append(np.isin(exact, quick).mean())
-    return float(np.mean(shares))
+def _cells(figures: Figures | Hnsw | None, flat_ms: float) -> list[object]:
+    if not figures:
+        return ["", "", ""]
+    return [figures.ms, f"{flat_ms / figures.ms:.1f}×", f"{figures.recall:.1%}"]
 
 
-def _hnsw(vectors: np.ndarray, queries: np.ndarray, flat: faiss.Index, flat_ms: float) -> None:
-    index = faiss.IndexHNSWFlat(EMBEDDING.size, 16, faiss.METRIC_INNER_PRODUCT)
-    index.hnsw.efSearch = 128
-    faiss.omp_set_num_threads(psutil.cpu_count())
-    build = seconds(partial(index.add, vectors))
-    faiss.omp_set_num_threads(1)
-    taken = median_ms(partial(index.search, k=TOP), queries)
-    recall = np.mean(
-        [np.isin(flat.search(q, TOP)[1], index.search(q, TOP)[1]).mean() for q in queries]
-    )
-    row(
-        f"faiss HNSW, built in {build:.0f} s on all cores",
-        taken,
-        f"{flat_ms / taken:.0f}×",
-        f"{recall:.1%}",
-    )
+def _index_costs(store: Path) -> tuple[float | str, float]:
+    noted = _kept(store) / "index.seconds"
+    return float(noted.read_text()) if noted.exists() else "", _index_megabytes(store)
+
+
+def _index_megabytes(store: Path) -> float:
+    return sum(path.stat().st_size for path in store.glob("derived/*.ivf*")) / 1e6
+
+
+def _cold_searches(snapshots: dict[Path, Snapshot]) -> None:
+    heading("A cold `edgel search`, best of three", "By picture, s", "By words, s", "Ratio")
+    for store, snapshot in snapshots.items():
+        search = partial(run, Path(sys.executable).with_name("edgel"), "search", "--store", store)
+        with tempfile.NamedTemporaryFile(suffix=".jpg") as picture:
+            Path(picture.name).write_bytes(snapshot.jpegs(held_out_ids(snapshot)[:1])[0])
+            by_picture, by_words = (
+                min(seconds(partial(search, query)) for _ in range(3))
+                for query in (picture.name, TEXTS[0])
+            )
+        row(f"{len(snapshot.live_set):,}", by_picture, by_words, f"{by_words / by_picture:.2f}×")
+
+
+def _kept(store: Path) -> Path:
+    return store.with_suffix(".kept")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--real", type=Path, nargs="+", default=[], help="stores with both passes")
+    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
+    parser.add_argument("--hnsw", type=int, nargs="*", default=SIZES, help="its sizes, or none")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=[*METHODS])
+    parser.add_argument("--sketches", type=Path, help="drawings to search with")
+    given = parser.parse_args()
+    if not (given.real or all((given.folder / str(size)).exists() for size in given.sizes)):
+        parser.error("Name the stores to make the libraries from, with --real.")
+    stores = [synthetic_library(given.folder, given.real, size) for size in given.sizes]
+    ranking(stores, given.hnsw, given.methods, given.sketches)
+
+
+if __name__ == "__main__":
+    main()

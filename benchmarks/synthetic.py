@@ -1,82 +1,154 @@
-"""Write a large synthetic library from the vectors of a real one.
+"""Write a large synthetic library from the vectors of real ones.
 
-    python -m benchmarks.synthetic REAL_STORE NEW_STORE COUNT
+    python -m benchmarks.synthetic NEW_STORE COUNT REAL_STORE...
 
-A scene is a real picture, drawn part of the way towards another. Its shots differ by a small share
-of the difference between two more, so the vectors cluster, and vary in the directions that real
-ones do. Thumbnails are shrunk real ones, chosen at random. The files do not exist.
+Some real pictures are held out: they are in the library as they are, under `HELD_OUT`, and no
+synthetic picture is made from them. docs/benchmarks.md says how the others are mixed, and why.
 """
 
 import argparse
 import io
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from edgel.descriptors.registry import ALL
+from edgel.descriptors import windows
+from edgel.descriptors.base import Descriptor
+from edgel.descriptors.registry import ALL, SECOND_PASS
+from edgel.descriptors.windows import WINDOWS
 from edgel.jobs.tidy import tidy
 from edgel.schema.root import Root
 from edgel.store import rows as tables
-from edgel.store.compaction import compact
-from edgel.store.keys import hex_ids
+from edgel.store.columns import Stream, ragged
+from edgel.store.compaction import FAN_IN
+from edgel.store.keys import hex_ids, prefixes
+from edgel.store.segment import write_segment
 from edgel.store.state import Commit
 from edgel.store.store import Store
-from edgel.store.sweep import sweep_retired
 
 ROOT = "/synthetic"
-BATCH = 4096
+HELD_OUT = f"{ROOT}/real"
 FILES_PER_FOLDER = 500
+ROWS_PER_COMMIT = 64
 SHOTS_PER_SCENE = 4
+MOST_HELD_OUT = 100
 THUMBNAIL_SIDE = 96
+_ROWS_AT_ONCE = 64  # stays in the processor's cache
+
+
+class Recipe(NamedTuple):
+    """For each synthetic picture, the real ones that it is made of, and their coefficients."""
+
+    sources: np.ndarray
+    coefficients: np.ndarray
 
 
 class Source:
-    def __init__(self, store: Path, seed: int = 0) -> None:
-        snapshot = Store(store).snapshot()
-        rows = np.flatnonzero(snapshot.live & snapshot.pictures.having(*(d.key for d in ALL)))
-        self._vectors = {d: snapshot.pictures.take(d.key, rows) for d in ALL}
-        self._jpegs = [_shrunk(jpeg) for jpeg in snapshot.jpegs(snapshot.pictures.ids(rows[:500]))]
-        self._count = len(rows)
-        self._rng = np.random.default_rng(seed)
-
-    def vectors(self, count: int) -> dict[str, np.ndarray]:
-        rng, scenes = self._rng, max(1, count // SHOTS_PER_SCENE)
-        scene = rng.integers(scenes, size=count)
-        base, other = rng.integers(self._count, size=(2, scenes))[:, scene]
-        pull = rng.uniform(0.1, 0.5, (scenes, 1)).astype(np.float32)[scene]
-        plus, minus = rng.integers(self._count, size=(2, count))
-        spread = rng.uniform(0.2, 0.45, (count, 1)).astype(np.float32)
-        mixed = {}
-        for descriptor, real in self._vectors.items():
-            values = (1 - pull) * real[base] + pull * real[other]
-            values += spread * real[plus] - spread * real[minus]
-            if np.issubdtype(real.dtype, np.integer):
-                values = values.round().clip(np.iinfo(real.dtype).min, np.iinfo(real.dtype).max)
-            else:
-                values = values.clip(0)
-            mixed[descriptor.key] = values.astype(real.dtype)
-        return mixed
+    def __init__(self, stores: Sequence[Path], seed: int = 0) -> None:
+        snapshots = [Store(store).snapshot() for store in stores]
+        shared = set.intersection(*(snapshot.pictures.descriptor_keys for snapshot in snapshots))
+        self._descriptors = [d for d in (*ALL, *SECOND_PASS) if d.key in shared]
+        keys = [descriptor.key for descriptor in self._descriptors]
+        chosen = [(s, np.flatnonzero(s.live & s.pictures.having(*keys))) for s in snapshots]
+        real = {
+            key: np.concatenate([s.pictures.take(key, rows) for s, rows in chosen])
+            for key in ("id", *keys)
+        }
+        jpegs = [jpeg for s, rows in chosen for jpeg in s.jpegs(s.pictures.ids(rows))]
+        by_id = np.unique(prefixes(real["id"]), return_index=True)[1]
+        held_out, mixed = np.split(by_id, [min(MOST_HELD_OUT, len(by_id) // 10)])
+        self._held_out = {key: values[held_out] for key, values in real.items()}
+        self._held_out_jpegs = [jpegs[n] for n in held_out]
+        self._jpegs = [_shrunk(jpegs[n]) for n in mixed[:500]]
+        self._stored = {d: real[d.key][mixed] for d in self._descriptors}
+        floats = {d: _as_floats(d, stored) for d, stored in self._stored.items()}
+        self._means = {d: values.mean(axis=0) for d, values in floats.items()}
+        self._centred = {d: values - self._means[d] for d, values in floats.items()}
+        self._count, self._rng = len(mixed), np.random.default_rng(seed)
 
     def commit(self, store: Store, first: int, count: int) -> None:
-        """Add `count` pictures in one commit, as a batch of a job does."""
-        vectors = self.vectors(count)
-        ids = hex_ids(self._rng.integers(256, size=(count, 32), dtype=np.uint8))
-        pictures = {
-            picture: tables.PictureRow(
-                4000, 3000, tables.NOT_TAKEN, {k: v[n] for k, v in vectors.items()}
-            )
-            for n, picture in enumerate(ids)
+        """Add `count` synthetic pictures, as one segment of each table."""
+        ids = self._rng.integers(256, size=(count, 32), dtype=np.uint8)
+        ids, recipe = ids[np.argsort(prefixes(ids))], self._recipe(count)
+        columns = {
+            d.key: Stream((count, d.size), np.dtype(d.dtype), self._mixed(d, recipe))
+            for d in self._descriptors
         }
-        jpegs = self._rng.integers(len(self._jpegs), size=count)
-        added = (
-            *tables.write_pictures(store.path, pictures),
-            *tables.write_thumbnails(
-                store.path, {i: self._jpegs[n] for i, n in zip(ids, jpegs, strict=True)}
-            ),
-            *tables.write_files(store.path, [_file(*pair) for pair in enumerate(ids, first)], 1),
-        )
-        store.commit(lambda _: Commit(added=added))
+        jpegs = [self._jpegs[n] for n in self._rng.integers(len(self._jpegs), size=count)]
+        numbers = (first + self._rng.permutation(count)).tolist()
+        _add(store, {"id": ids, **columns}, jpegs, [*map(_file, numbers, hex_ids(ids))])
+
+    def commit_held_out(self, store: Store) -> int:
+        files = [
+            _file(number, picture)._replace(path=f"{HELD_OUT}/{number:03}.jpg".encode())
+            for number, picture in enumerate(hex_ids(self._held_out["id"]))
+        ]
+        _add(store, self._held_out, self._held_out_jpegs, files)
+        return len(files)
+
+    def _recipe(self, count: int) -> Recipe:
+        """A scene mixes three real pictures, and each of its shots adds two more.
+
+        The coefficients' squares add up to 1, so the library varies as much as the real pictures
+        do, and in the same directions.
+        """
+        rng, scenes = self._rng, max(1, count // SHOTS_PER_SCENE)
+        scene = rng.integers(scenes, size=count)
+        of_scenes = rng.uniform([0.5, 0.2, -0.5], [0.8, 0.6, 0.5], (scenes, 3))[scene]
+        of_shots = rng.uniform(0.15, 0.4, (count, 1)) * [1, -1]
+        coefficients = np.hstack([of_scenes, of_shots])
+        coefficients /= np.linalg.norm(coefficients, axis=1, keepdims=True)
+        sources = [rng.integers(self._count, size=size) for size in ((scenes, 3), (count, 2))]
+        return Recipe(np.hstack([sources[0][scene], sources[1]]), coefficients.astype(np.float32))
+
+    def _mixed(self, descriptor: Descriptor, recipe: Recipe) -> Iterator[np.ndarray]:
+        chunk = []
+        for start in range(0, len(recipe.sources), _ROWS_AT_ONCE):
+            sources, coefficients = (part[start : start + _ROWS_AT_ONCE] for part in recipe)
+            values = (coefficients[:, None] @ self._centred[descriptor][sources])[:, 0]
+            values += self._means[descriptor]
+            chunk.append(_as_stored(descriptor, values, self._stored[descriptor][sources[:, 0]]))
+            if len(chunk) == _ROWS_AT_ONCE or start + _ROWS_AT_ONCE >= len(recipe.sources):
+                yield np.concatenate(chunk)
+                chunk = []
+
+
+def _as_floats(descriptor: Descriptor, stored: np.ndarray) -> np.ndarray:
+    if descriptor == WINDOWS:
+        return windows.vectors_of(stored).reshape(len(stored), -1)
+    return stored.astype(np.float32)
+
+
+def _as_stored(descriptor: Descriptor, values: np.ndarray, models: np.ndarray) -> np.ndarray:
+    """`models` are real rows, from which the windows take their saliency."""
+    if descriptor == WINDOWS:
+        codes = windows.codes_of(values.reshape(-1, windows.COUNT, windows.DEPTH))
+        return np.hstack([codes, models[:, codes.shape[1] :]])
+    if not np.issubdtype(models.dtype, np.integer):
+        return values.clip(0)
+    limits = np.iinfo(models.dtype)
+    return np.rint(values).clip(limits.min, limits.max).astype(models.dtype)
+
+
+def _add(store: Store, columns: dict, jpegs: list[bytes], files: list[tables.FileRow]) -> None:
+    keyed = {"id": columns["id"], "prefix": prefixes(columns["id"])}
+    later = {d.key: columns[d.key] for d in SECOND_PASS if d.key in columns}
+    pictures = {
+        "width": np.full(len(files), 4000, np.int32),
+        "height": np.full(len(files), 3000, np.int32),
+        "taken": np.full(len(files), tables.NOT_TAKEN),
+        **{key: column for key, column in columns.items() if key not in later},
+    }
+    added = (
+        write_segment(store.path, "pictures", keyed | pictures),
+        *(write_segment(store.path, "vectors", keyed | {k: v}, k) for k, v in later.items()),
+        write_segment(store.path, "thumbnails", keyed | ragged("jpeg", jpegs)),
+        *tables.write_files(store.path, files, 1),
+    )
+    store.commit(lambda _: Commit(added=added))
 
 
 def _file(number: int, picture: str) -> tables.FileRow:
@@ -95,19 +167,34 @@ def _shrunk(jpeg: bytes) -> bytes:
     return out.getvalue()
 
 
-def write_synthetic(real: Path, target: Path, count: int) -> None:
+def _segment_sizes(count: int) -> Iterator[int]:
+    """The segments that an ingest and its compactions leave, from the largest down."""
+    while count:
+        size = min(count, ROWS_PER_COMMIT)
+        while size * FAN_IN <= count:
+            size *= FAN_IN
+        yield size
+        count -= size
+
+
+def write_pictures(real: Sequence[Path], target: Path, count: int) -> Store:
+    """The library, as yet without its vector indexes."""
     source, store = Source(real), Store(target)
     store.commit(lambda _: Commit(roots=(Root(path=ROOT),)))
-    for first in range(0, count, BATCH):
-        source.commit(store, first, min(BATCH, count - first))
-        compact(store)
-        sweep_retired(store, grace=0)
-    tidy(store)
+    first = 0
+    for size in _segment_sizes(count - source.commit_held_out(store)):
+        source.commit(store, first, size)
+        first += size
+    return store
+
+
+def write_synthetic(real: Sequence[Path], target: Path, count: int) -> None:
+    tidy(write_pictures(real, target, count))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("real", type=Path)
     parser.add_argument("target", type=Path)
     parser.add_argument("count", type=int)
+    parser.add_argument("real", type=Path, nargs="+")
     write_synthetic(**vars(parser.parse_args()))

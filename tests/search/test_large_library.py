@@ -9,8 +9,8 @@ from benchmarks.synthetic import ROOT, write_synthetic
 from edgel import Library
 from edgel.descriptors.aeh import AEH
 from edgel.schema.query import Query
-from edgel.search.codes import EXACT_UP_TO
 from edgel.search.ranking import HEAD, Ranking
+from edgel.vector_index.spec import EXACT_UP_TO
 from tests.pictures import scene
 from tests.search.answers import METHODS, paths, scores
 
@@ -20,12 +20,12 @@ COUNT = EXACT_UP_TO + 2000
 @pytest.fixture(scope="module")
 def large(scenes, tmp_path_factory):
     store = tmp_path_factory.mktemp("large")
-    write_synthetic(scenes.store.path, store, COUNT)
+    write_synthetic([scenes.store.path], store, COUNT)
     return Library(store)
 
 
 def test_the_codes_are_built_ahead_of_the_first_search(large):
-    assert list(large.store.path.glob("derived/*embedding*codes*"))
+    assert list(large.store.path.glob("derived/*embedding*.ivf*"))
 
 
 @pytest.mark.parametrize("method", ["look", "pose", "classic", "color"])

@@ -218,16 +218,15 @@ def test_a_damaged_plan_is_named_and_not_followed(restore):
         run_step(library.store, next(due_steps(library.job(job.id), library.store.state())))
 
 
-def test_a_damaged_cache_is_made_again(restore):
-    def cached():
-        segment = Library(store).store.snapshot().pictures.segments[0]
-        return segment.derived("squares", lambda: np.arange(99) ** 2).tolist()
-
-    store = restore()
-    right, [cache] = cached(), store.glob("derived/*")
+def test_a_damaged_cache_is_not_used(restore):
+    library = Library(restore())
+    segment = library.store.snapshot().pictures.segments[0]
+    segment.keep_derived("squares", np.arange(99) ** 2)
+    assert segment.derived("squares", np.sum) == 318_549
+    [cache] = library.store.path.glob("derived/*")
     flip_a_bit(cache)
-    assert str(cache) in Library(store).verify().problems[0]
-    assert (cached(), Library(store).verify().ok) == (right, True)
+    assert str(cache) in library.verify().problems[0]
+    assert segment.derived("squares", np.sum) is None
 
 
 @pytest.mark.parametrize(

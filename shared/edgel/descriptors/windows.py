@@ -5,6 +5,7 @@ projected to `DEPTH` dimensions, at two bits each. A saliency map of four bits a
 by which a match is located more finely than by windows alone.
 """
 
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +37,7 @@ _SHIFTS = np.array([6, 4, 2, 0], np.uint8)
 _LEVELS_OF_BYTE = _LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3] / np.float32(DEPTH**0.5)
 # Each level of saliency is this many times the one below. Sixteen span a ratio of 1,000.
 _SALIENCY_STEP = 1.6
+_ROWS_AT_ONCE = 16
 
 
 def _masks() -> NDArray[np.bool_]:
@@ -84,15 +86,26 @@ def embed(picture: Picture) -> Embedding:
 def describe(picture: Picture) -> Bytes:
     fitted = projection()
     vectors = (picture.view(embed).windows - fitted.window_means) @ fitted.axes
-    levels = np.digitize(vectors / np.sqrt(np.square(vectors).mean(axis=1, keepdims=True)), _CUTS)
-    codes = (levels.reshape(-1, 4) << _SHIFTS).sum(axis=1)
     shades = _saliency_levels(picture)
-    return np.concatenate([codes, shades[::2] << 4 | shades[1::2]]).astype(np.uint8)
+    return np.concatenate([codes_of(vectors), shades[::2] << 4 | shades[1::2]]).astype(np.uint8)
+
+
+def codes_of(vectors: Floats) -> Bytes:
+    """Windows of shape `(..., COUNT, DEPTH)`, as the first bytes of their stored rows."""
+    scaled = vectors / np.sqrt(np.vecdot(vectors, vectors) / DEPTH)[..., None]
+    levels = np.add.reduce([scaled >= cut for cut in _CUTS], dtype=np.uint8)
+    return levels.reshape(*vectors.shape[:-2], _CODE_BYTES, 4) @ (1 << _SHIFTS)
 
 
 def vectors_of(stored: Bytes) -> Floats:
     """Stored rows as vectors of about length 1, of shape `(rows, COUNT, DEPTH)`."""
     return _LEVELS_OF_BYTE.take(stored[:, :_CODE_BYTES], axis=0).reshape(-1, COUNT, DEPTH)
+
+
+def blocks_of(stored: Bytes) -> Iterator[Floats]:
+    """`vectors_of` for a few rows at a time, which stay in the processor's cache."""
+    for start in range(0, max(len(stored), 1), _ROWS_AT_ONCE):
+        yield vectors_of(stored[start : start + _ROWS_AT_ONCE])
 
 
 def saliency_of(stored: Bytes) -> Floats:

@@ -13,7 +13,7 @@ from edgel.indexing.attempt import attempt_at
 from edgel.jobs import storage
 from edgel.jobs.kind import Kind, Outcome, Work
 from edgel.jobs.lifecycle import advance, blockers, descriptor_versions, fail
-from edgel.jobs.tidy import tidy
+from edgel.jobs.tidy import index_new_segments, tidy
 from edgel.schema.job import Job
 from edgel.schema.record import Record
 from edgel.store.compaction import compact
@@ -74,6 +74,8 @@ def run_step(store: Store, step: Step) -> None:
     compact(store)
     if step.stage == "finish":
         tidy(store, job.kind)
+    else:
+        index_new_segments(store)
 
 
 def _kind_of(job: Job) -> Kind:

@@ -4,31 +4,28 @@ That is normal while the second pass runs, after indexing without a model, and a
 version rises. A method gives way to its fallback only when no picture has what it needs.
 """
 
-import numpy as np
-
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.registry import SECOND_PASS
 from edgel.errors import EmptyLibrary
-from edgel.search.fusion import having
 from edgel.search.methods import Method, method_named
-from edgel.store.columns import Mask
+from edgel.store.row_set import RowSet
 from edgel.store.snapshot import Snapshot
 
 
-def choose(snapshot: Snapshot, name: str, rows: Mask) -> tuple[Method, list[str]]:
+def choose(snapshot: Snapshot, name: str, rows: RowSet) -> tuple[Method, list[str]]:
     """The method that can rank `rows`, and notes on what they lack."""
     method, cause = method_named(name), ""
     # With nothing to rank, the whole library decides, so that no model is fetched in vain.
-    rows = rows if rows.any() else snapshot.live
-    while absent := _absent_model_descriptor(snapshot, method, rows):
+    rows = rows or snapshot.live_set
+    while absent := _absent_model_descriptor(method, rows):
         cause = why_lacking(snapshot, absent, rows)
         if not method.fallback:
             raise EmptyLibrary(f"There is nothing to search by {name} yet. {cause}")
         method = method.fallback
     if method.name != name:
         return method, [fallback_note(method, name, cause)]
-    if EMBEDDING in method.weights and (rows & ~having(snapshot, EMBEDDING)).any():
+    if EMBEDDING in method.weights and rows.split(EMBEDDING.key)[1]:
         cause = why_lacking(snapshot, EMBEDDING, rows)
         return method, [f"{cause} Until then they are ranked without it."]
     return method, []
@@ -39,13 +36,13 @@ def fallback_note(fallback: Method, name: str, cause: str) -> str:
     return f"Ranked {instead}. {cause}"
 
 
-def why_lacking(snapshot: Snapshot, descriptor: Descriptor, rows: Mask) -> str:
+def why_lacking(snapshot: Snapshot, descriptor: Descriptor, rows: RowSet) -> str:
     """How many of `rows` lack a descriptor, why, and what fills it in."""
-    lacking = rows & ~having(snapshot, descriptor)
-    some = f"{np.count_nonzero(lacking):,} of {np.count_nonzero(rows):,} pictures"
+    lacking = rows.split(descriptor.key)[1]
+    some = f"{len(lacking):,} of {len(rows):,} pictures"
     keys = snapshot.pictures.descriptor_keys
     versions = [key for key in keys if key.partition("@")[0] == descriptor.name]
-    if any((lacking & snapshot.pictures.having(key)).any() for key in versions):
+    if any(lacking.split(key)[0] for key in versions):
         return f"{some} were described by another version of Edgel. Rescan their folders."
     if descriptor in SECOND_PASS:
         return (
@@ -55,6 +52,6 @@ def why_lacking(snapshot: Snapshot, descriptor: Descriptor, rows: Mask) -> str:
     return f"{some} were indexed without the model. Index their folders again, with the model."
 
 
-def _absent_model_descriptor(snapshot: Snapshot, method: Method, rows: Mask) -> Descriptor | None:
+def _absent_model_descriptor(method: Method, rows: RowSet) -> Descriptor | None:
     needed = (d for d in (*SECOND_PASS, EMBEDDING) if d in method.weights)
-    return next((d for d in needed if rows.any() and not (rows & having(snapshot, d)).any()), None)
+    return next((d for d in needed if rows and not rows.split(d.key)[0]), None)

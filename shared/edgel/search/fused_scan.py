@@ -1,27 +1,27 @@
 """Scoring the library by several descriptors at once."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cached_property, reduce
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 import numpy as np
 
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.embedding import EMBEDDING
-from edgel.search import codes
-from edgel.search.fusion import Floats, Space, Vectors, having, row_weights, stored_vectors
+from edgel.search.fusion import Floats, Space, Vectors, row_weights
+from edgel.search.indexes import fused_index
 from edgel.search.query_vectors import Examples, QueryEncoder
-from edgel.search.scan import Reason, Scanner, combined
-from edgel.search.selection import best_first
-from edgel.store.columns import Mask, Rows
+from edgel.search.scan import IndexedScanner, Reason, combined, probes
+from edgel.store.columns import Rows
+from edgel.store.row_set import RowSet
+from edgel.vector_index.searching import Effort, searcher_for
+from edgel.vector_index.spec import EXACT_UP_TO
 
-_ROWS_AT_ONCE = 4096  # bounds the memory of an exact scan
 
-
-class FusedScanner(Scanner):
+class FusedScanner(IndexedScanner):
     """Scores by the weighted sum of the descriptors' cosines."""
 
-    effort = codes.FOR_PHOTOS
+    effort = Effort(surplus=1.1, breadth=60)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)
@@ -30,14 +30,12 @@ class FusedScanner(Scanner):
         self._wanted = self._centred(self.space)
         self._wanted_in_prior = self._centred(self._prior)
 
-    @cached_property
-    def covered(self) -> Mask:
+    def split(self, among: RowSet) -> tuple[RowSet, RowSet]:
         """A row with only some of the descriptors is scored by those."""
-        return reduce(np.logical_or, (having(self.snapshot, d) for d in self.weights))
+        return among.split(*(descriptor.key for descriptor in self.weights), every=False)
 
-    def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
-        rows = np.flatnonzero(allowed) if exact else self._candidates(allowed, self.weights)
-        return best_first(self.snapshot, rows, self._exact_scores(rows), count)
+    def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
+        return self._candidates(among, count, self.weights)
 
     def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
         terms = self._terms(self._prior, self._wanted_in_prior, rows)
@@ -58,34 +56,33 @@ class FusedScanner(Scanner):
         ]
         return Reason(f"The two agree by {', '.join(each)}.", example=example)
 
-    def _candidates(self, allowed: Mask, weights: Mapping[Descriptor, float]) -> Rows:
-        """The allowed rows that are worth an exact score: in a small library, all."""
-        if np.count_nonzero(allowed) <= codes.EXACT_UP_TO or not weights:
-            return np.flatnonzero(allowed)
+    def _candidates(
+        self, among: RowSet, count: int, weights: Mapping[Descriptor, float]
+    ) -> Iterator[Rows]:
+        if len(among) <= EXACT_UP_TO:
+            yield among.rows
+            return
         for descriptor in weights:
-            has = having(self.snapshot, descriptor)
-            if (lacking := allowed & ~has).any():
+            having, lacking = among.split(descriptor.key)
+            if lacking:
                 rest = {d: weight for d, weight in weights.items() if d != descriptor}
-                apart = self._candidates(allowed & has, weights), self._candidates(lacking, rest)
-                return np.union1d(*apart)
-        examples, centred = self.examples, self._wanted_in_prior
-        probes = [{d: v[turn] for d, v in centred.items()} for turn in range(examples.turns)]
-        if examples.liked:
-            probes.append({d: v[examples.wanted].sum(axis=0) for d, v in centred.items()})
-        found = [codes.nearest(self.snapshot, weights, p, allowed, self.effort) for p in probes]
-        return reduce(np.union1d, found)
+                yield from self._candidates(having, count, weights)
+                yield from self._candidates(lacking, count, rest)
+                return
+        index = fused_index(weights)
+        searcher = searcher_for(self.snapshot, index, among)
+        yield searcher.unindexed
+        queries = index.queries({d: weight * self._wanted[d] for d, weight in weights.items()})
+        for query in probes(queries, self.examples):
+            yield searcher.nearest(query, count, self.effort).rows
 
-    def _exact_scores(self, rows: Rows) -> Floats:
-        scores = np.empty(len(rows), np.float32)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = slice(start, start + _ROWS_AT_ONCE)
-            terms = self._terms(self.space, self._wanted, rows[some])
-            scores[some] = combined(np.sum([*terms.values()], axis=0), self.examples)
-        return scores
+    def scores(self, rows: Rows) -> Floats:
+        terms = self._terms(self.space, self._wanted, rows)
+        return combined(np.sum([*terms.values()], axis=0), self.examples)
 
     def _terms(self, space: Space, wanted: Vectors, rows: Rows) -> dict[Descriptor, Floats]:
         """For each descriptor, its weighted cosines, of shape `(examples, rows)`."""
-        stored = stored_vectors(self.snapshot, wanted, rows)
+        stored = self.stored(rows)
         weights = row_weights(self.snapshot, self.weights, rows)
         terms = {d: weights[d] * space.cosines(d, wanted[d], stored[d]) for d in wanted}
         if EMBEDDING in weights and not weights[EMBEDDING].all():
@@ -102,7 +99,8 @@ class FusedScanner(Scanner):
 class SketchScanner(FusedScanner):
     """Reads the query's picture as a drawing. Liked and unliked pictures are photos."""
 
-    effort = codes.FOR_DRAWINGS
+    # A drawing is far from even its best photos, which then stand out less from the rest.
+    effort = Effort(surplus=2, breadth=200)
 
     @cached_property
     def examples(self) -> Examples:

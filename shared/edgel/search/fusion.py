@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from edgel.descriptors.base import Descriptor
 from edgel.search import fitted
 from edgel.store.columns import Array, Mask, Rows
+from edgel.store.row_set import RowSet
 from edgel.store.snapshot import Snapshot
 
 Floats = NDArray[np.float32]
@@ -57,16 +59,24 @@ class Space:
         rest -= rest @ styles.T @ styles
         return unit(rest - np.outer(rest @ drift, drift) / (drift @ drift + _CHANCE_DRIFT))
 
-    def fused(self, vectors: Vectors) -> Floats:
-        """Unit rows whose dot products are the weighted sums of the descriptors' cosines."""
-        parts = self.centred(vectors)
-        return np.hstack([part * self.weights[d] ** 0.5 for d, part in parts.items()])
+    def fused(self, vectors: Vectors, weights: Mapping[Descriptor, Floats] | None = None) -> Floats:
+        """Unit rows whose dot products are the weighted sums of the descriptors' cosines.
+
+        `weights` are each row's own, as `row_weights` gives them.
+        """
+        parts = []
+        for descriptor, mean in self.means.items():
+            part = unit(vectors[descriptor])
+            part -= mean
+            weight = (weights or self.weights)[descriptor]
+            part *= np.sqrt(weight / (np.vecdot(part, part) + _TINY))[..., None]
+            parts.append(part)
+        return np.hstack(parts)
 
     def fused_rows(self, snapshot: Snapshot, rows: Rows) -> Floats:
         """`fused` for rows of the library. The part for a descriptor that a row lacks is zero."""
-        parts = self.centred(stored_vectors(snapshot, self.weights, rows))
-        weights = row_weights(snapshot, self.weights, rows)
-        return np.hstack([part * np.sqrt(weights[d])[:, None] for d, part in parts.items()])
+        stored = stored_vectors(snapshot, self.weights, rows)
+        return self.fused(stored, row_weights(snapshot, self.weights, rows))
 
     def cosines(self, descriptor: Descriptor, wanted: Floats, stored: Array) -> Floats:
         """`wanted @ centred(stored).T`, without building the centred rows."""
@@ -142,11 +152,11 @@ def _library_mean(snapshot: Snapshot, descriptor: Descriptor) -> Floats:
 
 
 def mean_sample(snapshot: Snapshot, descriptor: Descriptor) -> Rows:
-    return lowest_ids(snapshot, snapshot.live & having(snapshot, descriptor), MEAN_SAMPLE)
+    return lowest_ids(snapshot, snapshot.live_set.split(descriptor.key)[0], MEAN_SAMPLE)
 
 
-def lowest_ids(snapshot: Snapshot, among: Mask, count: int) -> Rows:
+def lowest_ids(snapshot: Snapshot, among: RowSet, count: int) -> Rows:
     """Ids are hashes, so this is a fair sample, and it changes slowly as the library grows."""
-    spans = [span for _, span in snapshot.pictures.spans()]
-    firsts = [np.flatnonzero(among[span])[:count] + span.start for span in spans]
+    starts = pairwise(among.rows.searchsorted(snapshot.pictures.bounds).tolist())
+    firsts = [among.rows[start:stop][:count] for start, stop in starts]
     return in_id_order(snapshot, np.concatenate(firsts))[:count]

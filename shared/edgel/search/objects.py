@@ -1,6 +1,6 @@
 """The method `object`: pictures that contain the query, even as a small part."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
@@ -10,11 +10,15 @@ from edgel.descriptors.base import Descriptor
 from edgel.descriptors.meaning import MEANING
 from edgel.descriptors.windows import WINDOWS
 from edgel.search.fusion import PRIOR_WEIGHT, Floats, Vectors, mean_sample, stored_vectors, unit
+from edgel.search.indexes import BY_WINDOW
 from edgel.search.query_vectors import QueryEncoder
 from edgel.search.rerank import Shortlist
-from edgel.search.scan import combined
+from edgel.search.scan import combined, probes
 from edgel.search.window_scan import Terms, WindowScanner, whole_cosines
+from edgel.store.columns import Rows
+from edgel.store.row_set import RowSet
 from edgel.store.snapshot import Snapshot
+from edgel.vector_index.searching import Effort, searcher_for
 
 # Each picture has 25 windows, so few pictures give a steady mean.
 _MEAN_PICTURES = 512
@@ -26,6 +30,8 @@ _EXPANSION_FACTOR = 1.2
 
 
 class ObjectScanner(WindowScanner):
+    effort = Effort(surplus=1, breadth=10)
+
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)
         self._window_share = weights[WINDOWS] / sum(weights.values())
@@ -34,6 +40,13 @@ class ObjectScanner(WindowScanner):
         self._fixed_probes = _as_window(self.examples.vectors)
         self.probes = unit(self._fixed_probes - self.mean)
         """Each example as a centred unit window, of shape `(examples, windows.DEPTH)`."""
+
+    def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
+        """By windows alone, since the whole picture counts for little."""
+        searcher = searcher_for(self.snapshot, BY_WINDOW, among)
+        yield searcher.unindexed
+        for query in probes(self.probes, self.examples):
+            yield searcher.nearest(query, count, self.effort).rows
 
     def terms(self, stored: Vectors) -> Terms:
         return self._terms(stored, self.probes, self.mean)
@@ -56,9 +69,7 @@ class ObjectScanner(WindowScanner):
         return combined(self._terms(stored, unit(probes), self.mean).total(), self.examples)
 
     def _terms(self, stored: Vectors, probes: Floats, mean: Floats) -> Terms:
-        vectors = windows.vectors_of(stored[WINDOWS])
-        vectors -= mean
-        cosines = np.vecdot(vectors, probes[:, None, None]) / np.sqrt(np.vecdot(vectors, vectors))
+        cosines = np.hstack([_cosines(b, probes, mean) for b in windows.blocks_of(stored[WINDOWS])])
         whole = whole_cosines(self.examples.vectors[MEANING], stored[MEANING])
         return Terms((1 - self._window_share) * whole, self._window_share * cosines)
 
@@ -73,6 +84,11 @@ def by_expansion(shortlist: Shortlist) -> Floats:
     assert isinstance(scanner, ObjectScanner)
     expanded = scanner.expanded_scores(scanner.stored(shortlist.rows), shortlist.scores)
     return np.minimum(expanded, 1)
+
+
+def _cosines(vectors: Floats, probes: Floats, mean: Floats) -> Floats:
+    vectors -= mean
+    return np.vecdot(vectors, probes[:, None, None]) / np.sqrt(np.vecdot(vectors, vectors))
 
 
 def _as_window(pictures: Vectors) -> Floats:

@@ -13,7 +13,8 @@ from edgel.search import papers
 from edgel.search.fusion import Floats
 from edgel.search.scan import Reason, Scanner, combined
 from edgel.search.selection import best_first, lowest
-from edgel.store.columns import Array, Mask, Rows
+from edgel.store.columns import Array, Rows
+from edgel.store.row_set import RowSet
 from edgel.store.segment import Segment
 
 Statistic = Callable[[Callable[[Array], Array]], Array]
@@ -28,7 +29,9 @@ class PaperScanner(Scanner):
 
     descriptor: Descriptor
 
-    def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
+    def best(self, among: RowSet, without: Rows, count: int, exact: bool) -> tuple[Rows, Floats]:
+        allowed = among.mask.copy()
+        allowed[without] = False
         scores = np.full(len(allowed), -np.inf, np.float32)
         for segment, span in self.snapshot.pictures.spans():
             if allowed[span].any():
@@ -99,9 +102,10 @@ class OrientationScanner(PaperScanner):
 class AehScanner(PaperScanner):
     descriptor = AEH
 
-    def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
-        rows, scores = super().best(allowed, count, exact)
-        if allowed.any() and not len(rows) and not exact:
+    def best(self, among: RowSet, without: Rows, count: int, exact: bool) -> tuple[Rows, Floats]:
+        rows, scores = super().best(among, without, count, exact)
+        is_first_page = len(without) <= 1 and not exact
+        if is_first_page and len(among) > len(without) and not len(rows):
             self.notes.append(
                 f"No other picture matches in {self.query.min_triangles} of the 32 triangles. "
                 "Ask for fewer matching triangles to see the nearest."

@@ -9,13 +9,14 @@ from edgel.descriptors.registry import SECOND_PASS
 from edgel.errors import ModelUnavailable
 from edgel.schema.query import Query
 from edgel.search import coverage
-from edgel.search.fusion import Floats, having
+from edgel.search.fusion import Floats
 from edgel.search.methods import Method
 from edgel.search.query_vectors import QueryEncoder
 from edgel.search.rerank import AEH_PAGE, Shortlist
 from edgel.search.scan import NullScanner
 from edgel.search.strengths import all_weak
 from edgel.store.columns import Mask, Rows
+from edgel.store.row_set import RowSet
 from edgel.store.snapshot import Snapshot
 
 HEAD = 20 * AEH_PAGE
@@ -25,28 +26,34 @@ HEAD = 20 * AEH_PAGE
 class Tier:
     """The rows that one method ranks."""
 
-    def __init__(self, method: Method, encoder: QueryEncoder, rows: Mask) -> None:
+    def __init__(self, method: Method, encoder: QueryEncoder, among: RowSet, without: Rows) -> None:
         self.method = method
         self.scanner = method.scanner(encoder, method.weights)
-        self.rows = rows & self.scanner.covered
+        self._among, self.uncovered = self.scanner.split(among)
+        self._without = without[self._among.mask[without]]
 
     def first(self, count: int, exact: bool) -> tuple[Rows, Floats]:
-        rows, scores = self._reranked(*self.scanner.best(self.rows, HEAD, exact))
-        if count > len(rows) == HEAD:
-            rest = self.rows.copy()
-            rest[rows] = False
-            wanted = -(-min(count, len(rest)) // HEAD) * HEAD
-            more, their_scores = self.scanner.best(rest, wanted, exact=True)
+        """Past the head, each step doubles the rows. The steps are the same for every page."""
+        rows, scores = self._reranked(*self.scanner.best(self._among, self._without, HEAD, exact))
+        asked = HEAD
+        while count > len(rows) == asked:
+            ranked = np.r_[self._without, rows]
+            more, their_scores = self.scanner.best(self._among, ranked, asked, exact)
             if self.method.reranks_every_page:
                 more, their_scores = self._reranked(more, their_scores)
             rows, scores = np.r_[rows, more], np.r_[scores, np.minimum(their_scores, scores[-1])]
+            asked *= 2
         return rows, scores
+
+    def covers(self, rows: Rows) -> Mask:
+        return self.scanner.split(self.scanner.snapshot.live_set)[0].mask[rows]
 
     def score_alone(self, row: Rows) -> Floats:
         """The score that one row, given as an array of one, would have with no rivals."""
-        alone = np.zeros_like(self.rows)
-        alone[row] = True
-        scores = self._reranked(*self.scanner.best(alone, 1, exact=True))[1]
+        mask = np.zeros_like(self._among.mask)
+        mask[row] = True
+        alone = RowSet(self.scanner.snapshot.pictures, mask)
+        scores = self._reranked(*self.scanner.best(alone, row[:0], 1, exact=True))[1]
         return scores if len(scores) else np.zeros(1, np.float32)
 
     def _reranked(self, rows: Rows, scores: Floats) -> tuple[Rows, Floats]:
@@ -70,18 +77,17 @@ class Ranking:
         self.query = self.encoder.query
         self.degraded = False
         """Whether this machine lacked a model that the library's pictures were described with."""
-        allowed = snapshot.allowed(query)
+        allowed = snapshot.allowed_set(query)
         method, self._notes = coverage.choose(snapshot, query.method, allowed)
         if query.quick and method.fallback and method.fallback.name == method.name:
             method = method.fallback
         self.own = self._pinned_row(allowed)
         """The row of the query picture itself, if it is the first result."""
-        others = allowed.copy()
-        others[self.encoder.row_of(query.picture) if query.exclude_self else self.own] = False
-        self.tiers = [self._available_tier(method, others)]
+        self._without = self.encoder.row_of(query.picture) if query.exclude_self else self.own
+        self.tiers = [self._available_tier(method, allowed)]
         self.method, self.scanner = self.tiers[0].method, self.tiers[0].scanner
-        if (allowed & ~self.scanner.covered).any():
-            self._add_uncovered(allowed, others)
+        if self.tiers[0].uncovered:
+            self._add_uncovered(allowed)
 
     @property
     def notes(self) -> list[str]:
@@ -102,19 +108,19 @@ class Ranking:
         """Each tier that scores some of `rows`, with their places in `rows`."""
         left = np.ones(len(rows), bool)
         for tier in self.tiers:
-            if len(places := np.flatnonzero(left & tier.scanner.covered[rows])):
+            if len(places := np.flatnonzero(left & tier.covers(rows))):
                 left[places] = False
                 yield tier, places
 
-    def _pinned_row(self, allowed: Mask) -> Rows:
+    def _pinned_row(self, allowed: RowSet) -> Rows:
         """Words steer away from the picture, and an unlike rejects it. It then has no set place."""
         query, own = self.query, self.encoder.own_row()
         pinned = not (query.exclude_self or query.text or query.picture in query.unlike)
-        return own[allowed[own] & pinned]
+        return own[allowed.mask[own] & pinned]
 
-    def _available_tier(self, method: Method, rows: Mask) -> Tier:
+    def _available_tier(self, method: Method, rows: RowSet) -> Tier:
         try:
-            return Tier(method, self.encoder, rows)
+            return Tier(method, self.encoder, rows, self._without)
         except ModelUnavailable as error:
             if not method.fallback:
                 raise
@@ -122,18 +128,18 @@ class Ranking:
             self._notes = [coverage.fallback_note(method.fallback, self.query.method, str(error))]
             return self._available_tier(method.fallback, rows)
 
-    def _add_uncovered(self, allowed: Mask, others: Mask) -> None:
+    def _add_uncovered(self, allowed: RowSet) -> None:
         snapshot, method = self.snapshot, self.method
-        lacked = next(d for d in method.weights if (allowed & ~having(snapshot, d)).any())
+        lacked = next(d for d in method.weights if allowed.split(d.key)[1])
         self._notes.append(coverage.why_lacking(snapshot, lacked, allowed))
         if self.query.text:
             return
-        uncovered = ~self.scanner.covered
+        uncovered = self.tiers[0].uncovered
         if method.fallback and lacked in SECOND_PASS:
-            fallback = coverage.choose(snapshot, method.fallback.name, allowed & uncovered)[0]
+            fallback = coverage.choose(snapshot, method.fallback.name, uncovered)[0]
             # A re-ranker would lift these few rows against the method's own.
             fallback = replace(fallback, reranker=None)
-            self.tiers.append(self._available_tier(fallback, others & uncovered))
-            uncovered &= ~self.tiers[-1].scanner.covered
+            self.tiers.append(self._available_tier(fallback, uncovered))
+            uncovered = self.tiers[-1].uncovered
         unscored = replace(method, scanner=NullScanner, reranker=None, strength=all_weak)
-        self.tiers.append(Tier(unscored, self.encoder, others & uncovered))
+        self.tiers.append(Tier(unscored, self.encoder, uncovered, self._without))

@@ -7,7 +7,7 @@ import numpy as np
 
 from edgel.descriptors.color import COLOR
 from edgel.search import papers
-from edgel.search.fusion import Floats, Space, stored_vectors
+from edgel.search.fusion import Floats, Space, row_weights, stored_vectors
 from edgel.search.scan import Scanner
 from edgel.store.columns import Array, Rows
 
@@ -50,7 +50,8 @@ class Shortlist:
 
     def first(self, count: int) -> Floats:
         """The fused vectors of the best rows."""
-        return self.space.fused_rows(self.scanner.snapshot, self.rows[:count])
+        snapshot, weights, rows = self.scanner.snapshot, self.scanner.weights, self.rows[:count]
+        return self.space.fused(self.scanner.stored(rows), row_weights(snapshot, weights, rows))
 
     def colors(self) -> Array:
         """The stored color vectors of all the rows."""

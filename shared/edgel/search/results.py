@@ -25,13 +25,17 @@ def answer_of(ranking: Ranking) -> Answer:
     query, snapshot = ranking.query, ranking.snapshot
     end = query.offset + query.top
     rows, scores = ranking.first(end + 1)
-    best = assess(ranking, rows[:_JUDGED_ROWS], scores[:_JUDGED_ROWS])
-    good_match = any(each.strength != "weak" for each in best)
+    judged, their_scores = rows[:_JUDGED_ROWS], scores[:_JUDGED_ROWS]
     if query.min_strength not in (None, "weak"):
         rows, scores = _strong_enough(ranking, rows, scores)
     files = snapshot.files(snapshot.pictures.ids(rows[: end + 1]), query, most=end + 1).values()
     listed = [(place, file) for place, same in enumerate(files) for file in same]
-    results = _results(ranking, rows, scores, listed[query.offset : end])
+    page = listed[query.offset : end]
+    shown = slice(page[0][0], page[-1][0] + 1) if page else slice(0)
+    assessed = assess(ranking, np.r_[judged, rows[shown]], np.r_[their_scores, scores[shown]])
+    best, of_page = assessed[: len(judged)], assessed[len(judged) :]
+    good_match = any(each.strength != "weak" for each in best)
+    results = _results(ranking, rows[shown], scores[shown], of_page, page)
     notes = ranking.notes
     if not (good_match or (ranking.scanner.notes and not best)):
         notes.append(_why_no_match(ranking, found=bool(best), shown=bool(listed)))
@@ -84,14 +88,15 @@ def _strong_enough(ranking: Ranking, rows: Rows, scores: Floats) -> tuple[Rows, 
 
 
 def _results(
-    ranking: Ranking, rows: Rows, scores: Floats, page: list[tuple[int, File]]
+    ranking: Ranking,
+    rows: Rows,
+    scores: Floats,
+    assessments: list[Assessment],
+    page: list[tuple[int, File]],
 ) -> list[Result]:
-    """`page` pairs each file with its picture's place in `rows`."""
-    if not page:
-        return []
-    first = page[0][0]
-    rows, scores = rows[first : page[-1][0] + 1], scores[first : page[-1][0] + 1]
-    assessments, boxes = assess(ranking, rows, scores), np.empty((len(rows), 4), np.float32)
+    """`page` pairs each file with its picture's place in the ranking. `rows` are the page's own."""
+    first = page[0][0] if page else 0
+    boxes = np.empty((len(rows), 4), np.float32)
     for tier, places in ranking.by_tier(rows):
         boxes[places] = tier.scanner.boxes(rows[places], scores[places])
     return [
@@ -119,7 +124,7 @@ def _in_pixels(box: Floats, file: File) -> tuple[int, int, int, int] | None:
 def _why_no_match(ranking: Ranking, found: bool, shown: bool) -> str:
     query = ranking.query
     filtered = any(getattr(query, name) for name in Filters.model_fields)
-    if not ranking.snapshot.allowed(query).any():
+    if not ranking.snapshot.allowed_set(query):
         return "No picture passes the filters."
     among = "among the pictures that pass the filters" if filtered else "in the library"
     if not found:

@@ -15,6 +15,6 @@ VERSION = 2
 
 def search(snapshot: Snapshot, query: Query, uploads: Mapping[str, bytes]) -> Answer:
     """Answer a query. A picture id that is not among `uploads` names a picture of the library."""
-    if not snapshot.live.any():
+    if not snapshot.live_set:
         raise EmptyLibrary("The library has no pictures yet. Index a folder first.")
     return answer_of(Ranking(snapshot, query, uploads))

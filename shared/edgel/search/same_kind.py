@@ -10,7 +10,7 @@ import numpy as np
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.meaning import MEANING
 from edgel.search import fitted
-from edgel.search.fusion import Floats, Vectors, having, lowest_ids, stored_vectors, unit
+from edgel.search.fusion import Floats, Vectors, lowest_ids, stored_vectors, unit
 from edgel.search.strengths import Matches, Thresholds
 from edgel.store.snapshot import Snapshot
 
@@ -28,7 +28,7 @@ class SameKind(Thresholds):
         snapshot, examples = matches.scanner.snapshot, matches.scanner.examples
         wanted = _normalised(examples.vectors)[examples.wanted]
         background = np.median(wanted @ _sample(snapshot).T, axis=1).clip(*_BACKGROUND_RANGE)
-        cosines = wanted @ _normalised(stored_vectors(snapshot, WEIGHTS, matches.rows)).T
+        cosines = wanted @ _normalised(matches.scanner.stored(matches.rows)).T
         return (cosines - _BACKGROUND_SHARE * background[:, None]).max(axis=0)
 
 
@@ -43,7 +43,7 @@ def _normalised(vectors: Vectors) -> Floats:
 
 def _sample(snapshot: Snapshot) -> Floats:
     def compute() -> Floats:
-        rows = lowest_ids(snapshot, snapshot.live & having(snapshot, MEANING), _BACKGROUND_SAMPLE)
+        rows = lowest_ids(snapshot, snapshot.live_set.split(MEANING.key)[0], _BACKGROUND_SAMPLE)
         return _normalised(stored_vectors(snapshot, WEIGHTS, rows))
 
     return snapshot.memo("background sample", compute)

@@ -1,21 +1,25 @@
 """Scanners: each encodes a query and scores the library by it, before any re-ranking."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from edgel.descriptors.base import Descriptor
-from edgel.search.fusion import Floats, lowest_ids
+from edgel.search.fusion import Floats, Vectors, lowest_ids, stored_vectors
 from edgel.search.places import part_named
 from edgel.search.query_vectors import Examples, QueryEncoder
-from edgel.store.columns import Mask, Rows
+from edgel.search.selection import best_first
+from edgel.store.columns import Rows
+from edgel.store.row_set import RowSet
+from edgel.vector_index.spec import EXACT_UP_TO
 
 # Towards 1, likes of several kinds each bring their own kind; towards 0, only what they share.
 _NEAREST_EXAMPLE = 0.5
 _SAME_PICTURE = 0.9999
+_ROWS_AT_ONCE = 4096  # bounds the memory of an exact scan
 
 
 class Reason(NamedTuple):
@@ -41,20 +45,31 @@ class Scanner(ABC):
         self.weights = weights
         self.notes: list[str] = []
         """Added to the answer's notes."""
+        self._last_read: tuple[Rows, Vectors] | None = None
 
     @cached_property
     def examples(self) -> Examples:
         """The query's picture and its liked and unliked ones, as vectors."""
         return self.encoder.examples([*self.weights])
 
-    @cached_property
-    def covered(self) -> Mask:
-        """The rows that can be scored. Only these are passed to the methods below."""
-        return self.snapshot.pictures.having(*(descriptor.key for descriptor in self.weights))
+    def stored(self, rows: Rows) -> Vectors:
+        """Some rows' vectors. Those that have just been scored are not read again."""
+        if self._last_read:
+            known, vectors = self._last_read
+            if rows is known:
+                return vectors
+            places = known.searchsorted(rows)
+            if (known.take(places, mode="clip") == rows).all():
+                return {descriptor: each.take(places, 0) for descriptor, each in vectors.items()}
+        return stored_vectors(self.snapshot, self.weights, rows)
+
+    def split(self, among: RowSet) -> tuple[RowSet, RowSet]:
+        """The rows that can be scored, and the others. The methods below get only the former."""
+        return among.split(*(descriptor.key for descriptor in self.weights))
 
     @abstractmethod
-    def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
-        """The `count` best allowed rows and their scores, from the best down.
+    def best(self, among: RowSet, without: Rows, count: int, exact: bool) -> tuple[Rows, Floats]:
+        """The `count` best rows and their scores, from the best down. `without` are passed over.
 
         Unless `exact`, a large library may first be narrowed to candidates.
         """
@@ -76,15 +91,42 @@ class Scanner(ABC):
         return Reason(f"The best match is {part_named(corners)}.", corners)
 
 
+class IndexedScanner(Scanner):
+    """Scores every row of a small library, and in a large one those that an index proposes."""
+
+    def best(self, among: RowSet, without: Rows, count: int, exact: bool) -> tuple[Rows, Floats]:
+        if exact or len(among) <= EXACT_UP_TO:
+            rows = among.rows
+        else:
+            # The index knows nothing of unliked pictures, which push some of its best rows down.
+            wanted = (count + len(without)) * (2 if self.query.unlike else 1)
+            rows = _union(self.candidates(among, wanted))
+        scores = np.empty(len(rows), np.float32)
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = slice(start, start + _ROWS_AT_ONCE)
+            self._last_read = rows[some], self.stored(rows[some])
+            scores[some] = self.scores(self._last_read[0])
+        kept = np.isin(rows, without, assume_unique=True, invert=True)
+        return best_first(self.snapshot, rows[kept], scores[kept], count)
+
+    @abstractmethod
+    def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
+        """Rows among which the `count` best are likely to be. A row may come more than once."""
+
+    @abstractmethod
+    def scores(self, rows: Rows) -> Floats:
+        """The exact scores by which rows are ranked."""
+
+
 class NullScanner(Scanner):
     """Lists the pictures that a method cannot score, with the lowest score."""
 
-    @cached_property
-    def covered(self) -> Mask:
-        return np.ones(len(self.snapshot.pictures), bool)
+    def split(self, among: RowSet) -> tuple[RowSet, RowSet]:
+        return among.split()
 
-    def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
-        rows = lowest_ids(self.snapshot, allowed, count)
+    def best(self, among: RowSet, without: Rows, count: int, exact: bool) -> tuple[Rows, Floats]:
+        rows = lowest_ids(self.snapshot, among, count + len(without))
+        rows = rows[~np.isin(rows, without)][:count]
         return rows, np.full(len(rows), -1, np.float32)
 
     def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
@@ -92,6 +134,18 @@ class NullScanner(Scanner):
 
     def reason(self, row: Rows, score: Floats) -> Reason:
         return Reason("This picture is not yet described for this method, so it was not compared.")
+
+
+def _union(runs: Iterator[Rows]) -> Rows:
+    """Several times as quick as `np.unique`, which hashes."""
+    rows = np.sort(np.concatenate([*runs]))
+    return rows[np.diff(rows, prepend=-1) > 0]
+
+
+def probes(queries: Floats, examples: Examples) -> Floats:
+    """What to ask an index, given a query for each example: see `combined`."""
+    wanted = queries[examples.wanted]
+    return np.vstack([wanted, wanted.mean(axis=0)]) if examples.liked else wanted
 
 
 def combined(scores: Floats, examples: Examples) -> Floats:

@@ -10,12 +10,11 @@ from edgel.descriptors.base import Descriptor
 from edgel.descriptors.meaning import MEANING
 from edgel.descriptors.windows import WINDOWS
 from edgel.search.boxes import locate
-from edgel.search.fusion import Floats, Space, Vectors, stored_vectors
-from edgel.search.scan import Reason, Scanner, combined
-from edgel.search.selection import best_first
-from edgel.store.columns import Mask, Rows
+from edgel.search.fusion import Floats, Space, Vectors
+from edgel.search.scan import IndexedScanner, Reason, combined
+from edgel.store.columns import Rows
 
-_ROWS_AT_ONCE = 256  # Their decoded windows take 6.5 MB.
+_ROWS_AT_ONCE = 1024  # bounds the memory of a long page
 
 
 class Terms(NamedTuple):
@@ -30,7 +29,7 @@ class Terms(NamedTuple):
         return self.whole + self.windows.max(axis=2)
 
 
-class WindowScanner(Scanner):
+class WindowScanner(IndexedScanner):
     @abstractmethod
     def terms(self, stored: Vectors) -> Terms:
         """The terms by which rows are ranked."""
@@ -39,19 +38,8 @@ class WindowScanner(Scanner):
         """The terms on a scale that no library changes."""
         return self.terms(stored)
 
-    def candidates(self, allowed: Mask) -> Rows:
-        """The allowed rows that are worth an exact score."""
-        return np.flatnonzero(allowed)
-
-    def best(self, allowed: Mask, count: int, exact: bool) -> tuple[Rows, Floats]:
-        rows = np.flatnonzero(allowed) if exact else self.candidates(allowed)
-        return best_first(self.snapshot, rows, self.exact_scores(rows), count)
-
-    def exact_scores(self, rows: Rows) -> Floats:
-        scores = np.empty(len(rows), np.float32)
-        for some in _batches(rows):
-            scores[some] = combined(self.terms(self.stored(rows[some])).total(), self.examples)
-        return scores
+    def scores(self, rows: Rows) -> Floats:
+        return combined(self.terms(self.stored(rows)).total(), self.examples)
 
     def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
         parts = np.empty((2, len(rows)), np.float32)
@@ -76,9 +64,6 @@ class WindowScanner(Scanner):
     def reason(self, row: Rows, score: Floats) -> Reason:
         [example], _ = self.nearest_examples(self.terms(self.stored(row)))
         return super().reason(row, score)._replace(example=int(example))
-
-    def stored(self, rows: Rows) -> Vectors:
-        return stored_vectors(self.snapshot, (MEANING, WINDOWS), rows)
 
     def nearest_examples(self, terms: Terms) -> tuple[Rows, Rows]:
         """An index into `terms`: for each row, the wanted example that it is most like."""

@@ -1,6 +1,6 @@
 """The method `words`: pictures that a text describes. The text may also steer a picture."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 
 import numpy as np
@@ -12,8 +12,13 @@ from edgel.descriptors.windows import WINDOWS
 from edgel.errors import BadInput
 from edgel.models import siglip
 from edgel.search.fusion import Floats, Vectors, unit
+from edgel.search.indexes import BY_MEANING, BY_WINDOW
 from edgel.search.query_vectors import Examples, QueryEncoder
+from edgel.search.scan import probes
 from edgel.search.window_scan import Terms, WindowScanner, whole_cosines
+from edgel.store.columns import Rows
+from edgel.store.row_set import RowSet
+from edgel.vector_index.searching import Effort, searcher_for
 
 # Cosines between words and pictures spread a fifth as widely as those between pictures.
 _TEXT_SCALE = 5
@@ -27,6 +32,9 @@ _STEERING = 0.6
 
 
 class WordsScanner(WindowScanner):
+    effort = Effort(surplus=1, breadth=100)
+    window_effort = Effort(surplus=0.5, breadth=10)
+
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)
         if not (self.query.text or "").strip():
@@ -51,6 +59,18 @@ class WordsScanner(WindowScanner):
         vectors = np.vstack([np.zeros(MEANING.size, np.int8), *rows])
         return Examples({MEANING: vectors}, turns=1, liked=len(self.query.like), drawn=False)
 
+    def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
+        by_meaning = searcher_for(self.snapshot, BY_MEANING, among)
+        by_window = searcher_for(self.snapshot, BY_WINDOW, among)
+        yield by_meaning.unindexed
+        own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
+        queries = unit(unit(self.examples.vectors[MEANING]) - windows.projection().whole_mean)
+        queries[own] = (1 - share) * queries[own] + share * (1 - self.window_share) * self.text
+        for query in probes(queries, self.examples):
+            yield by_meaning.nearest(query, count, self.effort).rows
+        yield by_window.unindexed
+        yield by_window.nearest(self.text_for_windows, count, self.window_effort).rows
+
     def terms(self, stored: Vectors) -> Terms:
         """The words count in the query's own rows. Marked pictures are compared as wholes."""
         whole = whole_cosines(self.examples.vectors[MEANING], stored[MEANING])
@@ -64,7 +84,8 @@ class WordsScanner(WindowScanner):
         return Terms(whole, by_window)
 
     def scores_to_locate(self, stored: Vectors) -> Floats:
-        return np.vecdot(windows.vectors_of(stored[WINDOWS]), self.text_for_windows)
+        blocks = windows.blocks_of(stored[WINDOWS])
+        return np.concatenate([np.vecdot(block, self.text_for_windows) for block in blocks])
 
 
 @cache

@@ -5,6 +5,7 @@ store. So a large file also has a derived hash of each block, and a read checks 
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,10 @@ class CheckedFile:
     def all_checked(self) -> bool:
         return not self._unchecked.any()
 
+    @cached_property
+    def _offsets(self) -> dict[str, int]:
+        return {name: _offset(column, self._data) for name, column in self.columns.items()}
+
     def was_overwritten(self) -> bool:
         """Whether the mapping can no longer be trusted. That of a deleted file can."""
         try:
@@ -57,16 +62,17 @@ class CheckedFile:
             return False
 
     def check_column(self, name: str) -> None:
-        start, size = _offset(self.columns[name], self._data), self.columns[name].nbytes
+        start, size = self._offsets[name], self.columns[name].nbytes
         first, stop = start // BLOCK_BYTES, -(-(start + size) // BLOCK_BYTES)
         self._check((first + np.flatnonzero(self._unchecked[first:stop])).tolist())
 
     def check_rows(self, name: str, starts: Rows, stops: Rows) -> None:
         """Check runs of a column's rows."""
         first, last = self._blocks_of(name, starts, stops)
-        for step in range((last - first).max(initial=-1) + 1):
-            blocks = np.minimum(first + step, last)
-            self._check(set(blocks[self._unchecked[blocks]].tolist()))
+        for step in range(int((last - first).max(initial=-1)) + 1):
+            blocks = np.minimum(first + step, last) if step else first
+            if len(due := blocks[self._unchecked[blocks]]):
+                self._check(set(due.tolist()))
 
     def sound_rows(self) -> Mask:
         """The rows that touch no damaged block."""
@@ -88,9 +94,8 @@ class CheckedFile:
         return np.isin(np.arange(len(self.columns["prefix"])), rows)
 
     def _blocks_of(self, name: str, starts: Rows, stops: Rows) -> tuple[Rows, Rows]:
-        column = self.columns[name]
-        offset, step = _offset(column, self._data), column.strides[0]
-        return (offset + starts * step) // BLOCK_BYTES, (offset + stops * step - 1) // BLOCK_BYTES
+        offset, step = self._offsets[name], self.columns[name].strides[0]
+        return (starts * step + offset) // BLOCK_BYTES, (stops * step + (offset - 1)) // BLOCK_BYTES
 
     def _check(self, blocks: Iterable[int]) -> None:
         for block in blocks:

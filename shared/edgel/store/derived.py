@@ -20,6 +20,15 @@ def derived_path(store: Path, segment: str, name: str) -> Path:
     return store / "derived" / f"{Path(segment).stem}.{name}.npy"
 
 
+def derived_stamp(path: Path) -> tuple[int, int, int] | None:
+    """What changes when the file does, or None if there is none."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
+
+
 def read_derived(path: Path) -> Array | None:
     """The array, mapped into memory, if its file is there and intact."""
     with suppress(FileNotFoundError), reading(path):

@@ -12,7 +12,13 @@ import numpy as np
 
 from edgel.store.checked_file import SMALL_BYTES, CheckedFile, keep_block_hashes
 from edgel.store.columns import Array, Mask, Rows, Stream, slices_of, write_columns
-from edgel.store.derived import delete_derived, derived_path, read_derived, write_derived
+from edgel.store.derived import (
+    delete_derived,
+    derived_path,
+    derived_stamp,
+    read_derived,
+    write_derived,
+)
 from edgel.store.disk import (
     COMMIT_BYTES,
     RESERVED_BYTES,
@@ -49,6 +55,7 @@ class Segment:
             recorded = {name: self[name] for name in self._columns}
             self._columns = relocated_files(recorded, entry.home, store)
         self._memos: dict[Hashable, Any] = {}
+        self._derived: dict[str, tuple[Hashable, Any]] = {}
         self._joins: WeakKeyDictionary[Segment, tuple[Rows, Rows]] = WeakKeyDictionary()
 
     def __len__(self) -> int:
@@ -102,17 +109,25 @@ class Segment:
             self._memos[key] = compute()
         return self._memos[key]
 
-    def derived(self, name: str, compute: Callable[[], Array]) -> Array:
-        """An array that follows from this segment alone, kept on disk for every process."""
+    def derived(self, name: str, wrap: Callable[[Array], T]) -> T | None:
+        """A derived array as `wrap` makes it, or None if its file is missing or damaged.
 
-        def load() -> Array:
-            path = derived_path(self._store, self.entry.name, name)
-            if (kept := read_derived(path)) is not None:
-                return kept
-            write_derived(self._store, path, values := compute())
-            return values if (kept := read_derived(path)) is None else kept
+        The file is checked and wrapped once, and again when another process has replaced it.
+        """
+        path = self.memo(("path", name), lambda: derived_path(self._store, self.entry.name, name))
+        stamp, last = derived_stamp(path), self._derived.get(name)
+        if last is None or last[0] != stamp:
+            values = read_derived(path) if stamp else None
+            last = self._derived[name] = stamp, None if values is None else wrap(values)
+        return last[1]
 
-        return self.memo(("derived", name), load)
+    def has_derived(self, name: str) -> bool:
+        """Whether the file is there. It is not checked."""
+        return derived_stamp(derived_path(self._store, self.entry.name, name)) is not None
+
+    def keep_derived(self, name: str, values: Array) -> None:
+        """Write an array for every process. It is deleted with this segment."""
+        write_derived(self._store, derived_path(self._store, self.entry.name, name), values)
 
     def was_overwritten(self) -> bool:
         return self._file.was_overwritten()

@@ -14,6 +14,7 @@ from edgel.store.columns import Mask, Rows
 from edgel.store.filtering import passing
 from edgel.store.keys import id_keys
 from edgel.store.pictures import Pictures
+from edgel.store.row_set import RowSet
 from edgel.store.segment import Segment
 from edgel.store.state import State, TableName
 from edgel.store.table import ABSENT, IdTable, PairTable, Table
@@ -38,7 +39,7 @@ class Snapshot:
         )
         self._memos: dict[Hashable, Any] = {}
         self._last_passing: tuple[Filters, Mask] | None = None
-        self._last_allowed: tuple[Filters, Mask] | None = None
+        self._last_allowed: tuple[Filters, RowSet] | None = None
 
     @property
     def tables(self) -> list[Table]:
@@ -59,14 +60,21 @@ class Snapshot:
         """The rows of `pictures` that searches can find: one for each content that a file has."""
         return self.shown_by(self.catalogue.indexed, self.pictures)
 
+    @cached_property
+    def live_set(self) -> RowSet:
+        return RowSet(self.pictures, self.live)
+
     def allowed(self, filters: Filters) -> Mask:
         """The live rows of `pictures` with a file that passes the filters."""
+        return self.allowed_set(filters).mask
+
+    def allowed_set(self, filters: Filters) -> RowSet:
         filters = _filters_alone(filters)
         if filters == NO_FILTERS:
-            return self.live
+            return self.live_set
         if (last := self._last_allowed) is None or last[0] != filters:
             shown = self.shown_by(self.passing(filters), self.pictures)
-            last = self._last_allowed = filters, shown
+            last = self._last_allowed = filters, RowSet(self.pictures, shown)
         return last[1]
 
     def passing(self, filters: Filters) -> Mask:

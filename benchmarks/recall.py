@@ -1,0 +1,41 @@
+"""How much of the exact answer a search through the vector index finds."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from edgel.search.ranking import HEAD, Ranking, Tier
+from edgel.search.scan import IndexedScanner
+from edgel.store.row_set import RowSet
+
+TOP = 30
+
+
+def recall(ranking: Ranking, kept: Path) -> float:
+    """Of the top 30 after re-ranking. The query's own picture must be excluded from `ranking`."""
+    if not isinstance(ranking.scanner, IndexedScanner):
+        return 1
+    pictures = ranking.snapshot.pictures
+    shortlist = np.zeros(len(pictures), bool)
+    shortlist[pictures.rows_of(_exact_shortlist(ranking, kept))] = True
+    tier = Tier(ranking.method, ranking.encoder, RowSet(pictures, shortlist), ranking.own)
+    exact = tier.first(TOP, exact=True)[0][:TOP]
+    return float(np.isin(exact, ranking.first(TOP)[0][:TOP]).mean())
+
+
+def _exact_shortlist(ranking: Ranking, kept: Path) -> list[str]:
+    """Scoring a million rows takes seconds, so the result is kept.
+
+    It is named after the scores of a few rows, which change with the query and with the method.
+    """
+    snapshot, scanner = ranking.snapshot, ranking.scanner
+    allowed = snapshot.allowed_set(ranking.query)
+    sample = scanner.scores(allowed.rows[:8]).round(3).tobytes()
+    path = kept / hashlib.sha256(sample + str(len(allowed)).encode()).hexdigest()
+    if not path.exists():
+        own = ranking.encoder.row_of(ranking.query.picture)
+        rows, _ = scanner.best(allowed, own, HEAD, exact=True)
+        kept.mkdir(parents=True, exist_ok=True)
+        path.write_text("\n".join(snapshot.pictures.ids(rows)))
+    return path.read_text().split()

@@ -1,0 +1,1 @@
+"""Near neighbours in large libraries: a faiss index for each large segment."""

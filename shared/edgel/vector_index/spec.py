@@ -1,0 +1,41 @@
+"""What an index holds."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgel.store.columns import Array, Rows
+from edgel.store.snapshot import Snapshot
+
+Floats = NDArray[np.float32]
+
+EXACT_UP_TO = 8192
+"""A library of so many pictures has no index, and so many that pass a filter need none."""
+
+
+class IndexSpec(ABC):
+    """Says how pictures become vectors whose inner products with a query are their scores."""
+
+    keys: tuple[str, ...]
+    """The descriptors that it reads. Each segment that holds the first gets an index."""
+    size: int
+    clustered_size: int
+    """So many first coordinates decide a vector's inverted list."""
+    per_picture: int = 1
+    """A picture with several vectors scores as its best one."""
+
+    @property
+    def name(self) -> str:
+        return "+".join(self.keys)
+
+    def mean(self, snapshot: Snapshot) -> Floats:
+        """What `vectors` takes off. An index is built again when the library's mean has moved."""
+        return np.zeros(self.size, np.float32)
+
+    @abstractmethod
+    def vectors(self, stored: list[Array], mean: Floats) -> Floats:
+        """From each key's stored rows, an array of shape `(rows * per_picture, size)`."""
+
+    def read(self, snapshot: Snapshot, rows: Rows, mean: Floats) -> Floats:
+        return self.vectors([snapshot.pictures.take(key, rows) for key in self.keys], mean)
