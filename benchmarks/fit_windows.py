@@ -7,13 +7,12 @@ vectors: raise the windows descriptor's version with it.
 """
 
 import argparse
-import csv
 import random
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.labelled import split
+from benchmarks.labelled import split, table
 from edgel.descriptors import windows
 from edgel.images.load import load
 from edgel.images.thumbnail import thumbnail
@@ -30,8 +29,7 @@ def sample(data):
     chance = random.Random(0)
     paths = [p for name, n in SAMPLE.items() for p in chance.sample(split(data / name)[0], n)]
     paths += sorted((data / "captions/photos").iterdir())[::2]
-    with (data / "logos/truth.csv").open() as file:
-        brand_of = {row["photo"]: row["label"] for row in csv.DictReader(file)}
+    brand_of = {row["photo"]: row["label"] for row in table(data / "logos/truth.csv")}
     brands = sorted(set(brand_of.values()))[::2]
     return paths + [data / "logos/photos" / p for p in sorted(brand_of) if brand_of[p] in brands]
 

@@ -1,6 +1,7 @@
 """The public picture sets: folders of classes, under one data folder."""
 
 import argparse
+import csv
 import re
 from pathlib import Path
 
@@ -26,6 +27,11 @@ def indexed(data: Path, stores: Path, name: str) -> Library:
 
 def pictures(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*/*") if path.suffix in (".jpg", ".png"))
+
+
+def table(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
 
 
 def split(folder: Path) -> tuple[list[Path], list[Path]]:

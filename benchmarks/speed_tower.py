@@ -7,7 +7,6 @@ describe the thumbnails of DATA/captions, which takes four minutes.
 """
 
 import argparse
-import csv
 import statistics
 import tempfile
 from functools import partial
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.labelled import table
 from benchmarks.measuring import heading, one_core, row, seconds
 from edgel.descriptors import windows
 from edgel.images.load import load
@@ -71,8 +71,7 @@ def main():
         cosine = np.vecdot(vectors[name], vectors["floats"]).mean()
         row(name, taken, f"{milliseconds['floats'] / taken:.2f}×", f"{cosine:.4f}")
     if arguments.recall:
-        with (arguments.data / "captions/captions.csv").open(encoding="utf-8") as file:
-            captions = list(csv.DictReader(file))
+        captions = table(arguments.data / "captions/captions.csv")
         texts = np.array([siglip.embed_text(siglip.tokenize(c["caption"])) for c in captions])
         heading("Graph", "Captions: top 1", "Top 5")
         for name in sessions:

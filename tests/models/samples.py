@@ -18,3 +18,15 @@ WINDOWS = WINDOWS.reshape(3, -1)
 
 def squares(side):
     return np.array([scene(seed, (side, side)) for seed in range(3)])
+
+
+def network_outputs():
+    """Imports Edgel only when called, since the references are made without it."""
+    from edgel.images.picture import Picture
+    from edgel.models import dinov2, siglip
+
+    return {
+        "dinov2": np.array([dinov2.tokens(Picture(p)).whole for p in squares(154)]),
+        "image": np.concatenate([siglip.embed_image(p, WINDOWS).vectors for p in squares(224)]),
+        "text": np.array([siglip.embed_text(siglip.tokenize(text)) for text in TEXTS]),
+    }

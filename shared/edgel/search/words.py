@@ -20,15 +20,19 @@ from edgel.store.columns import Rows
 from edgel.store.row_set import RowSet
 from edgel.vector_index.searching import Effort, searcher_for
 
-# Cosines between words and pictures spread a fifth as widely as those between pictures.
-_TEXT_SCALE = 5
+# Cosines between words and pictures stay below a third. This brings them to the range of those
+# between pictures, with which steering and feedback mix them.
+_TEXT_SCALE = 3
+# The windows' say in a box against saliency's, at a share of 1. By its windows alone, "a dog on a
+# beach" would box a patch of sand.
+_BOX_SCALE = 3.3
 # The best window's share is this over itself plus the text's tokens. A word or two name one thing,
 # which may be small; a sentence describes the whole scene, and windows only blur that.
 _WINDOW_TOKENS = 1
 # The mean window, beside the whole picture, keeps details that pooling over all patches loses.
 _MEAN_WINDOW_WEIGHT = 0.15
 # The words' share beside a picture. More follows the words further from the picture's subject.
-_STEERING = 0.6
+_STEERING = 0.7
 
 
 class WordsScanner(WindowScanner):
@@ -47,7 +51,8 @@ class WordsScanner(WindowScanner):
         self.text_for_windows = _to_window_space() @ self.text
         """Its product with a stored window is that window's score."""
         self.window_share = _WINDOW_TOKENS / (_WINDOW_TOKENS + len(tokens))
-        self._chance = self.text @ windows.projection().whole_mean
+        # Windows are stored less the mean, and strengths need the plain cosine.
+        self._mean_score = self.text @ windows.projection().whole_mean
 
     @cached_property
     def examples(self) -> Examples:
@@ -76,14 +81,17 @@ class WordsScanner(WindowScanner):
         whole = whole_cosines(self.examples.vectors[MEANING], stored[MEANING])
         by_window = np.zeros((*whole.shape, windows.COUNT), np.float32)
         own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
-        described = np.vecdot(unit(stored[MEANING]), self.text) - self._chance
-        located = self.scores_to_locate(stored)
-        described += _MEAN_WINDOW_WEIGHT * located.mean(axis=1)
+        centred = self._centred_window_scores(stored)
+        described = np.vecdot(unit(stored[MEANING]), self.text)
+        described += _MEAN_WINDOW_WEIGHT * centred.mean(axis=1)
         whole[own] = (1 - share) * whole[own] + share * (1 - self.window_share) * described
-        by_window[own] = share * self.window_share * located
+        by_window[own] = share * self.window_share * (centred + self._mean_score)
         return Terms(whole, by_window)
 
     def scores_to_locate(self, stored: Vectors) -> Floats:
+        return _BOX_SCALE * self.window_share * self._centred_window_scores(stored)
+
+    def _centred_window_scores(self, stored: Vectors) -> Floats:
         blocks = windows.blocks_of(stored[WINDOWS])
         return np.concatenate([np.vecdot(block, self.text_for_windows) for block in blocks])
 
