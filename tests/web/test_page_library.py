@@ -2,17 +2,25 @@
 
 import os
 import re
+import shutil
+import signal
 
 from playwright.sync_api import expect
 
 from tests.pictures import encoded, scene, write_scenes
 from tests.stores import begun
+from tests.web.browsing import HeldRequests, as_file, choose_files, choose_query, drop_from_disk
 from tests.web.served import Served
+
+
+def open_view(page, name):
+    page.locator(".rail").get_by_text(name).click()
 
 
 def test_from_the_first_run_to_a_forgotten_folder(open_page, fresh, tmp_path):
     folder = tmp_path / "Pictures"
-    write_scenes(folder, 3)
+    write_scenes(folder, 2)
+    write_scenes(folder / "inner", 1, first_seed=2)
     (folder / "broken.jpg").write_text("not a picture")
     page = open_page(fresh.url, expected=[403])
     page.get_by_text("Choose a folder").click()
@@ -21,33 +29,99 @@ def test_from_the_first_run_to_a_forgotten_folder(open_page, fresh, tmp_path):
     typed.fill(str(tmp_path.parent))
     page.keyboard.press("Enter")
     expect(page.locator(".chooser")).to_contain_text("outside the folders")
-    page.click(".folder-list button:has-text('Pictures')")
-    expect(typed).to_have_value(str(folder))
-    page.get_by_text("Index this folder").click()
-    expect(page.locator(".tile")).to_have_count(3)
+    with HeldRequests(page, re.compile("/disk")):
+        page.click(".folder-list button:has-text('Pictures')")
+        page.get_by_text("Index this folder").dblclick()
+        expect(page.locator(".tile")).to_have_count(3)
 
-    page.locator(".rail").get_by_text("Library").click()
-    expect(page.get_by_label("Failed files")).to_contain_text(re.compile("broken.jpg.*not a pic"))
+    open_view(page, "Library")
     expect(page.get_by_label("Workers")).to_contain_text("process")
-    expect(page.locator(".job.done").last).to_contain_text("3 added, 1 failed")
+    expect(page.locator(".done[data-kind=index]")).to_contain_text("3 added, 1 failed")
+    expect(page.locator(".done[data-kind=describe]")).to_contain_text("Indexing for words")
     for label, retries in (("Retry", True), ("Rescan Pictures", False)):
         with page.expect_response("**/rescan") as started:
             page.get_by_role("button", name=label).click()
         job = started.value.json()
         assert job["retry_failed"] == retries
-        expect(page.locator(f".done[data-job='{job['id']}']")).to_contain_text("3 unchanged")
+        expect(page.locator(f".done[data-key='{job['id']}']")).to_contain_text("3 unchanged")
 
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Upload").click()
-    chooser.value.set_files({"name": "a.jpg", "mimeType": "", "buffer": encoded(scene(9))})
-    expect(page.locator(".heading")).to_contain_text("4 pictures in 2 folders")
+    page.get_by_text("Add folder").click()
+    typed.fill(f"  {folder / 'inner'} ")
+    page.keyboard.press("Enter")
+    expect(page.locator(".heading")).to_contain_text("3 pictures in 2 folders")
     page.get_by_label("Forget Pictures").click()
+    expect(page.locator(".confirm")).to_contain_text("2 pictures will leave")
     page.get_by_role("button", name="Forget", exact=True).click()
     expect(page.locator(".heading")).to_contain_text("1 picture in 1 folder")
 
 
+def test_uploads_are_counted_truly_and_removed(open_page, tmp_path):
+    dropped = tmp_path / "holiday"
+    write_scenes(dropped / "day 1", 2)
+    (dropped / "notes.txt").write_text("no picture")
+    with Served(tmp_path, "--no-model") as server:
+        page = open_page(server.url, permissions=["clipboard-read", "clipboard-write"])
+        files = [
+            as_file("a.jpg", encoded(scene(9))),
+            as_file("b.jpg", b"x"),
+            as_file("c.png", b"y"),
+        ]
+        choose_files(page, page.get_by_text("Upload pictures"), files)
+        report = re.compile("2 files could not be added.*Uploaded 1 picture.*b.jpg.*c.png")
+        expect(page.locator(".report")).to_contain_text(report)
+        page.keyboard.press("Escape")
+        expect(page.locator(".tile")).to_have_count(1)
+        drop_from_disk(page, dropped)
+        expect(page.locator(".toast")).to_contain_text("Uploaded 2 pictures. Passed over 1 file")
+        expect(page.locator(".tile")).to_have_count(3)
+        page.get_by_label("View large").last.click()
+        page.get_by_label("Copy the path").click()
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert copied.endswith("/holiday/day 1/scene-0001.jpg")
+        page.get_by_text("Remove this upload").click()
+        page.get_by_role("button", name="Remove", exact=True).click()
+        expect(page.locator(".tile")).to_have_count(2)
+        assert not os.path.exists(copied)
+        page.close()
+
+
+def test_offline_folders_and_problem_files_are_told(open_page, tmp_path):
+    drive, home = tmp_path / "drive", tmp_path / "pictures"
+    write_scenes(drive, 1)
+    [whole] = write_scenes(home, 1, first_seed=1)
+    (home / "cut.jpg").write_bytes(whole.read_bytes()[:5000])
+    (home / "clip.mp4").write_text("a video")
+    for number in range(230):
+        (home / f"text-{number}.jpg").write_text("not a picture")
+    with Served(tmp_path, drive, home, "--no-model") as server:
+        server.wait_for(3)
+        shutil.move(drive, tmp_path / "unplugged")
+        page = open_page(f"{server.url}/#/library")
+        page.get_by_text("Rescan all").click()
+        expect(page.get_by_label("Passed over")).to_contain_text("Videos1 passed over")
+        problems = page.get_by_label("Problem files").locator("li")
+        expect(problems).to_contain_text(["230 files not indexed", "1 file indexed in part"])
+        problems.first.get_by_text("Show").click()
+        page.get_by_text("Show more").dblclick()
+        expect(page.locator(".files li")).to_have_count(230)
+        page.keyboard.press("Escape")
+        open_view(page, "Pictures")
+        expect(page.locator("#notices")).to_contain_text("drive is offline")
+        page.locator(".tile", has_text="Offline").get_by_label("View large").click()
+        expect(page.locator(".viewer-frame")).to_contain_text("Its folder is offline")
+        expect(page.get_by_text("Open the original")).to_be_hidden()
+        page.keyboard.press("Escape")
+        drive.mkdir()
+        page.get_by_text("Details").click()
+        page.get_by_label("Rescan drive").click()
+        page.get_by_text("Are they gone?").click()
+        page.get_by_role("button", name="They are gone").click()
+        expect(page.locator(".heading")).to_contain_text("2 pictures")
+        page.close()
+
+
 def test_samples_lead_to_a_first_search(open_page, tmp_path):
-    with Served(tmp_path) as server:
+    with Served(tmp_path, "--no-words") as server:
         page = open_page(server.url)
         page.get_by_text("Try with sample pictures").click()
         page.locator(".tile > a").first.click()
@@ -55,36 +129,64 @@ def test_samples_lead_to_a_first_search(open_page, tmp_path):
         page.close()
 
 
-def test_signing_in_under_a_prefix_keeps_the_address(open_page, tmp_path):
+def test_signing_in_to_change_or_only_to_view(open_page, tmp_path):
     write_scenes(tmp_path / "pictures", 2)
-    env = {"EDGEL_TOKEN": "secret", "EDGEL_URL_PREFIX": "photos"}
+    env = {"EDGEL_TOKEN": "secret", "EDGEL_READ_TOKEN": "guest", "EDGEL_URL_PREFIX": "photos"}
     with Served(tmp_path, tmp_path / "pictures", "--no-model", env=env) as server:
         page = open_page(f"{server.url}/#/library", expected=[401])
-        for token in ("wrong", "secret"):
+
+        def sign_in(token):
             page.get_by_label("Access token").fill(token)
             page.get_by_role("button", name="Sign in").click()
+
+        sign_in("wrong")
+        sign_in("secret")
         expect(page.locator(".heading")).to_contain_text("2 pictures")
         expect(page.locator("#notices")).to_contain_text("without the model")
-        page.locator(".rail").get_by_text("Pictures").click()
-        page.locator(".tile > a").first.click()
-        expect(page.locator(".results")).to_contain_text("ranked by “Edges and color”")
+        expect(page.get_by_label("Forget pictures")).to_be_visible()
         page.get_by_label("Sign out").click()
         expect(page.get_by_label("Access token")).to_be_visible()
+        page.go_back()
+        sign_in("guest")
+        open_view(page, "Library")
+        expect(page.get_by_label("Folders")).to_contain_text("2 pictures")
+        expect(page.locator("main button")).to_have_count(0)
+        open_view(page, "Duplicates")
+        expect(page.locator(".blank")).to_contain_text("this sign-in cannot start it")
+        choose_query(page, as_file("query.jpg", encoded(scene(1))))
+        expect(page.locator(".results")).to_contain_text("ranked by “Edges and color”")
         page.close()
 
 
-def test_outages_are_explained_and_a_job_is_cancelled(open_page, own_redis, cluster, tmp_path):
+def test_jobs_are_stopped_and_resumed_and_outages_explained(
+    open_page, own_redis, cluster, tmp_path
+):
     write_scenes(tmp_path / "pictures", 1)
     begun(cluster.library, tmp_path / "pictures")
     with Served(tmp_path, *cluster.options) as server:
-        page = open_page(f"{server.url}/#/library", expected=[503])
+        page = open_page(server.url, expected=[503])
         expect(page.locator("#notices")).to_contain_text("No worker")
         expect(page.locator(".job")).to_contain_text("Interrupted")
-        page.get_by_role("button", name="Cancel").click()
-        expect(page.locator(".job")).to_contain_text("Cancelled")
+        page.get_by_role("button", name="Stop").click()
+        expect(page.locator(".welcome .notice")).to_contain_text("was stopped before its end")
+        worker = cluster.add_worker()
+        page.get_by_role("button", name="Resume").click()
+        expect(page.locator(".tile")).to_have_count(1)
+
+        # A worker that is held still lets the search for duplicates be stopped before its end.
+        os.killpg(worker.pid, signal.SIGSTOP)
+        cluster.library.start_duplicates()
+        open_view(page, "Duplicates")
+        page.get_by_role("button", name="Stop").click()
+        expect(page.locator(".blank h2")).to_have_text("Stopped")
+        os.killpg(worker.pid, signal.SIGCONT)
+        page.reload()
+        page.get_by_role("button", name="Resume").click()
+        expect(page.locator(".blank h2")).to_have_text("No spare files")
+
         own_redis.stop()
         expect(page.locator("#notices")).to_contain_text("Redis")
-        page.locator(".rail").get_by_text("Sketch").click()
+        open_view(page, "Sketch")
         page.click("canvas")
         expect(page.locator(".results")).to_contain_text("Search is not available")
         page.close()

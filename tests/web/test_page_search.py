@@ -1,13 +1,30 @@
 """Searching in a real browser, on both runners."""
 
+import csv
 import re
+import shutil
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.pictures import encoded, scene
+from tests.web.browsing import (
+    SEARCH,
+    HeldRequests,
+    as_file,
+    choose_query,
+    downloaded_by,
+    drag,
+    expect_first,
+    requests_to,
+    searched_by,
+    settle,
+    shown_ids,
+)
 from tests.web.served import ODD_NAME, PICTURES, id_of
 
+SQUARE = (0.2, 0.2), (0.8, 0.2), (0.8, 0.8), (0.2, 0.8), (0.2, 0.2)
 HAND_OVER = """([kind, bytes]) => {
     const data = new DataTransfer();
     data.items.add(new File([new Uint8Array(bytes)], "given.jpg"));
@@ -23,33 +40,14 @@ def searching(open_page, served, collection):
     return page
 
 
-def expect_first(page, name):
-    expect(page.locator(".result .tile > a").first).to_have_attribute("title", name)
-    expect(page.locator(".results")).to_have_attribute("aria-busy", "false")
+def choose_method(page, method):
+    if not page.locator(f".chip[data-method={method}]").count():
+        page.get_by_role("button", name="More", exact=True).click()
+    page.click(f"button[data-method={method}]")
 
 
-def searched_by(page, act):
-    """The answer to the search that `act` sets off, and its address."""
-    with page.expect_response(re.compile(r"/api/v1/search\?")) as awaited:
-        act()
-    assert awaited.value.ok
-    expect(page.locator(".results")).to_have_attribute("aria-busy", "false")
-    return awaited.value.json(), awaited.value.url
-
-
-def drag(page, selector, *points):
-    box = page.locator(selector).bounding_box()
-    for number, (x, y) in enumerate(points):
-        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=2)
-        if not number:
-            page.mouse.down()
-    page.mouse.up()
-
-
-def choose_query(page, name, data):
-    with page.expect_file_chooser() as chooser:
-        page.click("#choose-query")
-    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
+def distinct_ids(answer):
+    return list(dict.fromkeys(result["id"] for result in answer["results"]))
 
 
 def test_browse_click_and_go_back(open_page, served):
@@ -65,6 +63,24 @@ def test_browse_click_and_go_back(open_page, served):
     expect(page.locator("h1:visible")).to_have_text("trip")
 
 
+def test_pictures_are_sorted_and_narrowed_without_a_query(open_page, served):
+    page = open_page(served.url)
+    names = page.locator(".tile > a")
+    expect(names).to_have_count(PICTURES)
+    with HeldRequests(page, re.compile(r"/pictures\?.*order=date")) as slow:
+        page.get_by_label("Sort").select_option("Newest first")
+        slow.wait_for(1)
+        page.get_by_label("Sort").select_option("By name")
+        expect(names.last).to_have_attribute("title", "twin.jpg")
+    page.get_by_label("File name").fill(" scene-001 ")
+    expect(names).to_have_count(2)
+    expect(names.first).to_have_attribute("title", "scene-0010.jpg")
+    page.get_by_label("Until").fill("2001-01-01")
+    expect(page.locator(".blank")).to_contain_text("None has this name or these dates")
+    page.get_by_role("button", name="Clear").click()
+    expect(names).to_have_count(PICTURES)
+
+
 def test_odd_names_stay_text_and_survive_the_address(open_page, served):
     page = open_page(served.url)
     page.click(".chip:has-text('100%')")
@@ -78,7 +94,7 @@ def test_odd_names_stay_text_and_survive_the_address(open_page, served):
 def test_upload_drop_and_paste_and_each_has_an_address(open_page, served):
     page = open_page(served.url)
     expect(page.locator(".tile")).to_have_count(PICTURES)
-    choose_query(page, "chosen.jpg", encoded(scene(4)))
+    choose_query(page, as_file("chosen.jpg", encoded(scene(4))))
     expect_first(page, "scene-0004.jpg")
     for kind, seed in (("drop", 5), ("paste", 6)):
         page.evaluate(HAND_OVER, [kind, list(encoded(scene(seed)))])
@@ -89,89 +105,209 @@ def test_upload_drop_and_paste_and_each_has_an_address(open_page, served):
     expect_first(page, "scene-0005.jpg")
 
 
-def test_formats_that_browsers_cannot_show_fall_back(open_page, served, collection):
-    page = open_page(served.url, expected=[422])
-    expect(page.locator(".tile")).to_have_count(PICTURES)
-    choose_query(page, "scan.tiff", (collection / "home/scan.tiff").read_bytes())
-    expect(page.locator(".query .preview")).to_be_visible()
-    page.get_by_label("View large").first.click()
-    expect(page.locator(".viewer-picture")).to_contain_text("A small preview")
+def test_the_box_takes_words_a_picture_or_both(open_page, served, collection):
+    page = open_page(served.url)
+    words = page.get_by_label("Words to search by")
+    words.fill("  <b>red</b> shapes ")
+    alone, _ = searched_by(page, lambda: words.press("Enter"))
+    assert alone["method"] == "words"
+    expect(page.locator(".query h1")).to_have_text("<b>red</b> shapes")
+    page.get_by_label("Why this match").first.click()
+    expect(page.locator(".why q")).to_have_text("<b>red</b> shapes")
     page.keyboard.press("Escape")
-    choose_query(page, "notes.jpg", b"only words")
+    picture = collection / "trip/scene-0004.jpg"
+    both, url = searched_by(page, lambda: choose_query(page, picture))
+    assert f"id={id_of(picture)}" in url
+    assert "text=" in url
+    assert both["results"] != alone["results"]
+    words.fill("")
+    assert searched_by(page, lambda: words.press("Enter"))[0]["method"] == "look"
+    page.go_back()
+    expect(words).to_have_value("<b>red</b> shapes")
+    page.get_by_label("Remove the picture from this search").click()
+    expect(page.locator(".query h1")).to_have_text("<b>red</b> shapes")
+    assert shown_ids(page) == distinct_ids(alone)
+
+
+def test_formats_that_browsers_cannot_show_are_shown(open_page, served, collection):
+    page = open_page(served.url, expected=[422])
+    choose_query(page, collection / "home/scan.tiff")
+    expect(page.locator(".query-frame img")).to_have_js_property("naturalWidth", 320)
+    page.get_by_label("View large").first.click()
+    expect(page.locator(".viewer-picture img")).to_have_attribute("src", re.compile("preview"))
+    page.keyboard.press("Escape")
+    choose_query(page, as_file("notes.jpg", b"only words"))
     expect(page.locator(".results")).to_contain_text("That picture cannot be read")
 
 
-def test_a_box_by_mouse_and_by_keyboard(searching):
-    page = searching
-    _, url = searched_by(page, lambda: drag(page, ".query-frame", (0.25, 0.25), (0.75, 0.75)))
+def test_a_box_on_a_turned_webp_finds_that_part(open_page, served):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    lying = encoded(scene(3).transpose(Image.Transpose.ROTATE_90), "WEBP", exif=exif)
+    page = open_page(served.url)
+    choose_query(page, as_file("turned.webp", lying))
+    expect(page.locator(".query-frame img")).to_have_js_property("naturalWidth", 320)
+    settle(page)
+    answer, url = searched_by(page, lambda: drag(page, ".query-frame", (0.25, 0.25), (0.75, 0.75)))
     region = [int(part) for part in re.search(r"region=([\d,]+)", url)[1].split(",")]
     assert region == pytest.approx([80, 60, 160, 120], abs=2)
+    assert answer["method"] == "object"
+    drawn = page.locator(".result .match rect").first
+    box = [int(drawn.get_attribute(name)) for name in ("x", "y", "width", "height")]
+    assert box == answer["results"][0]["box"]
     _, url = searched_by(page, lambda: page.locator(".region").press("ArrowRight"))
     assert int(re.search(r"region=(\d+)", url)[1]) == pytest.approx(96, abs=2)
-    _, url = searched_by(page, page.get_by_text("Use the whole picture").click)
+    answer, url = searched_by(page, page.get_by_text("Use the whole picture").click)
     assert "region" not in url
+    assert answer["method"] == "look"
 
 
-def test_methods_options_filters_and_marks(searching):
+def test_methods_options_and_filters(searching):
     page = searching
-    for chip in [*page.locator(".chip").all()[1:], page.locator("[data-method=orientation].chip")]:
-        answer, _ = searched_by(page, chip.click)
-        assert answer["method"] == chip.get_attribute("data-method")
+    expect(page.locator(".chip[data-method=aeh]")).to_have_count(0)
+    for method in ("pose", "color", "aeh", "orientation"):
+        answer, _ = searched_by(page, lambda method=method: choose_method(page, method))
+        assert answer["method"] == method
     _, url = searched_by(page, lambda: page.get_by_label("Coefficient").select_option("dice"))
     assert "coefficient=dice" in url
     searched_by(page, page.get_by_role("button", name="Similar").click)
-    answer, _ = searched_by(page, page.get_by_label("Less like this").nth(1).click)
-    _, url = searched_by(page, page.get_by_label("More like this").nth(2).click)
-    assert re.search(r"(?=.*[?&]like=\w{64})(?=.*unlike=\w{64})", url)
-    expect(page.locator(".mark")).to_have_count(2)
     page.get_by_text("Filters", exact=True).click()
     page.get_by_text("In any folder").click()
     page.click(".folder-list button:has-text('trip')")
-    expect(page.get_by_label("Folder", exact=True)).to_have_value(re.compile("trip$"))
     page.get_by_text("Search here").click()
     expect(page.locator(".result")).to_have_count(8)
-    page.get_by_label("File name").fill("*5.jpg")
-    page.keyboard.press("Enter")
-    expect(page.locator(".result")).to_have_count(1)
+    page.get_by_label("Find more like scene-0005.jpg").click()
+    expect_first(page, "scene-0005.jpg")
+    expect(page.locator(".result")).to_have_count(8)
     page.get_by_text("Clear filters").click()
     expect(page.locator(".result")).to_have_count(PICTURES - 1)
 
 
-def test_the_large_view_why_and_the_table(searching, collection):
+def test_quick_marks_all_count_and_the_query_is_sent_once(open_page, served, collection, tmp_path):
+    query = shutil.copy(collection / "home/crop.jpg", tmp_path / "query.jpg")
+    page = open_page(served.url)
+    uploads = requests_to(page, "/queries")
+    choose_query(page, query)
+    marked = shown_ids(page)[2:5]
+    query.rename(tmp_path / "renamed.jpg")
+    with HeldRequests(page, SEARCH):
+        for picture, label in zip(marked, ("More", "More", "Less"), strict=True):
+            mark = page.locator(f".result[data-key='{picture}']").get_by_label(f"{label} like this")
+            mark.click()
+            expect(mark).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".mark")).to_have_count(3)
+    assert shown_ids(page)[-1] == marked[-1]
+    assert len(uploads) == 1
+    searched_by(page, page.reload)
+    expect(page.locator(".query h1")).to_have_text("query.jpg")
+
+
+def test_a_late_answer_is_never_shown_and_rankings_never_mix(searching):
     page = searching
-    page.get_by_label("View large").first.click()
-    expect(page.locator(".viewer")).to_contain_text(str(collection / "trip/scene-0003.jpg"))
-    expect(page.locator(".viewer")).to_contain_text("320 × 240")
+    by_color, _ = searched_by(page, lambda: choose_method(page, "color"))
+    page.goto(page.url.replace("method=color", "shown=3"))
+    expect(page.locator(".results-bar")).to_contain_text("3 results")
+    with HeldRequests(page, SEARCH) as slow:
+        choose_method(page, "pose")
+        choose_method(page, "color")
+        slow.wait_for(2)
+        slow.let_others_pass()
+        page.get_by_text("Show more").dblclick()
+        expect(page.locator(".results-bar")).to_contain_text(f"{PICTURES} results")
+    assert shown_ids(page) == distinct_ids(by_color)
+    expect(page.locator(".result .badge")).to_have_text(["2 identical"])
+    assert "method=color" in page.url
+
+
+def test_an_export_has_the_filter_that_was_just_typed(searching):
+    page = searching
+    page.get_by_text("Filters", exact=True).click()
+    with HeldRequests(page, SEARCH):
+        page.get_by_label("File name").fill(" *5.jpg ")
+        lines = downloaded_by(page, page.get_by_text("Export CSV").click)
+    assert [row["id"] for row in csv.DictReader(lines)] == shown_ids(page)
+    assert len(lines) == 2
+
+
+def test_a_typed_date_is_one_search_and_one_step_back(searching):
+    page = searching
+    page.get_by_text("Filters", exact=True).click()
+    before, searches = page.url, requests_to(page, "/search")
+    page.get_by_label("From", exact=True).press_sequentially("01022019")
+    settle(page)
+    assert [re.search("after=([^&]+)", each.url)[1] for each in searches] == ["2019-01-02"]
+    page.go_back()
+    expect(page).to_have_url(before)
+    expect(page.get_by_label("From", exact=True)).to_have_value("")
+
+
+def test_back_closes_a_dialog_and_returns_to_the_place(open_page, served, collection):
+    query = id_of(collection / "trip/scene-0003.jpg")
+    small = {"width": 500, "height": 400}
+    page = open_page(f"{served.url}/#/search?id={query}&shown=2", viewport=small)
+    page.get_by_label("View large").last.click()
+    expect(page.locator(".viewer header")).to_contain_text("2 of 2+")
     page.keyboard.press("ArrowRight")
-    expect(page.locator(".viewer header")).to_contain_text("2 of")
+    expect(page.locator(".viewer header")).to_contain_text(f"3 of {PICTURES - 1}")
     page.locator(".viewer").get_by_text("Why this match").click()
-    expect(page.locator(".why polygon")).to_have_count(2 * 32)
-    expect(page.locator(".rose path")).to_have_count(2 * 2 * 18)
-    expect(page.locator(".shares")).to_contain_text("Color")
-    assert page.locator(".why line").count() > 10
     for left in (1, 0):
-        page.keyboard.press("Escape")
+        page.go_back()
         expect(page.locator("dialog")).to_have_count(left)
-    with page.expect_download() as download:
-        page.get_by_text("Export CSV").click()
-    assert len(download.value.path().read_bytes().splitlines()) == 1 + PICTURES
+    last = page.locator(f".result[data-key='{shown_ids(page)[-1]}']")
+    last.locator(".tile > a").click()
+    expect(page).not_to_have_url(re.compile(query))
+    page.get_by_label("View large").first.click()
+    page.keyboard.press("Escape")
+    with HeldRequests(page, SEARCH) as slow:
+        page.go_back()
+        slow.wait_for(1)
+    expect(page).to_have_url(re.compile(query))
+    expect(last).to_be_in_viewport()
 
 
-def test_results_follow_each_stroke(open_page, served):
+def test_why_shows_what_decided(open_page, served, collection):
+    crop = id_of(collection / "home/crop.jpg")
+    page = open_page(f"{served.url}/#/search?id={crop}&method=copy")
+
+    def why(place):
+        page.keyboard.press("Escape")
+        settle(page)
+        page.get_by_label("Why this match").nth(place).click()
+        return page.locator(".decided p").first.inner_text()
+
+    of_source = why(1)
+    expect(page.locator(".why .outline")).to_have_count(1)
+    assert why(-1) != of_source
+    expect(page.locator(".why :is(.outline, .rose, .agrees, .differs)")).to_have_count(0)
+    for method, parts, count in (("aeh", "polygon", 32), ("orientation", ".rose path", 2 * 18)):
+        page.keyboard.press("Escape")
+        choose_method(page, method)
+        why(0)
+        expect(page.locator(f".why {parts}")).to_have_count(2 * count)
+
+
+def test_results_follow_each_stroke_and_an_address_keeps_its_drawing(open_page, served):
     page = open_page(f"{served.url}/#/sketch")
     expect(page.locator(".results")).to_contain_text("Draw what you are looking for")
-    square = (0.2, 0.2), (0.8, 0.2), (0.8, 0.8), (0.2, 0.8), (0.2, 0.2)
-    one, _ = searched_by(page, lambda: drag(page, "canvas", *square))
-    two, _ = searched_by(page, lambda: drag(page, "canvas", (0.2, 0.2), (0.8, 0.8)))
-    assert one["method"] == "sketch"
-    assert one["results"] != two["results"]
+    with HeldRequests(page, re.compile(r"/search\?(?!.*quick)")) as slow:
+        drag(page, "canvas", *SQUARE)
+        slow.wait_for(1)
+        expect(page.locator(".result").first).to_be_visible()
+    square, bookmark = shown_ids(page), page.url
+    crossed, _ = searched_by(page, lambda: drag(page, "canvas", (0.2, 0.2), (0.8, 0.8)))
+    assert crossed["method"] == "sketch"
     page.get_by_label("Eraser").click()
     erased, _ = searched_by(page, lambda: drag(page, "canvas", (0.3, 0.3), (0.7, 0.7)))
-    assert erased["results"] != two["results"]
-    assert searched_by(page, page.get_by_label("Undo").click)[0]["results"] == two["results"]
-    assert searched_by(page, page.reload)[0]["results"] == two["results"]
+    assert erased["results"] != crossed["results"]
+    assert searched_by(page, page.get_by_label("Undo").click)[0]["results"] == crossed["results"]
+    searched_by(page, page.get_by_label("More like this").last.click)
     page.get_by_label("Clear", exact=True).click()
-    expect(page.locator(".results")).to_contain_text("Draw what you are looking for")
+    page.get_by_label("Pen").click()
+    _, url = searched_by(page, lambda: drag(page, "canvas", (0.1, 0.5), (0.5, 0.1), (0.9, 0.5)))
+    assert "like=" not in url
+    assert shown_ids(page) != square
+    elsewhere = open_page(bookmark)
+    assert shown_ids(elsewhere) == square
 
 
 def test_a_phone_fits_every_view_and_draws_by_touch(open_page, served):
@@ -190,33 +326,19 @@ def test_a_phone_fits_every_view_and_draws_by_touch(open_page, served):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_groups_are_browsed(open_page, served):
-    page = open_page(f"{served.url}/#/groups")
-    page.get_by_label("How many").fill("3")
-    page.keyboard.press("Enter")
-    expect(page).to_have_url(re.compile("count=3"))
-    expect(page.locator(".group")).to_have_count(3)
-    size = int(page.locator(".group .muted").first.inner_text().split()[0])
-    page.locator(".group").first.click()
-    expect(page.locator(".tile")).to_have_count(size)
-
-
-def test_duplicates_are_reviewed_and_dismissed(open_page, served):
-    page = open_page(f"{served.url}/#/duplicates")
-    expect(page.locator(".duplicate h2")).to_have_text(["2 identical files", re.compile("2 vers")])
-    expect(page.get_by_text("Best to keep")).to_have_count(2)
-    page.get_by_text("Not duplicates").click()
-    expect(page.locator(".duplicate")).to_have_count(1)
-    page.reload()
-    expect(page.locator(".duplicate h2")).to_have_text(["2 identical files"])
-
-
 def test_the_form_works_without_javascript(open_page, served, collection):
     page = open_page(served.url, java_script_enabled=False)
     page.set_input_files("[name=image]", collection / "trip/scene-0006.jpg")
     page.select_option("[name=method]", "color")
     page.click("button.primary")
     expect(page.locator(".plain-results li").first).to_contain_text("scene-0006.jpg")
+    expect(page.get_by_alt_text("Your query")).to_have_js_property("naturalWidth", 320)
     second = page.locator(".plain-results li .path").nth(1).inner_text()
     page.locator(".plain-results img").nth(1).click()
     expect(page.locator(".plain-results li").first).to_contain_text(second)
+    names = page.locator(".plain-results li .path").all_inner_texts()
+    page.goto(f"{page.url}&top=2")
+    page.get_by_text("Next page").click()
+    expect(page.locator(".plain-results li .path")).to_have_text(names[2:4])
+    page.get_by_text("Previous page").click()
+    expect(page.locator(".plain-results li .path")).to_have_text(names[:2])

@@ -1,32 +1,21 @@
 """The pages that the server renders: the app's shell, and those without JavaScript."""
 
+import hashlib
 from typing import Any
 
 from apiflask import APIBlueprint
 from flask import redirect, render_template, request, url_for
 from werkzeug import Response
 
-from edgel_web.api.forms import SearchForm
+from edgel.images.formats import PICTURE_SUFFIXES
+from edgel.search.methods import METHODS, Method
+from edgel_web.api.forms import MOST_MARKED, SearchForm
 from edgel_web.api.library import FolderPath
 from edgel_web.api.search import answer_to
 from edgel_web.routes import read
 from edgel_web.site import site
 
 routes = APIBlueprint("pages", __name__, enable_openapi=False)
-
-METHODS = {
-    "look": ("Similar", "The same kind of thing, or the same scene."),
-    "pose": ("Same pose", "The same subject, lying the same way."),
-    "sketch": ("Sketch", "Photos of what a drawing shows."),
-    "copy": ("Copies", "The source of a cropped or edited picture."),
-    "color": ("Color", "The same colors, whatever they show."),
-    "classic": ("Edges and color", "Layout and color alone. Needs no model."),
-    "orientation": (
-        "Line directions",
-        "Straight lines at the same angles (Di Sciascio and Celentano).",
-    ),
-    "aeh": ("Angle edges", "Edges counted in 32 triangles, then color (Yasmin and others)."),
-}
 
 
 @routes.app_context_processor
@@ -38,9 +27,11 @@ def common() -> dict[str, Any]:
 def home() -> str:
     settings = site().settings
     for_script = {
-        "methods": METHODS,
+        "methods": {name: _described(method) for name, method in METHODS.items()},
+        "suffixes": sorted(f".{suffix.decode()}" for suffix in PICTURE_SUFFIXES),
         "maxUploadBytes": settings.max_upload_bytes,
         "maxTop": settings.max_top,
+        "mostMarked": MOST_MARKED,
         "defaults": {
             name: f.default for name, f in SearchForm.model_fields.items() if _plain(f.default)
         },
@@ -55,13 +46,42 @@ def plain() -> str:
 
 @routes.route("/plain/search", methods=["GET", "POST"])
 def plain_search() -> str:
-    return render_template("results.html", answer=answer_to(read(SearchForm, request)))
+    form = read(SearchForm, request)
+    answer = answer_to(form)
+    # A link cannot carry a file, so other pages name it by its id.
+    query_id = next(iter(form.id), None)
+    for upload in form.image:
+        query_id = hashlib.sha256(upload.read()).hexdigest()
+        site().recent_queries.keep(query_id, upload)
+
+    def page_at(offset: int) -> str:
+        fields: dict[str, Any] = request.args.to_dict(flat=False)
+        fields.update(id=query_id, text=form.text, method=answer.method, offset=offset)
+        return url_for(".plain_search", **fields)
+
+    return render_template(
+        "results.html",
+        answer=answer,
+        form=form,
+        query_id=query_id,
+        previous=page_at(max(0, form.offset - form.top)) if form.offset else None,
+        next=page_at(form.offset + form.top) if answer.more else None,
+    )
 
 
 @routes.post("/plain/folders")
 def plain_index() -> Response:
     site().folders.start_index(read(FolderPath, request).path)
     return redirect(url_for(".plain"), 303)
+
+
+def _described(method: Method) -> dict[str, object]:
+    return {
+        "label": method.label,
+        "description": method.description,
+        "suits": method.suits,
+        "findsClasses": method.finds_classes,
+    }
 
 
 def _plain(default: object) -> bool:

@@ -45,8 +45,3 @@ export function currentAddress() {
   }
   return { view, params };
 }
-
-export function go(view, params, { replace = false } = {}) {
-  if (replace) location.replace(addressOf(view, params));
-  else location.hash = addressOf(view, params);
-}

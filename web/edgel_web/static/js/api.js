@@ -1,6 +1,9 @@
 // Calls to /api/v1. Addresses are relative, so the page works under any path prefix.
 
 import { queryString } from "./address.js";
+import { h } from "./dom.js";
+
+const DOWNLOAD_SECONDS = 60;
 
 export class Problem extends Error {
   constructor({ error, message }) {
@@ -26,21 +29,21 @@ export async function send(method, path, { params, body, signal } = {}) {
   throw new Problem(await response.json().catch(() => fromProxy));
 }
 
-export async function get(path, params, signal) {
-  return (await send("GET", path, { params, signal })).json();
+async function answer(method, path, options) {
+  const found = await (await send(method, path, options)).json();
+  options.signal?.throwIfAborted();
+  return found;
 }
 
-export async function post(path, body, signal) {
-  return (await send("POST", path, { body, signal })).json();
-}
+export const get = (path, params, signal) => answer("GET", path, { params, signal });
+export const post = (path, body, signal) => answer("POST", path, { body, signal });
 
-// Starts a task, and gives its ticket once it is done.
-export async function finished(path, body, signal) {
-  let task = await post(path, body, signal);
-  while (task.state === "running") task = await get(`tasks/${task.ticket}`, { wait: 1 }, signal);
-  if (task.problem) throw new Problem(task.problem);
-  return task.ticket;
+export async function saveAs(name, response) {
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_SECONDS * 1000);
 }
 
 export const thumbnailOf = (id) => `api/v1/pictures/${id}/thumbnail`;
 export const originalOf = (id) => `api/v1/pictures/${id}/original`;
+export const previewOf = (id, side) => `api/v1/pictures/${id}/preview?side=${side}`;

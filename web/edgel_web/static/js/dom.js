@@ -14,11 +14,11 @@ export function svg(tag, attributes, ...children) {
 
 function furnished(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name.startsWith("on")) element[name] = value;
     else if (name === "style") setStyle(element, value);
+    else if (value == null) continue;
     else if (name.startsWith("aria-")) element.setAttribute(name, value);
-    else if (value === true) element.setAttribute(name, "");
-    else if (value != null && value !== false) element.setAttribute(name, value);
+    else if (value !== false) element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, children);
 }
@@ -41,13 +41,21 @@ export function button(label, shape, onclick, kind = "") {
   return h(`button.button${kind}`, { type: "button", onclick }, shape && icon(shape), label);
 }
 
+export function linkButton(label, shape, href, kind = "") {
+  return h(`a.button${kind}`, { href }, shape && icon(shape), label);
+}
+
 export function iconButton(label, shape, onclick, attributes) {
   const described = { type: "button", title: label, "aria-label": label, onclick };
   return h("button.icon-button", { ...described, ...attributes }, icon(shape));
 }
 
-export function notice(text, kind = "") {
-  return h(`p.notice${kind}`, null, icon(kind ? "warning" : "info"), h("span", null, text));
+// A path's text, which wraps after its slashes.
+export const breakable = (path) => path.split(/(?<=\/)/).map((part) => [part, h("wbr")]);
+
+export function notice(text, kind = "", ...actions) {
+  const words = h("span.grow", null, text);
+  return h(`p.notice${kind}`, null, icon(kind ? "warning" : "info"), words, actions);
 }
 
 export function blank(shape, title, text, ...actions) {

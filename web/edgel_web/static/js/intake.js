@@ -1,89 +1,67 @@
 // Pictures that the user hands over: by choosing, dropping or pasting; to search with, or to add.
 
-import { currentAddress, go } from "./address.js";
-import { post } from "./api.js";
+import { attempt } from "./action.js";
+import { addressOf, currentAddress } from "./address.js";
 import { config } from "./config.js";
 import { h } from "./dom.js";
+import { visit } from "./history.js";
 import { keep } from "./kept.js";
+import { filtersOf } from "./parts/controls.js";
 import { library } from "./status.js";
-import { action, toast } from "./toast.js";
-import { bytes, counted } from "./words.js";
+import { toast } from "./toast.js";
+import { filesUnder, tooLarge, upload } from "./uploads.js";
 
-const FILES_PER_UPLOAD = 100;
-const BYTES_PER_UPLOAD = Math.min(50e6, config.maxUploadBytes / 2);
-
-function fits(file) {
-  if (file.size < config.maxUploadBytes) return true;
-  toast(`${file.name} is larger than the ${bytes(config.maxUploadBytes)} that this server takes.`);
-  return false;
-}
-
-function searchWith([file]) {
+// A new picture keeps the method and the filters of the search that is shown.
+async function searchWith(file, text) {
+  if (tooLarge(file)) throw new Error(`${file.name} is ${tooLarge(file)}.`);
+  const key = await keep(file);
   const { view, params } = currentAddress();
-  const method = view === "search" ? params.method : null;
-  if (fits(file)) go("search", { upload: keep(file), method });
+  const carried = view === "search" && { method: params.region ? null : params.method, ...filtersOf(params) };
+  visit(addressOf("search", { upload: key, text, ...carried }));
 }
-
-function inBatches(files) {
-  const batches = [];
-  let size = Infinity;
-  for (const file of files) {
-    size += file.size;
-    if (size > BYTES_PER_UPLOAD || batches.at(-1).length === FILES_PER_UPLOAD) {
-      batches.push([]);
-      size = file.size;
-    }
-    batches.at(-1).push(file);
-  }
-  return batches;
-}
-
-const addToLibrary = action(async (given) => {
-  const files = given.filter(fits);
-  const progress = toast("", 3600);
-  let sent = 0;
-  try {
-    for (const batch of inBatches(files)) {
-      progress.textContent = `Uploading: ${sent} of ${counted(files.length, "file")}`;
-      const form = new FormData();
-      for (const file of batch) form.append("image", file);
-      await post("pictures", form);
-      sent += batch.length;
-    }
-  } finally {
-    progress.remove();
-  }
-  if (sent) toast(`Uploaded ${counted(sent, "file")}.`);
-});
 
 function choose(multiple, use) {
-  const accept = "image/*,.heic,.heif,.jxl";
-  const input = h("input", { type: "file", accept, multiple });
-  input.onchange = () => input.files.length && use([...input.files]);
+  const input = h("input", { type: "file", accept: ["image/*", ...config.suffixes].join(), multiple });
+  input.onchange = () => input.files.length && attempt(() => use([...input.files]));
   input.click();
 }
 
-export const chooseQuery = () => choose(false, searchWith);
-export const chooseAdditions = () => choose(true, addToLibrary);
+export const chooseQuery = (text) => choose(false, ([file]) => searchWith(file, text));
+export const chooseAdditions = () => choose(true, (files) => upload(files.map((file) => ({ file }))));
+
+const adds = () => !config.readOnly && (currentAddress().view === "library" || library.status?.images === 0);
+
+// A transfer can be read only during its event, so this reads it before its first `await`.
+async function take({ files, items }) {
+  const entries = [...items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
+  if (entries.some((entry) => entry.isDirectory)) {
+    if (config.readOnly) throw new Error("This sign-in can search and view, but not add pictures.");
+    return upload((await Promise.all(entries.map(filesUnder))).flat());
+  }
+  if (adds()) return upload([...files].map((file) => ({ file })));
+  if (files.length > 1) toast(`Searching with ${files[0].name}. To add pictures, drop them on Library.`);
+  const typing = document.activeElement.closest("#search-box input");
+  return searchWith(files[0], typing?.value.trim());
+}
 
 export function acceptDropsAndPastes() {
   const veil = document.getElementById("drop-veil");
-  const adds = () => currentAddress().view === "library" || library.status?.images === 0;
-  const take = (event, { files }) => {
-    if (!files.length) return;
+  const accept = (event, transfer) => {
+    if (!transfer.files.length) return;
     event.preventDefault();
-    (adds() ? addToLibrary : searchWith)([...files]);
+    attempt(() => take(transfer));
   };
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    veil.querySelector("span").textContent = `Drop to ${adds() ? "add to the library" : "search"}`;
+    const searches = `Drop a picture to search${config.readOnly ? "" : ", or a folder to upload it"}`;
+    veil.querySelector("span").textContent = adds() ? "Drop to add to the library" : searches;
     veil.hidden = false;
   });
   veil.addEventListener("dragleave", () => (veil.hidden = true));
   addEventListener("drop", (event) => {
     veil.hidden = true;
-    take(event, event.dataTransfer);
+    accept(event, event.dataTransfer);
   });
-  addEventListener("paste", (event) => take(event, event.clipboardData));
+  addEventListener("paste", (event) => accept(event, event.clipboardData));
 }

@@ -1,4 +1,4 @@
-// Query pictures and sketches, kept in the browser so that a search's address outlives a reload.
+// Query pictures, kept in the browser so that a search's address outlives a reload.
 
 const MOST_KEPT = 40;
 const inMemory = new Map();
@@ -19,21 +19,31 @@ function settled(request) {
   });
 }
 
-async function store(key, value) {
+async function store(key, file) {
   const queries = await shelf("readwrite");
-  queries.put(value, key);
+  queries.put(file, key);
   const keys = await settled(queries.getAllKeys());
   for (const old of keys.slice(0, -MOST_KEPT)) queries.delete(old);
 }
 
+// Keeps a copy of the file's bytes, since the file itself may be renamed or changed on disk.
 // Keys sort by time, so the oldest are dropped first.
-export function keep(value, key = Date.now().toString(36)) {
-  inMemory.set(key, value);
-  store(key, value).catch(() => {}); // Where storage is refused, it lasts until a reload.
+export async function keep(file) {
+  const key = Date.now().toString(36);
+  const copy = new File([await file.arrayBuffer()], file.name, { type: file.type });
+  inMemory.set(key, Promise.resolve(copy));
+  if (inMemory.size > MOST_KEPT) inMemory.delete(inMemory.keys().next().value);
+  store(key, copy).catch(() => {}); // Where storage is refused, it lasts until a reload.
   return key;
 }
 
-export async function kept(key) {
+// Gives the same object each time, or undefined if this browser does not have the file.
+export function kept(key) {
   const stored = async () => settled((await shelf("readonly")).get(key));
-  return inMemory.get(key) ?? stored().catch(() => undefined);
+  if (!inMemory.has(key))
+    inMemory.set(
+      key,
+      stored().catch(() => undefined),
+    );
+  return inMemory.get(key);
 }

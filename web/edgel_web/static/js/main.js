@@ -1,73 +1,84 @@
 // Shows the view that the address names.
-// A view is `async (root, params, signal)`. It may return `update(params)`, to be kept while only
-// its params change. `signal` aborts when the user leaves it.
+// A view is `(root, leaving) => show`, and `show(params, signal)` is called for each of its
+// addresses. `signal` aborts at the next address, so that a late answer is never shown.
 
-import { currentAddress } from "./address.js";
-import { blank, button, fill, h } from "./dom.js";
+import { addressOf, currentAddress } from "./address.js";
+import { blank, button, fill, h, linkButton } from "./dom.js";
+import { capitalized } from "./format.js";
+import { followHistory, showAgain } from "./history.js";
 import { startShell } from "./shell.js";
 import { library, refresh } from "./status.js";
-import { showDuplicates } from "./views/duplicates.js";
-import { showGroups } from "./views/groups.js";
-import { showLibrary } from "./views/library.js";
-import { showPictures } from "./views/pictures.js";
-import { showSearch } from "./views/search.js";
-import { showSketch } from "./views/sketch.js";
-import { capitalized } from "./words.js";
+import { duplicatesView } from "./views/duplicates.js";
+import { groupsView } from "./views/groups.js";
+import { libraryView } from "./views/library.js";
+import { picturesView } from "./views/pictures.js";
+import { searchView } from "./views/search.js";
+import { sketchView } from "./views/sketch.js";
 
 const VIEWS = new Map([
-  ["", showPictures],
-  ["search", showSearch],
-  ["sketch", showSketch],
-  ["duplicates", showDuplicates],
-  ["groups", showGroups],
-  ["library", showLibrary],
+  ["", picturesView],
+  ["search", searchView],
+  ["sketch", sketchView],
+  ["duplicates", duplicatesView],
+  ["groups", groupsView],
+  ["library", libraryView],
 ]);
 const stage = document.getElementById("view");
 const scrolls = new Map();
-let current = {};
+let entered = null;
+let showing = null;
+// The place whose content is on the screen; null while that of another is still there.
+let shownPlace = null;
 
-function enter(view) {
-  current.leaving?.abort();
-  current = { view, leaving: new AbortController(), root: h("div") };
-  fill(stage, current.root);
-  document.title = view ? `${capitalized(view)} · Edgel` : "Edgel";
-  for (const link of document.querySelectorAll(".rail a")) {
-    link.ariaCurrent = link.dataset.view === view ? "page" : null;
-  }
+function noteScroll() {
+  if (shownPlace) scrolls.set(shownPlace, scrollY);
 }
 
-async function route() {
-  const { view: named, params } = currentAddress();
-  const view = VIEWS.has(named) ? named : "";
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  // Each history entry gets a mark, so that Back returns to where the user was.
-  if (!history.state) history.replaceState({ mark: Math.random() }, "");
-  const { mark } = history.state;
-  const scroll = scrolls.get(mark);
-  const stays = view === current.view && current.update;
-  if (!stays) enter(view);
-  const shown = Object.assign(current, { mark: null });
+function leave() {
+  entered?.leaving.abort();
+  entered = null;
+}
+
+function enter(name) {
+  leave();
+  const [root, leaving] = [h("div"), new AbortController()];
+  fill(stage, root);
+  entered = { name, leaving, show: VIEWS.get(name)(root, leaving.signal) };
+  if (document.activeElement === document.body) stage.focus({ preventScroll: true });
+}
+
+function showFailure(error) {
+  leave();
+  const again = button("Try again", "rescan", () => refresh().then(showAgain));
+  const { view, params } = currentAddress();
+  const afresh = Object.keys(params).length > 0 && linkButton("Start over", null, addressOf(view));
+  fill(stage, blank("warning", "That did not work", error.message, again, afresh));
+}
+
+async function showAddress({ place, scroll }) {
+  const { view, params } = currentAddress();
+  const name = VIEWS.has(view) ? view : "";
+  showing?.abort();
+  const { signal } = (showing = new AbortController());
+  noteScroll();
+  shownPlace = scroll === "restore" ? null : place;
+  if (scroll === "top") scrollTo(0, 0);
+  document.title = [params.text, capitalized(name), "Edgel"].filter(Boolean).join(" · ");
+  shell.show(name, params);
   try {
     if (!library.status) throw new Error(library.trouble);
-    if (stays) await shown.update(params);
-    else shown.update = await VIEWS.get(view)(shown.root, params, shown.leaving.signal);
+    if (entered?.name !== name) enter(name);
+    await entered.show(params, signal);
   } catch (error) {
-    if (error.name === "AbortError") return;
-    const again = button("Try again", "rescan", () => refresh().then(route));
-    shown.update = null;
-    fill(shown.root, blank("warning", "That did not work", error.message, again));
+    if (!signal.aborted) showFailure(error);
   }
-  if (shown !== current) return;
-  if (scroll != null || !stays) scrollTo(0, scroll ?? 0);
-  if (!stays && document.activeElement === document.body) stage.focus({ preventScroll: true });
-  shown.mark = mark;
-  scrolls.set(mark, scrollY);
+  if (signal.aborted) return;
+  if (scroll === "restore") scrollTo(0, scrolls.get(place) ?? 0);
+  shownPlace = place;
 }
 
-history.scrollRestoration = "manual";
 document.querySelector(".shell").hidden = false;
 await refresh();
-startShell();
-addEventListener("scroll", () => current.mark && scrolls.set(current.mark, scrollY));
-addEventListener("hashchange", route);
-route();
+const shell = startShell();
+addEventListener("scroll", noteScroll);
+followHistory(showAddress);

@@ -1,51 +1,99 @@
-// What surrounds every view: the search box, the indexing light, and notices about the library.
+// What surrounds every view: the rail, the search box, indexing's progress, and notices.
 
-import { fill, h, notice } from "./dom.js";
-import { acceptDropsAndPastes, chooseQuery } from "./intake.js";
-import { follow, isActive, library } from "./status.js";
-import { counted, number } from "./words.js";
+import { action, ignoreDoubleClicks } from "./action.js";
+import { addressOf } from "./address.js";
+import { post } from "./api.js";
+import { config } from "./config.js";
+import { button, h, linkButton, notice } from "./dom.js";
+import { counted, nameOf } from "./format.js";
+import { acceptDropsAndPastes } from "./intake.js";
+import { amountOf, fractionOf, titleOf } from "./parts/jobs.js";
+import { searchBox } from "./parts/search-box.js";
+import { patch } from "./patch.js";
+import { follow, indexingJobs, library, offlineFolders } from "./status.js";
 
+const QUEUES = { query: "searches", index: "indexing" };
+
+// One line for each pass: that of its oldest job, which is the one at work.
 function showActivity(status) {
-  const jobs = status?.jobs.filter((job) => isActive(job) && (job.files || !job.watched)) ?? [];
-  const sum = (name) => jobs.reduce((total, job) => total + job[name], 0);
-  const progress = sum("files") ? `${number(sum("files_done"))} of ${number(sum("files"))}` : "";
+  const byKind = Map.groupBy(status ? indexingJobs(status) : [], ({ kind }) => kind);
+  const jobs = ["index", "describe"].map((kind) => byKind.get(kind)?.at(-1)).filter(Boolean);
+  const line = (job) =>
+    h(
+      "span",
+      { "data-key": job.kind },
+      h("span.clipped", null, titleOf(job)),
+      h("span.amount", null, amountOf(job)),
+      [h("progress", { value: fractionOf(job), "aria-label": titleOf(job) })],
+    );
   const light = document.getElementById("activity");
   light.hidden = !jobs.length;
-  if (!light.firstChild) fill(light, h(".spinner"), h("span"));
-  light.lastChild.textContent = light.ariaLabel = `Indexing ${progress}`;
+  patch(light, jobs.map(line));
 }
 
-function noticesOf(status) {
-  if (library.trouble) return [[library.trouble, ".bad"]];
-  if (status.problem) return [[`Searching and indexing are paused. ${status.problem}`, ".bad"]];
-  const notices = [];
-  const idle = ["query", "index"].filter((q) => !status.workers.some((w) => w.queues.includes(q)));
-  if (idle.length) {
-    const work = idle.map((queue) => ({ query: "searches", index: "indexing" })[queue]);
-    notices.push([`No worker is there for ${work.join(" or ")}. Start one: edgel worker`, ".bad"]);
-  }
-  if (status.without_model) {
-    const all = status.without_model === status.images;
-    const which = all ? "The library was" : `${counted(status.without_model, "picture")} got`;
-    notices.push([
-      `${which} indexed without the model, so matches go by edges and color alone. ` +
-        "Run edgel index on the folders, with the model at hand, to fill in what is missing.",
-    ]);
-  }
-  return notices;
+function workerNotice(status) {
+  const idle = Object.keys(QUEUES).filter(
+    (queue) => !status.workers.some(({ queues }) => queues.includes(queue)),
+  );
+  const work = idle.map((queue) => QUEUES[queue]).join(" or ");
+  return work && notice(`No worker is there for ${work}. Whoever runs this server must start one.`, ".bad");
+}
+
+function offlineNotice(status) {
+  const absent = offlineFolders(status);
+  if (!absent.length) return null;
+  const empty = status.folders.flatMap((folder) => folder.empty).length;
+  const state = empty === absent.length ? "empty" : empty ? "offline or empty" : "offline";
+  const others = absent.length > 1 ? ` and ${counted(absent.length - 1, "other folder")} are` : " is";
+  const text = `${nameOf(absent[0])}${others} ${state}. The pictures can still be found, but their files cannot be opened.`;
+  return notice(text, ".warn", linkButton("Details", null, "#/library", ".quiet"));
+}
+
+function modelNotice(status) {
+  if (!status.without_model || indexingJobs(status).length) return null;
+  const which =
+    status.without_model === status.images
+      ? "The library was"
+      : `${counted(status.without_model, "picture")} got`;
+  const fillIn = button(
+    "Index with the model",
+    null,
+    action(() => post("folders/rescan", { model: true })),
+    ".quiet",
+  );
+  return notice(`${which} indexed without the model, and can be matched by edges and color alone.`, "", [
+    !config.readOnly && fillIn,
+  ]);
+}
+
+function noticesOf(status, view) {
+  if (library.trouble) return notice(library.trouble, ".bad");
+  if (status.problem) return notice(`Searching and indexing are paused. ${status.problem}`, ".bad");
+  return [workerNotice(status), view !== "library" && offlineNotice(status), modelNotice(status)];
 }
 
 export function startShell() {
-  let shown;
-  document.getElementById("choose-query").onclick = chooseQuery;
+  const box = searchBox();
+  let shownView;
+  const showNotices = () => patch(document.getElementById("notices"), noticesOf(library.status, shownView));
+
+  function show(view, params) {
+    shownView = view;
+    for (const link of document.querySelectorAll(".rail a")) {
+      link.ariaCurrent = link.dataset.view === view ? "page" : null;
+    }
+    if (view === "duplicates") {
+      // A long search is found again by its folder and its section.
+      const link = document.querySelector(".rail [data-view=duplicates]");
+      link.href = addressOf(view, { in: params.in, section: params.section });
+    }
+    box.show(view === "search" ? params : {});
+    showNotices();
+  }
+
+  ignoreDoubleClicks();
   acceptDropsAndPastes();
-  follow((status) => {
-    showActivity(status);
-    const notices = noticesOf(status);
-    if (shown === (shown = JSON.stringify(notices))) return;
-    fill(
-      document.getElementById("notices"),
-      notices.map((each) => notice(...each)),
-    );
-  });
+  follow(showActivity);
+  follow(showNotices);
+  return { show };
 }

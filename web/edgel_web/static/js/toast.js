@@ -1,23 +1,19 @@
 // Passing messages.
 
-import { h } from "./dom.js";
-import { refresh } from "./status.js";
+import { button, h } from "./dom.js";
 
-export function toast(message, seconds = 5) {
-  const element = h("p.toast", null, message);
-  document.getElementById("toasts").append(element);
-  setTimeout(() => element.remove(), seconds * 1000);
-  return element;
-}
-
-// A handler that changes the library: a failure is said, and the status follows at once.
-export function action(work) {
-  return async (...given) => {
-    try {
-      await work(...given);
-    } catch (error) {
-      if (error.name !== "AbortError") toast(error.message, 9);
-    }
-    await refresh();
+// `undo`, if given, is offered as a button. A message with no end in time is removed by its caller.
+export function toast(message, { seconds = 5, undo } = {}) {
+  const toasts = document.getElementById("toasts");
+  const undoOnce = (event) => {
+    undo(event);
+    element.remove();
   };
+  const element = h("p.toast", null, h("span", null, message), undo && button("Undo", null, undoOnce));
+  toasts.append(element);
+  // Shown anew, it lies above any open dialog.
+  toasts.hidePopover();
+  toasts.showPopover();
+  if (seconds < Infinity) setTimeout(() => element.remove(), seconds * 1000);
+  return element;
 }

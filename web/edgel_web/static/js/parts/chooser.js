@@ -2,7 +2,7 @@
 
 import { get, post } from "../api.js";
 import { button, fill, h, icon, iconButton, notice } from "../dom.js";
-import { folderOf, nameOf } from "../words.js";
+import { folderOf, nameOf } from "../format.js";
 import { library, refresh } from "../status.js";
 import { openSheet } from "./dialog.js";
 
@@ -22,13 +22,21 @@ export function chooseFolder(title, verb, list, use) {
   const up = iconButton("Up", "up", () => open(here.parent));
   const fail = (error) => fill(trouble, notice(error.message, ".bad"));
   let here = {};
+  let chosen = null;
   let edited = false;
+  let asked = 0;
+  let submitting = false;
 
   async function open(folder, first = false) {
+    // The path is there at once, so that a quick click on the verb takes this folder.
+    if (!first) [typed.value, edited, chosen] = [folder ?? "", false, folder];
+    const turn = ++asked;
     try {
-      here = await list(folder);
+      const listing = await list(folder);
+      if (turn !== asked) return;
+      here = listing;
     } catch (error) {
-      return fail(error);
+      return turn === asked && fail(error);
     }
     if (!folder && first && here.folders.length === 1) return open(here.folders[0], true);
     const row = (path) =>
@@ -45,18 +53,21 @@ export function chooseFolder(title, verb, list, use) {
     if (hadFocus) (rows.querySelector("button") ?? typed).focus();
     fill(trouble);
     up.disabled = !here.path;
-    if (!(first && edited)) [typed.value, edited] = [here.path ?? "", false];
+    if (!edited) [typed.value, chosen] = [here.path ?? "", here.path];
   }
 
   async function submit(event) {
     event.preventDefault();
+    if (submitting) return;
+    submitting = true;
     try {
       // An input drops line breaks, so an untouched path is taken from the listing.
-      await use(edited ? typed.value : here.path);
+      await use(edited ? typed.value.trim() : chosen);
       dialog.close();
     } catch (error) {
       fail(error);
     }
+    submitting = false;
   }
 
   typed.required = true;
@@ -67,11 +78,14 @@ export function chooseFolder(title, verb, list, use) {
     h(".inline", null, up, typed),
     rows,
     trouble,
-    h("footer.actions", null, button("Cancel", null, () => dialog.close()), [
-      h("button.button.primary", null, verb),
-    ]),
+    h(
+      "footer.actions",
+      null,
+      button("Cancel", null, () => dialog.close()),
+      [h("button.button.primary", null, verb)],
+    ),
   );
-  const dialog = openSheet("chooser", title, form);
+  const { dialog } = openSheet("chooser", title, form);
   open(null, true);
 }
 

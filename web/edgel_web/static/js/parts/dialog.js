@@ -1,14 +1,24 @@
-// Modal dialogs.
+// Modal dialogs. Back closes the topmost.
 
+import { attempt } from "../action.js";
 import { button, h, iconButton } from "../dom.js";
+import { addDialogEntry } from "../history.js";
 
+// Gives the dialog, and a signal that aborts when it closes.
 export function openDialog(kind, label, ...children) {
   const dialog = h(`dialog.${kind}`, { "aria-label": label }, children);
-  dialog.onclose = () => dialog.remove();
-  dialog.onmousedown = (event) => event.target === dialog && dialog.close();
+  const closing = new AbortController();
+  dialog.onclose = () => {
+    closing.abort();
+    dialog.remove();
+  };
+  dialog.onmousedown = ({ target, detail }) => {
+    if (target === dialog && detail < 2) dialog.close();
+  };
   document.body.append(dialog);
   dialog.showModal();
-  return dialog;
+  addDialogEntry();
+  return { dialog, closed: closing.signal };
 }
 
 export const closeButton = () => iconButton("Close", "close", closeAround);
@@ -25,7 +35,7 @@ export function openSheet(kind, title, ...children) {
 export function confirmThen(title, text, label, work) {
   const agree = (event) => {
     closeAround(event);
-    work();
+    attempt(work);
   };
   const choices = [button("Cancel", null, closeAround), button(label, null, agree, ".danger")];
   openSheet("confirm", title, h("p", null, text), h("footer.actions", null, choices));

@@ -1,6 +1,7 @@
 // A grid of any length. Only the rows in sight are in the page, and only their files are fetched.
 
 import { h, setStyle } from "../dom.js";
+import { isOffline } from "../status.js";
 import { toast } from "../toast.js";
 import { tile } from "./tile.js";
 import { openViewer } from "./viewer.js";
@@ -14,20 +15,19 @@ const TALLEST = 12e6;
 const SETTLE_PAUSE = 60;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-// `fetchPage(offset, limit)` gives `{ total, files }`.
-export function pictureGrid(fetchPage, signal) {
+export function pictureGrid(leaving) {
   const inSight = h(".grid-rows", { onkeydown: moveFocus });
   const element = h(".grid", null, inSight);
   const cells = new Map();
   let pages = new Map();
-  let [total, columns, settling] = [0, 1];
+  let [total, columns, settling, fetchPage] = [0, 1];
 
   function pageOf(index) {
     const number = Math.floor(index / PAGE);
     if (!pages.has(number)) {
-      const fetching = fetchPage(number * PAGE, PAGE);
+      const [fetching, cache] = [fetchPage(number * PAGE, PAGE), pages];
       pages.set(number, fetching);
-      fetching.catch(() => pages.delete(number));
+      fetching.catch(() => cache.delete(number));
       if (pages.size > PAGES_KEPT) pages.delete(pages.keys().next().value);
     }
     return pages.get(number);
@@ -36,15 +36,16 @@ export function pictureGrid(fetchPage, signal) {
   const fileAt = async (index) => (await pageOf(index)).files[index % PAGE];
 
   async function fillCells() {
+    const askedOf = pages;
     const filling = [...cells].map(async ([index, cell]) => {
       const file = await fileAt(index);
-      const key = file && file.id + file.path;
-      if (!file || cell.dataset.key === key) return;
+      const key = file && `${file.id} ${isOffline(file.path)} ${file.path}`;
+      if (!file || askedOf !== pages || cell.dataset.key === key) return;
       cell.dataset.key = key;
-      const enlarge = () => openViewer({ total, fileAt, index });
+      const enlarge = () => openViewer({ index, fileAt, extent: () => ({ total }) });
       cell.replaceChildren(tile(file, enlarge, { lazy: false }));
     });
-    await Promise.all(filling).catch((error) => signal.aborted || toast(error.message));
+    await Promise.all(filling).catch((error) => error.name === "AbortError" || toast(error.message));
   }
 
   function layOut() {
@@ -92,16 +93,15 @@ export function pictureGrid(fetchPage, signal) {
     link?.scrollIntoView({ block: "nearest" });
   }
 
-  // Fetches anew, and gives the first page.
-  async function reload() {
-    pages = new Map();
-    const first = await pageOf(0);
-    total = first.total;
+  // Shows another list, and gives its first page. `fetching(offset, limit)` gives `{ total, files }`.
+  async function load(fetching) {
+    const first = await fetching(0, PAGE);
+    [fetchPage, total, pages] = [fetching, first.total, new Map([[0, Promise.resolve(first)]])];
     layOut();
     return first;
   }
 
-  addEventListener("scroll", layOut, { signal, passive: true });
-  addEventListener("resize", layOut, { signal });
-  return { element, reload, layOut };
+  addEventListener("scroll", layOut, { signal: leaving, passive: true });
+  addEventListener("resize", layOut, { signal: leaving });
+  return { element, load };
 }

@@ -1,51 +1,105 @@
-// An indexing job's progress, or its outcome.
+// A job's progress, or its outcome.
 
+import { action } from "../action.js";
 import { post } from "../api.js";
+import { config } from "../config.js";
 import { button, h, icon } from "../dom.js";
+import { bytes, duration, moment, nameOf, number } from "../format.js";
 import { isActive } from "../status.js";
-import { action } from "../toast.js";
-import { capitalized, duration, moment, nameOf, number } from "../words.js";
 
 const COUNTS = ["added", "changed", "moved", "removed", "failed", "unchanged"];
-const SHAPES = { done: "check", failed: "warning", cancelled: "close" };
+const OUTCOMES = { done: ["check", "Done"], failed: ["warning", "Failed"], cancelled: ["stop", "Stopped"] };
+const TITLES = {
+  index: "Indexing",
+  describe: "Indexing for words",
+  duplicates: "Finding duplicates",
+  groups: "Sorting into groups",
+  forget: "Forgetting",
+};
 
-export function isWorthShowing(job) {
-  return !job.watched || job.counts.removed > 0 || job.counts.moved > 0 || job.files > 0 || job.state === "failed";
+const downloads = (job) => isActive(job) && job.download_bytes > job.download_bytes_done;
+
+export const titleOf = (job) => (downloads(job) ? "Downloading a model" : TITLES[job.kind]);
+
+export function fractionOf(job) {
+  if (downloads(job)) return job.download_bytes_done / job.download_bytes;
+  return job.files ? job.files_done / job.files : null;
 }
 
-function progressOf(job, interrupted) {
-  if (interrupted) return "Interrupted. It goes on as soon as a worker is there.";
-  if (job.state === "planning") return "Looking for pictures";
-  const done = `${number(job.files_done)} of ${number(job.files)} files`;
+export function amountOf(job) {
+  if (downloads(job)) return `${bytes(job.download_bytes_done)} of ${bytes(job.download_bytes)}`;
+  return job.files ? `${number(job.files_done)} of ${number(job.files)}` : "";
+}
+
+export function progressOf(job, status) {
+  if (status.interrupted.includes(job.id)) return "Interrupted. It goes on as soon as a worker is there.";
+  if (!amountOf(job)) return job.kind === "index" ? "Looking for pictures" : "Getting ready";
   const rate = job.files_done / (Date.now() / 1000 - job.started);
-  if (!(rate > 0)) return done;
-  return `${done} · ${rate.toFixed(0)} a second · ${duration((job.files - job.files_done) / rate)} left`;
+  // Other kinds are planned in rounds, so their totals grow.
+  const steady = job.roots.length > 0 && !downloads(job) && rate > 0;
+  return steady
+    ? `${amountOf(job)} · about ${duration((job.files - job.files_done) / rate)} left`
+    : amountOf(job);
 }
 
 function outcomeOf(job) {
-  const counts = COUNTS.filter((name) => job.counts[name]);
-  const found = counts.map((name) => `${number(job.counts[name])} ${name}`).join(", ");
-  const parts = [capitalized(job.state), found, moment(job.finished * 1000)];
-  return parts.filter(Boolean).join(" · ");
+  const counts = COUNTS.filter((name) => job.counts[name]).map(
+    (name) => `${number(job.counts[name])} ${name}`,
+  );
+  const reached = job.state === "cancelled" && amountOf(job) ? `at ${amountOf(job)}` : "";
+  return [`${OUTCOMES[job.state][1]} ${reached}`.trim(), counts.join(", "), moment(job.finished * 1000)]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export function stopButton(job, kind) {
+  return (
+    !config.readOnly &&
+    button(
+      "Stop",
+      "stop",
+      action(() => post(`jobs/${job.id}/cancel`)),
+      kind,
+    )
+  );
+}
+
+// A later job of its kind on the same folders has taken a stopped job's place.
+function canResume(job, status) {
+  const subject = ({ kind, roots, request }) =>
+    JSON.stringify([kind, roots.length ? roots.map(({ path }) => path) : request]);
+  const known = job.roots.every(({ path }) => status.folders.some((folder) => folder.path === path));
+  const replaced = status.jobs.some((other) => other.id > job.id && subject(other) === subject(job));
+  return job.state !== "done" && known && !replaced && !config.readOnly;
 }
 
 export function jobRow(job, status) {
   const active = isActive(job);
-  const cancel = button("Cancel", null, action(() => post(`jobs/${job.id}/cancel`)), ".quiet");
-  const value = job.files ? job.files_done / job.files : null;
-  const interrupted = status.interrupted.includes(job.id);
+  const folders = job.roots.map(({ path }) => path).concat(job.request.folders ?? job.request.folder ?? []);
+  const resume = button(
+    "Resume",
+    "resume",
+    action(() => post(`jobs/${job.id}/resume`)),
+    ".quiet",
+  );
   return h(
     `li.job.${job.state}`,
-    { "data-job": job.id },
-    icon(active ? "rescan" : SHAPES[job.state]),
+    { "data-key": job.id, "data-kind": job.kind },
+    icon(active ? "rescan" : OUTCOMES[job.state][0]),
     h(
       ".grow",
       null,
-      h("b.path", null, job.roots.map(({ path }) => nameOf(path)).join(", ")),
-      active && h("progress", { value, "aria-label": "Progress" }),
-      h("p.muted", null, active ? progressOf(job, interrupted) : outcomeOf(job)),
+      h(
+        "p.path",
+        null,
+        h("b", null, titleOf(job)),
+        " ",
+        h("span.muted", null, folders.map(nameOf).join(", ")),
+      ),
+      active && h("progress", { value: fractionOf(job), "aria-label": "Progress" }),
+      h("p.muted", null, active ? progressOf(job, status) : outcomeOf(job)),
       [job.error, ...job.notes].map((text) => text && h("p.remark", null, text)),
     ),
-    active && cancel,
+    active ? stopButton(job, ".quiet") : canResume(job, status) && resume,
   );
 }

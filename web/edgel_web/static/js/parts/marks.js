@@ -1,32 +1,40 @@
 // The results that the user marked "more like this" or "less like this".
 
+import { currentAddress } from "../address.js";
+import { config } from "../config.js";
 import { h, icon } from "../dom.js";
+import { change } from "../history.js";
+import { toast } from "../toast.js";
 import { thumbnail } from "./tile.js";
 
 const KINDS = { like: "More like", unlike: "Less like" };
 
+export const NO_MARKS = { like: null, unlike: null };
+
 export const marksOf = (params, kind) => params[kind]?.split(",") ?? [];
 
-// The params that set or clear one mark. A picture has one mark at most.
-export function toggled(params, kind, id) {
+// Sets or clears one mark. A picture has one mark at most.
+export function toggleMark(kind, id) {
+  const { params } = currentAddress();
   const changes = {};
   for (const each of Object.keys(KINDS)) {
     const marks = marksOf(params, each);
     const added = each === kind && !marks.includes(id) ? [id] : [];
     changes[each] = [...marks.filter((other) => other !== id), ...added].join(",");
   }
-  return changes;
+  if (marksOf(changes, kind).length <= config.mostMarked) change(changes);
+  else toast(`A search takes ${config.mostMarked} marks of each kind at most.`);
 }
 
-export function markRows(params, change) {
+export function markRows(params) {
   const mark = (kind) => (id) => {
-    const onclick = () => change(toggled(params, kind, id));
     const label = { title: "Remove this mark", "aria-label": "Remove this mark" };
-    return h("button.mark", { type: "button", onclick, ...label }, thumbnail(id), icon("close"));
+    const attributes = { type: "button", "data-key": id, onclick: () => toggleMark(kind, id), ...label };
+    return h("button.mark", attributes, thumbnail(id), icon("close"));
   };
   return Object.entries(KINDS)
     .filter(([kind]) => params[kind])
     .map(([kind, label]) =>
-      h(".marks", null, h("h3", null, label), marksOf(params, kind).map(mark(kind))),
+      h(".marks", { "data-key": kind }, h("h3", null, label), marksOf(params, kind).map(mark(kind))),
     );
 }

@@ -1,25 +1,25 @@
-// The sketch pad, for mouse, pen and touch. A drawing is a list of strokes; an empty one clears.
+// The sketch pad, for mouse, pen and touch. It shows the strokes that it is given.
 
 import { h, iconButton } from "../dom.js";
+import { SIDE } from "../strokes.js";
 
-const SIDE = 768;
 const PEN = { strokeStyle: "#111", lineWidth: 7 };
 const ERASER = { strokeStyle: "#fff", lineWidth: 56 };
+// Nearer points are left out, in pixels. A longer step gives shorter addresses and rougher curves.
+const SHORTEST_STEP = 6;
 
-// `changed(strokes)` is called after each stroke, undo and clearing.
-export function sketchPad(changed, signal) {
+// `add(stroke)`, `undo()` and `clear()` are what the user asks for.
+export function sketchPad({ add, undo, clear }, leaving) {
   const canvas = h("canvas", { width: SIDE, height: SIDE, role: "img", "aria-label": "Sketch pad" });
   const ink = canvas.getContext("2d", { willReadFrequently: true });
-  let strokes = [];
-  let erases = false;
-  let pointer = null;
-
   const tools = [
     iconButton("Pen", "sketch", () => pick(false)),
     iconButton("Eraser", "eraser", () => pick(true)),
   ];
-  const undo = iconButton("Undo", "undo", () => change(strokes.slice(0, -1)));
-  const clear = iconButton("Clear", "trash", () => change([...strokes, { points: [] }]));
+  const undoButton = iconButton("Undo", "undo", undo, { "data-repeats": true });
+  const clearButton = iconButton("Clear", "trash", clear);
+  let erases = false;
+  let pointer = null;
 
   function pick(eraser) {
     erases = eraser;
@@ -27,30 +27,25 @@ export function sketchPad(changed, signal) {
   }
 
   function paint({ points, eraser }) {
-    Object.assign(ink, { fillStyle: "#fff", lineCap: "round", lineJoin: "round" });
-    Object.assign(ink, eraser ? ERASER : PEN);
-    if (!points.length) return ink.fillRect(0, 0, SIDE, SIDE);
+    Object.assign(ink, { lineCap: "round", lineJoin: "round" }, eraser ? ERASER : PEN);
     ink.beginPath();
     ink.moveTo(points[0][0] - 0.1, points[0][1]);
     for (const point of points) ink.lineTo(...point);
     ink.stroke();
   }
 
-  function show(next) {
-    strokes = next;
-    [{ points: [] }, ...strokes].forEach(paint);
-    undo.disabled = !strokes.length;
-    clear.disabled = !strokes.at(-1)?.points.length;
-  }
-
-  function change(next) {
-    show(next);
-    changed(strokes);
+  function show(strokes, { undoable }) {
+    ink.fillStyle = "#fff";
+    ink.fillRect(0, 0, SIDE, SIDE);
+    strokes.forEach(paint);
+    undoButton.disabled = !undoable;
+    clearButton.disabled = !strokes.length;
   }
 
   function place({ clientX, clientY }) {
     const { left, top, width } = canvas.getBoundingClientRect();
-    return [clientX - left, clientY - top].map((offset) => Math.round((offset * SIDE) / width));
+    const scaled = (offset) => Math.min(SIDE, Math.max(0, Math.round((offset * SIDE) / width)));
+    return [clientX - left, clientY - top].map(scaled);
   }
 
   canvas.onpointerdown = (down) => {
@@ -62,30 +57,32 @@ export function sketchPad(changed, signal) {
     canvas.onpointermove = (event) => {
       if (event.pointerId !== pointer) return;
       const [last, next] = [stroke.points.at(-1), place(event)];
+      if (Math.hypot(next[0] - last[0], next[1] - last[1]) < SHORTEST_STEP) return;
       stroke.points.push(next);
       paint({ ...stroke, points: [last, next] });
     };
     canvas.onlostpointercapture = (event) => {
       if (event.pointerId !== pointer) return;
       pointer = null;
-      change([...strokes, stroke]);
+      if (canvas.isConnected) add(stroke);
     };
   };
 
   const undoByKey = (event) => {
-    const typing = event.target instanceof HTMLInputElement;
-    if (event.key === "z" && (event.ctrlKey || event.metaKey) && !typing) undo.click();
+    const elsewhere = event.target.closest("input, dialog");
+    if (event.key === "z" && (event.ctrlKey || event.metaKey) && !elsewhere) undoButton.click();
   };
-  addEventListener("keydown", undoByKey, { signal });
+  addEventListener("keydown", undoByKey, { signal: leaving });
 
-  // The drawing as a PNG, or null if no ink is left.
+  // A promise of the drawing as a PNG file, or null if no ink is left.
   function picture() {
     const inked = ink.getImageData(0, 0, SIDE, SIDE).data.some((level) => level < 128);
-    return inked ? new Promise((resolve) => canvas.toBlob(resolve)) : null;
+    return inked
+      ? new Promise((resolve) => canvas.toBlob((png) => resolve(new File([png], "sketch.png"))))
+      : null;
   }
 
   pick(false);
-  show([]);
-  const bar = h(".inline", null, tools, h("span.grow"), undo, clear);
+  const bar = h(".inline", null, tools, h("span.grow"), undoButton, clearButton);
   return { element: h(".pad", null, canvas, bar), show, picture };
 }

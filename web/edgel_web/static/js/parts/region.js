@@ -21,30 +21,36 @@ function between([x1, y1], [x2, y2]) {
   return [Math.min(x1, x2), Math.min(y1, y2), Math.abs(x2 - x1), Math.abs(y2 - y1)];
 }
 
-// `size` is the upright picture's [width, height]. `choose` gets "x,y,w,h" in pixels, or null.
+// `size` is the upright picture's [width, height].
+// `choose(region, control)` gets "x,y,w,h" in pixels, or null; `control` is set for arrow keys.
 export function regionPicker(image, size, choose) {
   const label = "The part to search by. Arrow keys move it; with Shift they resize it.";
   const corner = h(".corner");
   const outline = h(".region", { tabindex: 0, role: "group", "aria-label": label }, corner);
   const frame = h(".query-frame", { style: { "--shape": size[0] / size[1] } }, image, outline);
-  const toggle = button(h("span"), "crop", () => {
-    commit(box ? null : [0.25, 0.25, 0.5, 0.5]);
-    outline.focus();
-  }, ".quiet");
+  const toggle = button(
+    h("span"),
+    "crop",
+    () => {
+      commit(box ? null : [0.25, 0.25, 0.5, 0.5]);
+      outline.focus();
+    },
+    ".quiet",
+  );
   let box = null;
 
   function draw(next) {
     box = next;
     outline.hidden = !box;
-    toggle.lastChild.textContent = box ? "Use the whole picture" : "Drag a box to search by a part";
+    toggle.lastChild.textContent = box ? "Use the whole picture" : "Drag a box to find that part";
     const [left, top, width, height] = (box ?? []).map((part) => `${100 * part}%`);
     if (box) setStyle(outline, { left, top, width, height });
   }
 
-  function commit(next) {
+  function commit(next, control) {
     draw(next);
     const pixels = box?.map((part, i) => Math.max(i < 2 ? 0 : 1, Math.floor(part * size[i % 2])));
-    choose(pixels?.join(","));
+    choose(pixels?.join(","), control);
   }
 
   function place({ clientX, clientY }) {
@@ -55,7 +61,10 @@ export function regionPicker(image, size, choose) {
   frame.onpointerdown = (down) => {
     if (down.button) return;
     const [start, before] = [place(down), box];
-    const adjust = new Map([[outline, moved], [corner, resized]]).get(down.target);
+    const adjust = new Map([
+      [outline, moved],
+      [corner, resized],
+    ]).get(down.target);
     frame.setPointerCapture(down.pointerId);
     frame.onpointermove = (event) => {
       const now = place(event);
@@ -73,7 +82,7 @@ export function regionPicker(image, size, choose) {
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
     const [dx, dy] = ARROWS[event.key].map((sign) => sign * STEP);
-    commit((event.shiftKey ? resized : moved)(box, dx, dy));
+    commit((event.shiftKey ? resized : moved)(box, dx, dy), outline);
   };
 
   const show = (region) => draw(region?.split(",").map((part, i) => part / size[i % 2]) ?? null);

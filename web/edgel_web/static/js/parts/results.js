@@ -1,11 +1,18 @@
 // A search's ranked pictures. Identical files are stacked.
+// "Show more" asks for a longer list and not for a next page, so two rankings never mix.
 
-import { send } from "../api.js";
+import { action } from "../action.js";
+import { saveAs } from "../api.js";
 import { config } from "../config.js";
-import { blank, button, fill, h, icon, iconButton, notice } from "../dom.js";
-import { action } from "../toast.js";
-import { capitalized, counted } from "../words.js";
-import { marksOf, toggled } from "./marks.js";
+import { blank, button, h, icon, iconButton, notice } from "../dom.js";
+import { capitalized, counted, number } from "../format.js";
+import { showAgain } from "../history.js";
+import { countShown, lengthen, showMoreButton } from "../paging.js";
+import { patch } from "../patch.js";
+import { answerTo, ask } from "../query.js";
+import { clearFilters, filterCount, filtersOf } from "./controls.js";
+import { marksOf, toggleMark } from "./marks.js";
+import { labelOf } from "./methods.js";
 import { tile } from "./tile.js";
 import { openViewer } from "./viewer.js";
 import { openWhy } from "./why.js";
@@ -17,122 +24,123 @@ const FAILURES = {
   empty_library: "There is nothing to search yet",
 };
 
-function stacked(results) {
-  return [...Map.groupBy(results, ({ id }) => id).values()];
+function failureOf(error) {
+  const title = FAILURES[error.kind] ?? "That search did not work";
+  return blank("warning", title, capitalized(error.message), button("Try again", "rescan", showAgain));
 }
 
-// `query` is `{ image, params }`: a file or null, and the API's other fields.
-function ask(path, { image, params }, more, signal) {
-  const body = new FormData();
-  if (image) body.append("image", image, "query");
-  const marks = { like: marksOf(params, "like"), unlike: marksOf(params, "unlike") };
-  return send("POST", path, { params: { ...params, ...marks, ...more }, body: image && body, signal });
+// The params that a search from one of the results keeps.
+function carriedOver(params) {
+  const suitsPhotos = !["words", "sketch", "object"].includes(params.method);
+  return { method: suitsPhotos && params.method !== "look" ? params.method : null, ...filtersOf(params) };
 }
 
-// `change(params)` is asked to change some of the search's params.
-export function resultList(change, leaving) {
+export function resultList() {
   const element = h("section.results", { "aria-label": "Results" });
-  const top = Math.min(PAGE, config.maxTop);
-  let [query, answer, found, asking] = [];
+  // What the address asks for now, and the latest answer, which may be to an earlier query.
+  let wanted = null;
+  let found = null;
 
-  const explanation = (id) => ask("explain", query, { result: id }).then((reply) => reply.json());
-  const explain = (file) => openWhy(explanation(file.id), file);
+  const canGrow = () => found.answer.more && found.top < config.maxTop;
 
   const exportTable = action(async () => {
-    const table = await ask("search/csv", query, { top: Math.min(found.length, config.maxTop) });
-    const href = URL.createObjectURL(await table.blob());
-    h("a", { href, download: "edgel-results.csv" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    const table = ask("search/csv", await wanted.query, { top: wanted.top });
+    showAgain(); // The library may have changed, and the page should show what the table holds.
+    await saveAs("edgel-results.csv", await table);
   });
 
-  const showMore = action(async () => {
-    const [offset, shown] = [found.length, stacked(found).length];
-    answer = await (await ask("search", query, { top, offset }, asking.signal)).json();
-    found = [...found.slice(0, offset), ...answer.results];
-    draw();
-    element.querySelectorAll(".tile > a")[shown]?.focus({ preventScroll: true });
-  });
+  function explain(file) {
+    const { query } = found;
+    openWhy(file, query.params, (signal) => answerTo("explain", query, { result: file.id }, signal));
+  }
 
-  function card([file, ...twins], index, stacks) {
-    const fileAt = (at) => stacks[at][0];
-    const enlarge = () => openViewer({ total: stacks.length, fileAt, index, explain });
+  function enlarge(index) {
+    const fileAt = async (at) => {
+      if (at >= found.stacks.length) await lengthen(found.top + PAGE);
+      return found?.stacks[at]?.[0];
+    };
+    const extent = () => ({ total: found?.stacks.length ?? 0, more: found && canGrow() });
+    openViewer({ index, fileAt, extent, explain, search: carriedOver(wanted.params) });
+  }
+
+  function card([file, ...twins], index) {
     const mark = (kind, label) =>
-      iconButton(label, kind, () => change(toggled(query.params, kind, file.id)), {
-        "aria-pressed": marksOf(query.params, kind).includes(file.id),
-        "data-key": kind + file.id,
+      iconButton(label, kind, () => toggleMark(kind, file.id), {
+        "aria-pressed": marksOf(wanted.params, kind).includes(file.id),
       });
-    const { method } = query.params;
     const shape = Math.min(1.9, Math.max(0.85, file.width / file.height));
+    const strength = [capitalized(file.strength), h("span.score", null, file.score.toFixed(2))];
     return h(
       "li.result",
-      { style: { "--shape": shape } },
-      tile(file, enlarge, {
-        search: { method: method === "sketch" ? null : method },
+      { "data-key": file.id, style: { "--shape": shape } },
+      tile(file, () => enlarge(index), {
+        search: carriedOver(wanted.params),
         buttons: iconButton("Why this match", "why", () => explain(file)),
         badge: twins.length > 0 && [icon("duplicates"), `${twins.length + 1} identical`],
       }),
-      h(
-        "footer",
-        null,
-        h(`span.strength.${file.strength}.grow`, null, capitalized(file.strength), [
-          h("span.score", null, file.score.toFixed(2)),
-        ]),
+      h("footer", null, h(`span.strength.${file.strength}.grow`, null, strength), [
         mark("like", "More like this"),
         mark("unlike", "Less like this"),
-      ),
+      ]),
     );
   }
 
-  function draw() {
-    const focused = document.activeElement.dataset.key;
-    const notes = answer.notes.map((note) => notice(note, answer.good_match ? "" : ".warn"));
-    if (!found.length) {
-      const advice = "No picture passes. Try another method, or fewer filters.";
-      return fill(element, notes, blank("search", "No results", advice));
+  function ranking({ answer, stacks, query }) {
+    const filters = filterCount(query.params);
+    const clear = filters > 0 && button("Clear filters", null, clearFilters);
+    if (!stacks.length) {
+      return blank(
+        "search",
+        "No results",
+        filters ? "No picture passes the filters." : "Try another method.",
+        clear,
+      );
     }
-    const ranked = `${counted(found.length, "result")}, ranked by “${config.methods[answer.method][0]}”`;
-    fill(
-      element,
-      notes,
-      h(
-        ".results-bar",
-        null,
-        h("p.muted.grow", { role: "status" }, ranked),
+    const summary = [
+      `${counted(answer.results.length, "result")}, ranked by “${labelOf(answer.method)}”`,
+      filters > 0 && `, with ${counted(filters, "filter")}`,
+    ];
+    const limit = `A search shows ${number(config.maxTop)} results at most. Filters narrow it.`;
+    return [
+      h(".results-bar", { "data-key": "bar" }, h("p.muted.grow", { role: "status" }, summary), [
         button("Export CSV", "download", exportTable, ".quiet"),
-      ),
-      h("ol.justified", null, stacked(found).map(card)),
-      answer.more && h(".centred", null, button("Show more", null, showMore)),
-    );
-    if (focused) element.querySelector(`[data-key="${focused}"]`)?.focus({ preventScroll: true });
+      ]),
+      h("ol.justified", null, stacks.map(card)),
+      canGrow() ? showMoreButton(found.top + PAGE) : answer.more && h("p.centred.muted", null, limit),
+    ];
+  }
+
+  function draw(busy) {
+    element.ariaBusy = busy;
+    if (!found) return patch(element, blank(null, "Searching"));
+    const notes = found.answer.notes.map((note) => notice(note, found.answer.good_match ? "" : ".warn"));
+    patch(element, notes, ranking(found));
   }
 
   function showInstead(...content) {
-    asking?.abort();
+    found = null;
     element.ariaBusy = false;
-    fill(element, content);
+    patch(element, content);
   }
 
-  async function search(next) {
-    asking?.abort();
-    const { signal } = (asking = new AbortController());
-    element.ariaBusy = true;
-    if (!element.querySelector(".result")) fill(element, blank(null, "Searching"));
+  // Shows the results for the address's params. `file` is the query's file, null, or a promise of
+  // either. Each of `passes` holds further params, and its answer replaces that of the one before.
+  async function show({ shown, ...params }, file, signal, passes = [{}]) {
+    const top = Math.min(countShown({ shown }, PAGE), config.maxTop);
+    wanted = { params, top, query: Promise.resolve(file).then((given) => ({ file: given, params })) };
+    draw(true);
     try {
-      answer = await (await ask("search", next, { top }, signal)).json();
-      [query, found] = [next, answer.results];
-      element.ariaBusy = false;
-      draw();
+      const query = await wanted.query;
+      for (const pass of passes) {
+        const answer = await answerTo("search", query, { top, ...pass }, signal);
+        found = { answer, query, top, stacks: [...Map.groupBy(answer.results, ({ id }) => id).values()] };
+        element.classList.toggle("provisional", pass !== passes.at(-1));
+        draw(pass !== passes.at(-1));
+      }
     } catch (error) {
-      if (signal.aborted) return;
-      const again = button("Try again", "rescan", () => search(next));
-      const title = FAILURES[error.kind] ?? "That search did not work";
-      showInstead(blank("warning", title, capitalized(error.message), again));
+      if (!signal.aborted) showInstead(failureOf(error));
     }
   }
 
-  // The query as the server saw it, for formats that the browser cannot show.
-  const preview = async () => found?.length && (await explanation(found[0].id)).query.picture;
-
-  leaving.addEventListener("abort", () => asking?.abort());
-  return { element, search, showInstead, preview };
+  return { element, show, showInstead, clear: () => (found = null) };
 }

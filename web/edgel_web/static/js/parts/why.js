@@ -1,12 +1,14 @@
-// "Why this match": what each descriptor sees in the query and in a result.
+// "Why this match": what decided, and what the method's descriptors see in the query and a result.
 
-import { config } from "../config.js";
 import { blank, fill, h, svg } from "../dom.js";
-import { capitalized, nameOf } from "../words.js";
+import { capitalized, nameOf } from "../format.js";
 import { openSheet } from "./dialog.js";
+import { labelOf } from "./methods.js";
 
 const DESCRIPTORS = {
-  embedding: "What it shows",
+  meaning: "What it shows",
+  windows: "Its best part",
+  embedding: "How it looks",
   layout: "Where things lie",
   edges: "Edges",
   color: "Color",
@@ -15,9 +17,9 @@ const DESCRIPTORS = {
 };
 const jpeg = (drawing, alt = "") => h("img", { src: `data:image/jpeg;base64,${drawing.picture}`, alt });
 
-function overlaid(drawing, shapes) {
+function overlaid(drawing, shapes, kind = "") {
   const layer = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" }, shapes);
-  return h(".overlaid", null, jpeg(drawing), layer);
+  return h(`.overlaid${kind}`, null, jpeg(drawing), layer);
 }
 
 function segments(drawing) {
@@ -44,9 +46,7 @@ function rose({ orientations }) {
     const radius = Math.sqrt(share / most);
     const [from, to] = [0, 10].map((edge) => point(radius, 10 * bin + edge + turn));
     const label = `${10 * bin}° to ${10 * bin + 10}°: ${Math.round(100 * share)}%`;
-    return svg("path", { d: `M0 0L${from}A${radius} ${radius} 0 0 0 ${to}z` }, [
-      svg("title", null, label),
-    ]);
+    return svg("path", { d: `M0 0L${from}A${radius} ${radius} 0 0 0 ${to}z` }, [svg("title", null, label)]);
   };
   return svg(
     "svg",
@@ -66,41 +66,63 @@ function shares(all) {
   return h(".shares", null, largestFirst.map(bar));
 }
 
-function explained(found, file) {
-  const agreeing = found.triangles.filter(({ matches }) => matches).length;
+function outlined(drawing, corners) {
+  return corners
+    ? overlaid(drawing, svg("polygon", { points: corners.join(" "), class: "outline" }), ".clear")
+    : jpeg(drawing);
+}
+
+function comparison(found, file, { text }) {
+  const query = [found.query && jpeg(found.query), text && h("q", null, text)];
+  const figure = (content, caption) =>
+    h("figure", null, h(".framed", null, content), h("figcaption.clipped", null, caption));
+  return h("section.pair.compared-pair", null, [
+    figure(query, found.example ? "The picture that you liked" : "Your query"),
+    figure(outlined(found.result, found.outline), nameOf(file.path)),
+  ]);
+}
+
+// A figure for each descriptor that the method uses, and that can be drawn.
+function descriptorViews(found) {
+  const views = [found.query, found.result];
   const pair = (title, detail, draw) =>
-    h(
-      "section.pair",
-      null,
-      h("h3", null, title, h("span.muted", null, detail)),
-      [found.query, found.result].map((drawing) => h("figure", null, draw(drawing))),
-    );
+    h("section.pair", null, h("h3", null, title, h("span.muted", null, detail)), [
+      views.map((drawing) => h("figure.framed", null, draw(drawing))),
+    ]);
   const edges = (drawing) => h("img", { src: `data:image/png;base64,${drawing.edges}`, alt: "" });
-  const counts = [found.query, found.result].map((drawing) => drawing.segments.length);
+  const lines = views.map((drawing) => drawing.segments.length).join(" and ");
+  const agreeing = found.triangles.filter(({ matches }) => matches).length;
   return [
-    pair("Your query, and the result", nameOf(file.path), (drawing) => jpeg(drawing)),
-    h(
-      "section",
-      null,
-      h("h3", null, "Each descriptor's share", [
-        h("span.muted", null, `${config.methods[found.method][0]}, score ${file.score.toFixed(2)}`),
-      ]),
-      shares(found.shares),
-    ),
-    pair("Edge maps", "", edges),
-    pair("Hough segments", `${counts.join(" and ")} straight lines`, segments),
-    pair("Orientation rose", "18 bins of 10°", rose),
-    pair("Angle edge triangles", `${agreeing} of 32 agree (green)`, (drawing) =>
-      triangles(drawing, found.triangles),
-    ),
+    "edges" in found.shares && pair("Edge maps", "", edges),
+    "orientation" in found.shares && [
+      pair("Hough segments", `${lines} straight lines`, segments),
+      pair("Orientation rose", "18 bins of 10°", rose),
+    ],
+    "aeh" in found.shares &&
+      pair("Angle edge triangles", `${agreeing} of 32 agree (green)`, (drawing) =>
+        triangles(drawing, found.triangles),
+      ),
   ];
 }
 
-export async function openWhy(explanation, file) {
+function explained(found, file, params) {
+  const verdict = `${labelOf(found.method)} · ${capitalized(file.strength)}, ${file.score.toFixed(2)}`;
+  // Under Copies the descriptors only find candidates, and the alignment decides.
+  const shared = found.method !== "copy" && Object.keys(found.shares).length > 1;
+  return [
+    h(".decided", null, h("p", null, found.summary), h("p.muted", null, verdict)),
+    comparison(found, file, params),
+    shared && h("section", null, h("h3", null, "Each descriptor's share"), shares(found.shares)),
+    found.query && descriptorViews(found),
+  ];
+}
+
+// `explanation(signal)` asks the server. `params` are those of the search that found `file`.
+export async function openWhy(file, params, explanation) {
   const body = h(".why-body", null, blank(null, "Looking closely"));
-  openSheet("why", "Why this match", body);
+  const { closed } = openSheet("why", "Why this match", body);
   try {
-    fill(body, explained(await explanation, file));
+    fill(body, explained(await explanation(closed), file, params));
   } catch (error) {
     fill(body, blank("warning", "That did not work", error.message));
   }

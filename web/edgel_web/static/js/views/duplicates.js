@@ -1,103 +1,141 @@
-// Identical files and edited copies, to review and dismiss. Nothing is ever deleted.
+// The review of duplicates: what is safe to remove, what are versions, and what was dismissed.
+// Nothing is ever deleted.
 
-import { go } from "../address.js";
-import { finished, get, post } from "../api.js";
-import { blank, button, fill, h, heading, icon, notice } from "../dom.js";
+import { action } from "../action.js";
+import { addressOf } from "../address.js";
+import { post, saveAs, send } from "../api.js";
+import { blank, button, fill, h, heading, iconButton } from "../dom.js";
+import { FILES_AT_FIRST, groupCard } from "../duplicates/card.js";
+import { choices, forgetChoices } from "../duplicates/choices.js";
+import { dismissed } from "../duplicates/dismissed.js";
+import { bytes, counted, nameOf } from "../format.js";
+import { showAgain } from "../history.js";
+import { countShown, firstOf, refine, showMoreButton } from "../paging.js";
 import { chooseFolder, libraryFolders } from "../parts/chooser.js";
-import { tile } from "../parts/tile.js";
-import { openViewer } from "../parts/viewer.js";
+import { resultJob } from "../parts/result-job.js";
+import { patch } from "../patch.js";
 import { library } from "../status.js";
-import { action, toast } from "../toast.js";
-import { bytes, counted, dimensions, folderOf, nameOf } from "../words.js";
 
-const MOST_COMPARED_UNASKED = 5000;
 const PAGE = 30;
-const FILES_AT_FIRST = 12;
-const KINDS = { identical: "identical file", copy: "version" };
+const MORE_FILES = 100;
+const SECTIONS = { spare: "Safe to remove", versions: "Versions", dismissed: "Dismissed" };
+const TAKES = "In a library of this size that takes a while. One folder is quicker.";
+const WORDS = {
+  spare: { working: "Comparing pictures", invitation: "Find identical files and copies", takes: TAKES },
+  versions: { working: "Looking for edits", invitation: "Find crops and other edits", takes: TAKES },
+};
 
-function member(file, index, { files, keep }) {
-  const enlarge = () => openViewer({ total: files.length, fileAt: (at) => files[at], index });
+function head(section, folder) {
+  const choose = () =>
+    chooseFolder("Look in a folder", "Look here", libraryFolders, (path) => refine({ in: path }));
+  const tab = ([name, label]) => {
+    const href = addressOf("duplicates", { in: folder, section: name === "spare" ? null : name });
+    return h("a", { href, "aria-current": name === section ? "page" : null }, label);
+  };
+  return [
+    heading("Duplicates", "Edgel never deletes a file. Review the list, and then download it."),
+    h(".tab-bar", null, h("nav.tabs", { "aria-label": "Sections" }, Object.entries(SECTIONS).map(tab)), [
+      section !== "dismissed" &&
+        h(
+          ".inline",
+          null,
+          button(
+            h("span.clipped", null, folder ? `In ${nameOf(folder)}` : "In all folders"),
+            "folder",
+            choose,
+            ".quiet",
+          ),
+          [folder && iconButton("Back to all folders", "close", () => refine({ in: null }))],
+        ),
+    ]),
+  ];
+}
+
+function summary(page, section, job) {
+  const download = action(async () => {
+    const table = send("POST", `duplicates/${job.id}/csv`, { body: choices() });
+    showAgain(); // The disk may have changed, and the page should show what the list holds.
+    await saveAs("edgel-duplicates.csv", await table);
+  });
+  const [title, detail] =
+    section === "spare"
+      ? [
+          `${bytes(page.frees)} can be freed`,
+          `${counted(page.spare_files, "spare file")} in ${counted(page.total, "group")}. A kept file has all that its spare ones have.`,
+        ]
+      : [
+          `${counted(page.total, "picture")} with versions`,
+          "Cropped, turned, retouched or captioned. None of them is spare.",
+        ];
   return h(
-    "li",
-    { title: file.path },
-    tile(file, enlarge, { badge: file.path === keep && [icon("check"), "Best to keep"] }),
-    h("b.clipped", null, nameOf(file.path)),
-    h("span.muted.clipped", null, `in ${nameOf(folderOf(file.path))}`),
-    h("span.muted", null, `${dimensions(file)} · ${bytes(file.size)}`),
+    ".summary",
+    { "data-key": "summary" },
+    h(".grow", null, h("h2", null, title), h("p.muted", null, detail)),
+    [
+      h(".actions", null, [
+        Object.values(choices()).flat().length > 0 &&
+          button("Reset my choices", "undo", action(forgetChoices), ".quiet"),
+        button("Download the list", "download", download, ".primary"),
+      ]),
+    ],
   );
 }
 
-function groupCard(group, dismissed) {
-  const { files, kind, keep } = group;
-  const spare = files.reduce((sum, file) => sum + (file.path === keep ? 0 : file.size), 0);
-  const members = (count) => files.slice(0, count).map((file, index) => member(file, index, group));
-  const list = h("ul.members", null, members(FILES_AT_FIRST));
-  const showAll = button(`Show all ${files.length}`, null, () => {
-    fill(list, members(files.length));
-    showAll.remove();
-  });
-  const dismiss = action(async () => {
-    await post("dismissals", { ids: [...new Set(files.map(({ id }) => id))] });
-    card.remove();
-    dismissed();
-    toast("Dismissed. These pictures will not be shown together again.");
-  });
-  const title = `${counted(files.length, KINDS[kind])}${kind === "copy" ? " of one picture" : ""}`;
-  const card = h(
-    "section.card.duplicate",
-    null,
-    h(
-      "header",
-      null,
-      h(".grow", null, h("h2", null, title), h("p.muted", null, `${bytes(spare)} to spare`)),
-      button(kind === "copy" ? "Not duplicates" : "Keep all", "close", dismiss, ".quiet"),
-    ),
-    list,
-    files.length > FILES_AT_FIRST && showAll,
-  );
-  return card;
+function nothingFound({ complete }, section) {
+  const what = section === "spare" ? "No spare files" : "No versions";
+  return complete
+    ? blank("check", what)
+    : blank("warning", `${what} so far`, "Some pictures could not be compared.");
 }
 
-function invitation(images) {
-  const text = `Comparing ${counted(images, "picture")} takes a while. One folder is quicker.`;
-  const all = button("Compare them all", null, () => go("duplicates", { all: 1 }), ".primary");
-  return blank("duplicates", "Find identical files and edited copies", text, all, folderButton());
-}
+export function duplicatesView(root) {
+  const [top, body] = [h("div"), h("div")];
+  const search = resultJob("duplicates", body);
+  // How many files each opened card lists, by its first path.
+  const opened = new Map();
+  let shownSection;
 
-function folderButton(folder) {
-  const use = (path) => go("duplicates", { in: path });
-  const choose = () => chooseFolder("Look in a folder", "Look here", libraryFolders, use);
-  return button(folder ? `In ${nameOf(folder)}` : "Choose a folder", "folder", choose);
-}
-
-export async function showDuplicates(root, { in: folder, all }, signal) {
-  const { images } = library.status;
-  const head = (detail) => heading("Duplicates", detail, folderButton(folder));
-  if (!images || (images > MOST_COMPARED_UNASKED && !folder && !all)) {
-    const empty = blank("duplicates", "There are no pictures to compare yet");
-    return void fill(root, heading("Duplicates"), images ? invitation(images) : empty);
-  }
-  const wait = "In a large library this takes a while. It goes on if you leave.";
-  fill(root, head(), blank(null, "Comparing pictures", wait));
-  const ticket = await finished("duplicates", { folders: folder ? [folder] : [] }, signal);
-  const fetchPage = (offset) => get(`duplicates/${ticket}`, { offset, limit: PAGE }, signal);
-  const first = await fetchPage(0);
-  const [title, cards] = [h("div"), h(".duplicates")];
-  const more = button("Show more", null, action(async () => append(await fetchPage(fetched))));
-  let [left, fetched] = [first.total, 0];
-
-  function count() {
-    const detail = `${counted(left, "group")} to review. Edgel never deletes a file.`;
-    fill(title, left ? head(detail) : [head(), blank("check", "No duplicates")]);
+  async function cardOf(group, review) {
+    const [first] = group.paths;
+    const count = opened.get(first) ?? FILES_AT_FIRST;
+    const files = async (paging) => (await review({ group: first, ...paging })).groups[0] ?? group;
+    const whole =
+      count > group.files.length && group.count > group.files.length
+        ? await firstOf("files", count, files)
+        : group;
+    return groupCard(whole, count, () => {
+      opened.set(first, count + MORE_FILES);
+      return showAgain();
+    });
   }
 
-  function append({ groups }) {
-    cards.append(...groups.map((group) => groupCard(group, () => count(left--))));
-    fetched += groups.length;
-    more.hidden = fetched >= first.total;
+  async function showSection(section, folder, count, signal) {
+    const request = { folders: folder ? [folder] : [], versions: section === "versions" };
+    const job = await search.finished(request, WORDS[section], signal);
+    if (!job) return;
+    const review = (more) => post(`duplicates/${job.id}/review`, { section, ...choices(), ...more }, signal);
+    const page = await firstOf("groups", count, review);
+    const cards = await Promise.all(page.groups.map((group) => cardOf(group, review)));
+    patch(
+      body,
+      search.notices(job, request, page),
+      page.total
+        ? [summary(page, section, job), h(".duplicates", { "data-key": "cards" }, cards)]
+        : nothingFound(page, section),
+      cards.length < page.total && showMoreButton(count + PAGE),
+    );
   }
 
-  count();
-  append(first);
-  fill(root, title, first.notes.map((note) => notice(note)), cards, h(".centred", null, more));
+  fill(root, h(".review", null, top, body));
+  return async (params, signal) => {
+    const section = Object.hasOwn(SECTIONS, params.section) ? params.section : "spare";
+    const count = countShown(params, PAGE);
+    patch(top, head(section, params.in));
+    if (shownSection !== (shownSection = section)) fill(body);
+    if (section === "dismissed") {
+      const { content, more } = await dismissed(count, signal);
+      patch(body, content, more && showMoreButton(count + PAGE));
+    } else if (library.status.images) await showSection(section, params.in, count, signal);
+    else patch(body, blank("duplicates", "There are no pictures to compare yet"));
+  };
 }

@@ -1,68 +1,116 @@
 // The library sorted into groups of like pictures, and one group's pictures.
 
-import { addressOf, go } from "../address.js";
-import { finished, get } from "../api.js";
-import { blank, button, fill, h, heading, icon, notice } from "../dom.js";
-import { methodChips } from "../parts/controls.js";
+import { addressOf } from "../address.js";
+import { get } from "../api.js";
+import { blank, fill, h, heading, icon } from "../dom.js";
+import { counted, number } from "../format.js";
+import { countShown, firstOf, refine, showMoreButton } from "../paging.js";
+import { field } from "../parts/field.js";
 import { pictureGrid } from "../parts/grid.js";
+import { methodChooser, methodsFor } from "../parts/methods.js";
+import { resultJob } from "../parts/result-job.js";
 import { thumbnail } from "../parts/tile.js";
+import { patch } from "../patch.js";
 import { library } from "../status.js";
-import { action } from "../toast.js";
-import { counted } from "../words.js";
 
 const PAGE = 120;
-const METHODS = ["look", "pose", "color", "classic", "orientation", "aeh"];
+const METHODS = methodsFor("picture", (method) => method.findsClasses);
+const WORDS = {
+  working: "Sorting pictures",
+  invitation: "Sort the library into groups",
+  takes: "In a library of this size that takes a while.",
+};
 
-function cover({ number, images, files }, params, ticket) {
+function cover({ number: index, images, files }, params) {
   const shown = files.slice(0, files.length < 3 ? 1 : 3);
   return h(
     "a.group",
-    { href: addressOf("groups", { ...params, group: number + 1, ticket }) },
-    h(".mosaic", null, shown.map(({ id }) => thumbnail(id, { loading: "lazy" }))),
-    h("b", null, `Group ${number + 1}`),
+    { href: addressOf("groups", { ...params, group: index + 1 }) },
+    h(
+      ".mosaic",
+      null,
+      shown.map(({ id }) => thumbnail(id, { loading: "lazy", "data-key": id })),
+    ),
+    h("b", null, `Group ${index + 1}`),
     h("span.muted", null, counted(images, "picture")),
   );
 }
 
-function choices(params) {
-  const chips = methodChips(METHODS, (method) => go("groups", { ...params, method }));
-  chips.show(params.method ?? "look");
-  const count = h("input", { type: "number", min: 1, placeholder: "Auto", value: params.count });
-  count.onchange = () => count.reportValidity() && go("groups", { ...params, count: count.value });
-  return h(".group-choices", null, chips.element, h("label.inline.muted", null, "How many", count));
-}
+function overview() {
+  const [title, body] = [h("div"), h("div")];
+  const methods = methodChooser((method) => refine({ method }));
+  const count = field(["count", "How many", { type: "number", min: 1, placeholder: "Auto" }], refine);
+  const sorting = resultJob("groups", body);
 
-async function showOne(root, ticket, group, params, signal) {
-  const fetchPage = (offset, limit) => get(`groups/${ticket}/${group - 1}`, { offset, limit }, signal);
-  const grid = pictureGrid(fetchPage, signal);
-  const { total } = await grid.reload();
-  const back = h("a", { href: addressOf("groups", params) }, "Groups");
-  const detail = `${counted(total, "picture")}, the most typical first.`;
-  fill(root, h("nav.trail", null, back, icon("right")), heading(`Group ${group}`, detail), grid.element);
-  grid.layOut();
-}
-
-export async function showGroups(root, { group, ticket: shown, ...params }, signal) {
-  if (!library.status.images) {
-    return void fill(root, heading("Groups"), blank("groups", "There are no pictures to sort yet"));
-  }
-  const [title, body] = [h("div", null, heading("Groups", "Pictures that belong together.")), h("div")];
-  fill(root, title, choices(params), fill(body, blank(null, "Sorting pictures")));
-  // The groups whose cover was clicked, while the server has them; the library may have changed.
-  const kept = shown && (await get(`tasks/${shown}`, {}, signal).catch(() => null))?.state === "done";
-  const ticket = kept ? shown : await finished("groups", params, signal);
-  if (group) return showOne(root, ticket, group, params, signal);
-  const covers = h(".groups");
-  const more = button("Show more", null, action(append));
-
-  async function append() {
-    const page = await get(`groups/${ticket}`, { offset: covers.children.length, limit: PAGE }, signal);
-    covers.append(...page.groups.map((each) => cover(each, params, ticket)));
-    more.hidden = covers.children.length >= page.total;
-    return page;
+  async function show({ shown, ...params }, signal) {
+    const request = { method: params.method ?? "look", count: Number(params.count) || null };
+    const showTitle = (detail) => patch(title, heading("Groups", detail));
+    showTitle("Pictures that belong together.");
+    methods.show(request.method, METHODS);
+    count.show(params);
+    const job = await sorting.finished(request, WORDS, signal);
+    if (!job) return;
+    const fetchPage = (paging) => get(`groups/${job.id}`, paging, signal);
+    const { total, notes, groups } = await firstOf("groups", countShown({ shown }, PAGE), fetchPage);
+    showTitle(`${counted(total, "group")} of pictures that belong together.`);
+    patch(
+      body,
+      sorting.notices(job, request, { notes }),
+      h(
+        ".groups",
+        { "data-key": "covers" },
+        groups.map((group) => cover(group, { ...params, ticket: job.id })),
+      ),
+      groups.length < total && showMoreButton(groups.length + PAGE),
+    );
   }
 
-  const { total, notes } = await append();
-  fill(title, heading("Groups", `${counted(total, "group")} of pictures that belong together.`));
-  fill(body, notes.map((note) => notice(note)), covers, h(".centred", null, more));
+  return {
+    element: h("div", null, title, h(".group-choices", null, methods.element, count.element), body),
+    show,
+  };
+}
+
+// The address names the job whose cover was clicked, since the library may have changed.
+function oneGroup(leaving) {
+  const [title, grid] = [h("div"), pictureGrid(leaving)];
+
+  async function show({ group, ticket, ...params }, signal) {
+    const place = Number(group);
+    const [{ total: groups }, { total }] = await Promise.all([
+      get(`groups/${ticket}`, { limit: 0 }, signal),
+      grid.load((offset, limit) => get(`groups/${ticket}/${place - 1}`, { offset, limit }, signal)),
+    ]);
+    const step = (label, shape, to) => {
+      const href = to >= 1 && to <= groups ? addressOf("groups", { ...params, ticket, group: to }) : null;
+      return h(
+        "a.icon-button",
+        { href, title: label, "aria-label": label, "aria-disabled": !href, "data-repeats": true },
+        icon(shape),
+      );
+    };
+    patch(
+      title,
+      h("nav.trail", null, h("a", { href: addressOf("groups", params) }, "Groups"), icon("right")),
+      heading(
+        `Group ${number(place)} of ${number(groups)}`,
+        `${counted(total, "picture")}, the most typical first.`,
+        [step("Previous group", "left", place - 1), step("Next group", "right", place + 1)],
+      ),
+    );
+  }
+
+  return { element: h("div", null, title, grid.element), show };
+}
+
+export function groupsView(root, leaving) {
+  const [all, one] = [overview(), oneGroup(leaving)];
+  return (params, signal) => {
+    if (!library.status.images) {
+      return void fill(root, heading("Groups"), blank("groups", "There are no pictures to sort yet"));
+    }
+    const part = params.group && params.ticket ? one : all;
+    if (!part.element.isConnected) fill(root, part.element);
+    return part.show(params, signal);
+  };
 }

@@ -1,98 +1,111 @@
-// Searching with an upload or a picture of the library. The address holds the whole search.
+// Searching by words, by a picture, or by both. The address holds the whole search.
 
-import { currentAddress, go } from "../address.js";
-import { get, originalOf } from "../api.js";
-import { blank, button, fill, h, icon } from "../dom.js";
+import { addressOf } from "../address.js";
+import { get, previewOf } from "../api.js";
+import { blank, button, fill, h, linkButton } from "../dom.js";
+import { nameOf } from "../format.js";
 import { chooseQuery } from "../intake.js";
 import { kept } from "../kept.js";
+import { refine } from "../paging.js";
 import { searchControls } from "../parts/controls.js";
+import { wordsCoverage } from "../parts/coverage.js";
+import { largePicture } from "../parts/large.js";
+import { methodChooser, methodsFor, takesWords } from "../parts/methods.js";
 import { regionPicker } from "../parts/region.js";
 import { resultList } from "../parts/results.js";
-import { thumbnail } from "../parts/tile.js";
-import { nameOf } from "../words.js";
+import { uploaded } from "../query.js";
 
-const LARGEST_ORIGINAL_SHOWN = 15e6;
-
-function change(changes) {
-  const params = { ...currentAddress().params, ...changes };
-  go("search", { ...params, method: params.method === "look" ? null : params.method });
-}
+const QUERY_SIDE = 1024;
+const EXAMPLES = ["a dog on a beach", "red car", "birthday cake"];
 
 function invitation(lost) {
-  const title = lost ? "This search's picture is not in this browser" : "Search with a picture";
-  const text = "Drop a picture here, paste one, or click any picture in the library.";
-  const choose = button("Choose a file", "upload", chooseQuery, ".primary");
-  const sketch = h("a.button", { href: "#/sketch" }, icon("sketch"), "Draw a sketch");
-  return h(".dropzone", null, blank("search", title, text, choose, sketch));
+  const title = lost ? "This search's picture is not in this browser" : "Search by words, a picture, or both";
+  const text =
+    "Describe a picture in the box above. Or drop a picture here, paste one, or click any in the library.";
+  const choose = button("Choose a file", "upload", () => chooseQuery(), ".primary");
+  const example = (words) => h("a.chip", { href: addressOf("search", { text: words }) }, words);
+  const invited = blank("search", title, text, choose, linkButton("Draw a sketch", "sketch", "#/sketch"));
+  invited.append(h(".chips.examples", null, EXAMPLES.map(example)));
+  return h(".dropzone", null, invited);
 }
 
+// These two give `{ name, image, size }`. The server says what is upright, as boxes are its to read.
 async function fromLibrary(id, signal) {
   const [file] = (await get(`pictures/${id}`, null, signal)).files;
-  const shown = thumbnail(id, { alt: "Your query" });
-  return { name: nameOf(file.path), shown, size: [file.width, file.height], file };
+  const { image } = largePicture(file, QUERY_SIDE, signal);
+  return { name: nameOf(file.path), image, size: [file.width, file.height] };
 }
 
-async function fromUpload(key, signal) {
-  const image = await kept(key);
-  if (!(image instanceof Blob)) return null;
-  const shown = h("img", { src: URL.createObjectURL(image), alt: "Your query", draggable: "false" });
-  signal.addEventListener("abort", () => URL.revokeObjectURL(shown.src));
-  const size = await shown.decode().then(
-    () => [shown.naturalWidth, shown.naturalHeight],
-    () => null,
-  );
-  return { name: image.name, shown, size, image };
+async function fromUpload(file) {
+  const { id, width, height } = await uploaded(file);
+  const image = h("img", { src: previewOf(id, QUERY_SIDE), alt: "Your query", draggable: "false" });
+  return { name: file.name, image, size: [width, height] };
 }
 
-// A thumbnail is too coarse to pick a part from.
-function sharpen({ file, shown }) {
-  if (!file || file.size > LARGEST_ORIGINAL_SHOWN) return;
-  const original = h("img", { src: originalOf(file.id) });
-  original.onload = () => (shown.src = original.src);
+function choicesFor({ text, region }) {
+  return text
+    ? methodsFor("text", takesWords)
+    : methodsFor(region ? "region" : "picture", (method) => !takesWords(method));
 }
 
-export async function showSearch(root, first, signal) {
-  const [results, controls] = [resultList(change, signal), searchControls(change)];
-  const picture = h(".query");
-  const layout = h(
-    ".search",
-    null,
-    h("aside", null, picture, controls.panel),
-    h(".found", null, controls.chips, results.element),
-  );
-  let [source, query, picker] = [];
+// A first box means "find this part", and without it the whole picture is meant again.
+function chooseRegion(params, region, control) {
+  const starts = region && !params.region && params.method !== "copy";
+  const ends = !region && params.method === "object";
+  refine({ region, ...(starts && { method: "object" }), ...(ends && { method: null }) }, { control });
+}
 
-  async function takeQuery(id, upload) {
-    const next = id ? await fromLibrary(id, signal) : upload && (await fromUpload(upload, signal));
-    if (source !== `${id} ${upload}`) return;
-    query = next;
-    if (!query) return fill(root, invitation(upload));
-    picker = query.size && regionPicker(query.shown, query.size, (region) => change({ region }));
-    fill(picture, h("h1.path", { title: query.name }, query.name), picker?.element);
-    if (!layout.isConnected) fill(root, layout);
-    sharpen(query);
-    scrollTo(0, 0);
+export function searchView(root, leaving) {
+  const [results, controls, coverage] = [resultList(), searchControls(), wordsCoverage()];
+  const methods = methodChooser((method) => refine({ method }));
+  const panel = h(".query");
+  const layout = h(".search", null, h("aside", null, panel, coverage.element, controls.element), [
+    h(".found", null, methods.element, results.element),
+  ]);
+  let current = {};
+  let [picture, picker] = [];
+
+  async function showPicture({ id, upload }, file) {
+    picture?.replaced.abort();
+    picture = { id, upload, replaced: new AbortController() };
+    picker = null;
+    if (!id && !file) return;
+    const signal = AbortSignal.any([leaving, picture.replaced.signal]);
+    const title = (name) => h("h1.path", { title: name }, name);
+    fill(panel, title(file?.name ?? "Your picture"), h(".query-frame.waiting", null, h(".spinner")));
+    // The results say why, if the picture cannot be had.
+    const shown = await (id ? fromLibrary(id, signal) : fromUpload(file)).catch(() => null);
+    if (signal.aborted) return;
+    picker =
+      shown &&
+      regionPicker(shown.image, shown.size, (region, control) => chooseRegion(current, region, control));
+    picker?.show(current.region);
+    if (shown) fill(panel, title(shown.name), picker.element);
+    else picture = void panel.lastChild.remove();
   }
 
-  async function showPreview(asked) {
-    const jpeg = await results.preview().catch(() => null);
-    if (!jpeg || asked !== query || picture.querySelector("img")) return;
-    picture.append(h("img.preview", { src: `data:image/jpeg;base64,${jpeg}`, alt: "Your query" }));
-  }
+  return async ({ upload, ...given }, signal) => {
+    const { id, text } = given;
+    const choices = choicesFor(given);
+    const params = {
+      ...given,
+      method: choices.all.includes(given.method) ? given.method : text ? "words" : "look",
+    };
+    const file = upload && (await kept(upload));
+    if (signal.aborted) return;
+    if (upload ? !(file instanceof Blob) : !id && !text) return void fill(root, invitation(upload));
 
-  let taking;
-  let turn = 0;
-  async function update({ upload, ...given }) {
-    const [mine, params] = [++turn, { method: "look", ...given }];
-    if (source !== (source = `${params.id} ${upload}`)) taking = takeQuery(params.id, upload);
-    await taking;
-    if (!query || mine !== turn) return;
+    const otherPicture = !picture || picture.id !== id || picture.upload !== upload;
+    if (otherPicture || text !== current.text) results.clear();
+    current = params;
+    if (otherPicture) showPicture({ id, upload }, file);
+    if (!id && !file) fill(panel, h("h1.words", null, h("q", null, text)));
     picker?.show(params.region);
+    methods.element.hidden = choices.all.length < 2;
+    methods.show(params.method, choices);
     controls.show(params);
-    await results.search({ image: query.image, params });
-    if (!picker) showPreview(query);
-  }
-
-  await update(first);
-  return update;
+    coverage.show(Boolean(text), signal);
+    if (!layout.isConnected) fill(root, layout);
+    await results.show(params, file, signal);
+  };
 }

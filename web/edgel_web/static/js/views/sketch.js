@@ -1,48 +1,67 @@
-// Searching by drawing. The results follow each stroke.
+// Searching by drawing. The address holds the strokes, and the results follow each one.
 
-import { addressOf, currentAddress, go } from "../address.js";
+import { currentAddress } from "../address.js";
 import { blank, fill, h } from "../dom.js";
-import { keep, kept } from "../kept.js";
+import { refine } from "../paging.js";
 import { searchControls } from "../parts/controls.js";
+import { NO_MARKS } from "../parts/marks.js";
+import { methodChooser, methodsFor, takesWords } from "../parts/methods.js";
 import { sketchPad } from "../parts/pad.js";
 import { resultList } from "../parts/results.js";
+import { strokesOf, written } from "../strokes.js";
 
-const METHODS = ["sketch", "look", "orientation", "aeh"];
+const METHODS = methodsFor("drawing", (method) => !takesWords(method));
+const QUICK_FIRST = [{ quick: true }, {}];
 
-const change = (changes) => go("sketch", { ...currentAddress().params, ...changes });
+export function sketchView(root, leaving) {
+  const [results, controls] = [resultList(), searchControls()];
+  const methods = methodChooser((method) => refine({ method }));
+  const pad = sketchPad({ add, undo, clear }, leaving);
+  let drawing = {};
+  let beforeClearing = null;
 
-export async function showSketch(root, first, signal) {
-  const [results, controls] = [resultList(change, signal), searchControls(change, METHODS)];
-  const pad = sketchPad(drawn, signal);
-  let turn = 0;
-
-  function drawn(strokes) {
-    const { params } = currentAddress();
-    const drawing = keep(strokes, params.drawing);
-    history.replaceState(history.state, "", addressOf("sketch", { ...params, drawing }));
-    search();
+  // The marks were about the drawing, so they go with its last stroke.
+  function draw(strokes) {
+    refine({ strokes: written(strokes), ...(!strokes.length && NO_MARKS) }, { control: pad });
   }
 
-  async function search() {
-    const mine = ++turn;
-    const { drawing, ...given } = currentAddress().params;
-    const params = { method: "sketch", ...given };
+  function add(stroke) {
+    beforeClearing = null;
+    draw([...strokesOf(currentAddress().params.strokes), stroke]);
+  }
+
+  function undo() {
+    const { strokes } = currentAddress().params;
+    if (strokes) draw(strokesOf(strokes).slice(0, -1));
+    else refine(beforeClearing);
+  }
+
+  function clear() {
+    beforeClearing = currentAddress().params;
+    refine({ strokes: null, ...NO_MARKS });
+  }
+
+  const side = h("aside", null, h(".query", null, h("h1", null, "Sketch"), pad.element), controls.element);
+  fill(root, h(".search.sketching", null, side, h(".found", null, methods.element, results.element)));
+
+  return async ({ strokes, ...given }, signal) => {
+    const params = { ...given, method: METHODS.all.includes(given.method) ? given.method : "sketch" };
+    const redrawn = !drawing.file || drawing.strokes !== strokes;
+    if (redrawn) {
+      pad.show(strokesOf(strokes), { undoable: Boolean(strokes || beforeClearing) });
+      drawing = { strokes, file: pad.picture() };
+    }
+    methods.show(params.method, METHODS);
     controls.show(params);
-    const image = await pad.picture();
-    if (mine !== turn) return;
-    const advice = "An outline is enough. The results follow each stroke.";
-    if (image) await results.search({ image, params });
-    else results.showInstead(blank("sketch", "Draw what you are looking for", advice));
-  }
-
-  async function update({ drawing }) {
-    const strokes = drawing && (await kept(drawing));
-    pad.show(Array.isArray(strokes) ? strokes : []);
-    await search();
-  }
-
-  const side = h("aside", null, h(".query", null, h("h1", null, "Sketch"), pad.element), controls.panel);
-  fill(root, h(".search.sketching", null, side, h(".found", null, controls.chips, results.element)));
-  await update(first);
-  return update;
+    if (!drawing.file) {
+      const advice = "An outline is enough. The results follow each stroke.";
+      return results.showInstead(blank("sketch", "Draw what you are looking for", advice));
+    }
+    await results.show(
+      params,
+      drawing.file,
+      signal,
+      redrawn && params.method === "sketch" ? QUICK_FIRST : undefined,
+    );
+  };
 }

@@ -1,12 +1,14 @@
 // The first run: three ways to get pictures into an empty library.
 
+import { action } from "../action.js";
 import { post } from "../api.js";
-import { blank, h, icon } from "../dom.js";
+import { config } from "../config.js";
+import { blank, button, h, icon, linkButton, notice } from "../dom.js";
+import { counted, nameOf } from "../format.js";
 import { chooseAdditions } from "../intake.js";
 import { addFolder } from "../parts/chooser.js";
-import { isActive } from "../status.js";
-import { action } from "../toast.js";
-import { counted } from "../words.js";
+import { jobRow } from "../parts/jobs.js";
+import { indexingJobs } from "../status.js";
 
 const addSamples = action(() => post("pictures/samples"));
 
@@ -15,34 +17,56 @@ function way(shape, title, text, onclick) {
   return h("button.way", { type: "button", onclick }, h(".emblem", null, icon(shape)), words);
 }
 
+export function pausedNotice({ folders }) {
+  const paths = folders.filter(({ paused }) => paused).map(({ path }) => path);
+  if (!paths.length) return null;
+  const resume = button(
+    "Resume",
+    "resume",
+    action(() => post("folders/rescan", { paths })),
+    ".quiet",
+  );
+  return notice(`Indexing of ${paths.map(nameOf).join(", ")} was stopped before its end.`, ".warn", [
+    !config.readOnly && resume,
+  ]);
+}
+
 function outcome({ folders, failed_count, jobs }) {
   if (!folders.length) return null;
-  if (jobs[0]?.error) return jobs[0].error;
-  if (failed_count) return `${counted(failed_count, "file")} could not be read.`;
-  return "No pictures were found in the folders so far.";
+  const error = jobs.find(({ kind }) => kind === "index")?.error;
+  const unread = failed_count && `${counted(failed_count, "file")} could not be read.`;
+  const details = linkButton("See the library", null, "#/library", ".quiet");
+  return notice(error || unread || "No pictures were found in the folders so far.", ".warn", details);
 }
 
 export function welcome(status) {
-  if (status.jobs.some((job) => isActive(job) && (job.files || !job.watched))) {
-    const wait = "They appear here as they are indexed. The first run also fetches the model.";
-    return blank(null, "Reading your pictures", wait);
+  const jobs = indexingJobs(status);
+  if (jobs.length) {
+    return h(".starting", { "data-key": "starting" }, [
+      blank("pictures", "Reading your pictures", "They appear here as they are indexed."),
+      h(
+        "ul.card.rows",
+        null,
+        jobs.map((job) => jobRow(job, status)),
+      ),
+    ]);
   }
-  const note = outcome(status);
+  if (config.readOnly) return blank("pictures", "The library has no pictures yet");
   return h(
     ".welcome",
     null,
     h("img", { src: "static/logo.svg", alt: "", width: 64, height: 64 }),
-    h("h1", null, "Find any picture with another"),
+    h("h1", null, "Find any picture you have"),
     h("p.muted", null, [
-      "Search by a photo, a part of one, or a sketch. ",
+      "Search by words, by a photo or a part of one, or by a sketch. ",
       "Your pictures stay on this server, and are never changed.",
     ]),
-    note && h("p.notice.warn", null, note, h("a", { href: "#/library" }, "See the library")),
+    pausedNotice(status) ?? outcome(status),
     h(
       ".ways",
       null,
       way("folder", "Choose a folder", "Index pictures where they are.", addFolder),
-      way("upload", "Upload pictures", "Pick files, or drop them here.", chooseAdditions),
+      way("upload", "Upload pictures", "Pick files, or drop a folder here.", chooseAdditions),
       way("sparkle", "Try with sample pictures", "A few dozen drawn ones.", addSamples),
     ),
   );

@@ -1,16 +1,17 @@
 // Numbers, dates and paths, as people read them.
 
 export const number = (value) => value.toLocaleString("en");
-export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1) || path;
 export const folderOf = (path) => path.slice(0, path.lastIndexOf("/")) || "/";
+export const isWithin = (path, folder) => `${path}/`.startsWith(folder === "/" ? "/" : `${folder}/`);
 export const dimensions = (file) => `${file.width} × ${file.height}`;
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function bytes(size) {
-  const step = Math.min(3, Math.floor(Math.log10(size || 1) / 3));
+  const step = Math.min(4, Math.floor(Math.log10(size || 1) / 3));
   const amount = size / 1000 ** step;
-  return `${amount.toFixed(step && amount < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB"][step]}`;
+  return `${amount.toFixed(step && amount < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][step]}`;
 }
 
 export function moment(time) {

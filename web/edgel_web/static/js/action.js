@@ -1,0 +1,40 @@
+// Clicks that do something on the server.
+
+import { refresh } from "./status.js";
+import { toast } from "./toast.js";
+
+const FAILURE_SECONDS = 9;
+const working = new WeakSet();
+
+// Runs `work`, says why if it fails, and then brings the status up to date.
+export async function attempt(work) {
+  try {
+    await work();
+  } catch (error) {
+    if (error.name !== "AbortError") toast(error.message, { seconds: FAILURE_SECONDS });
+  }
+  await refresh();
+}
+
+// A click handler that attempts `work`. Its button takes no other click meanwhile.
+export function action(work) {
+  return async ({ currentTarget: control }) => {
+    if (working.has(control)) return;
+    working.add(control);
+    control.ariaBusy = true;
+    await attempt(work);
+    control.ariaBusy = null;
+    working.delete(control);
+  };
+}
+
+// The second click of a double click would land on whatever the first one moved under the pointer.
+// Controls that are meant to be clicked quickly again say so with `data-repeats`.
+export function ignoreDoubleClicks() {
+  const ignore = (event) => {
+    if (event.detail < 2 || !event.target.closest(":is(a, button, summary):not([data-repeats])")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", ignore, { capture: true });
+}

@@ -1,0 +1,121 @@
+// One group of duplicates: its files, what tells them apart, and what can be done about them.
+
+import { action } from "../action.js";
+import { post, send } from "../api.js";
+import { config } from "../config.js";
+import { button, h, icon, iconButton } from "../dom.js";
+import { bytes, capitalized, counted, dimensions, moment, nameOf, number } from "../format.js";
+import { showAgain } from "../history.js";
+import { thumbnail } from "../parts/tile.js";
+import { openViewer } from "../parts/viewer.js";
+import { toast } from "../toast.js";
+import { filesOf, keepInstead, putBack, takeOut } from "./choices.js";
+import { openComparison } from "./compare.js";
+import { pathsApart } from "./paths.js";
+
+export const FILES_AT_FIRST = 6;
+const UNDO_SECONDS = 10;
+const TITLES = {
+  identical: (count) => counted(count, "identical file"),
+  copy: (count) => `${counted(count, "copy", "copies")} of one picture`,
+  version: (count) => `${counted(count, "version")} of one picture`,
+};
+
+export const undoDismissal = (key) => action(() => send("DELETE", `dismissals/${key}`).then(showAgain));
+
+async function dismiss(group) {
+  const { key } = await post("dismissals", { ids: [...new Set(group.files.map(({ id }) => id))] });
+  toast("Dismissed. These files will not be shown together again.", {
+    seconds: UNDO_SECONDS,
+    undo: undoDismissal(key),
+  });
+  await showAgain();
+}
+
+function leaveOut({ path }) {
+  toast(`Took ${nameOf(path)} out of its group.`, { seconds: UNDO_SECONDS, undo: () => putBack(path) });
+  return takeOut(path);
+}
+
+function roleOf(file, group) {
+  if (group.kind === "version") return null;
+  if (file.path === group.keep) return h("span.role.keep", null, icon("check"), "Keep");
+  return group.files.includes(file)
+    ? h("span.role.spare", null, "Spare")
+    : h("span.role.keep", null, "Also kept");
+}
+
+function member(file, index, group, pathOf) {
+  const files = filesOf(group);
+  const enlarge = () =>
+    openViewer({ index, fileAt: (at) => files[at], extent: () => ({ total: files.length }) });
+  const mayKeep = group.kind !== "version" && file.path !== group.keep;
+  return h(
+    "li",
+    { "data-key": file.path },
+    h(
+      "button.member-picture",
+      { type: "button", "aria-label": "View large", onclick: enlarge },
+      thumbnail(file.id, { loading: "lazy" }),
+    ),
+    h(
+      ".grow",
+      null,
+      pathOf(file.path),
+      h("p.muted", null, `${dimensions(file)} · ${bytes(file.size)} · ${moment(file.date)}`),
+      h(
+        "p.verdict",
+        null,
+        roleOf(file, group),
+        file.reason && h("span.muted", null, capitalized(file.reason)),
+      ),
+    ),
+    h(".member-buttons", null, [
+      mayKeep &&
+        button(
+          "Keep this",
+          null,
+          action(() => keepInstead(file.path, group)),
+          ".quiet",
+        ),
+      iconButton(
+        "Take out of this group",
+        "minus",
+        action(() => leaveOut(file)),
+      ),
+    ]),
+  );
+}
+
+// `shown` is how many of its files to list; `showMore` asks for more of them.
+export function groupCard(group, shown, showMore) {
+  const files = filesOf(group);
+  const count = group.count + files.length - group.files.length;
+  const pathOf = pathsApart(files.map(({ path }) => path));
+  const listed = files.filter((file, index) => index < shown || !group.files.includes(file));
+  const worth = group.kind === "version" ? "Each may be somebody's work" : `${bytes(group.frees)} to free`;
+  return h(
+    "section.card.duplicate",
+    { "data-key": files.map(({ path }) => path).sort()[0] },
+    h(
+      "header",
+      null,
+      h(".grow", null, h("h2", null, TITLES[group.kind](count)), h("p.muted", null, worth)),
+      button("Compare", "compare", () => openComparison(group, pathOf), ".quiet"),
+      !config.readOnly &&
+        button(
+          group.kind === "version" ? "Not related" : "Keep all",
+          "close",
+          action(() => dismiss(group)),
+          ".quiet",
+        ),
+    ),
+    h(
+      "ul.members",
+      null,
+      listed.map((file) => member(file, files.indexOf(file), group, pathOf)),
+    ),
+    listed.length < count &&
+      button(`${number(count - listed.length)} more`, "down", action(showMore), ".quiet"),
+  );
+}

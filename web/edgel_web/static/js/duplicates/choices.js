@@ -1,0 +1,35 @@
+// The user's choices in the review, by path: files to `keep`, and files to `leave_out` of their
+// groups. They last in this browser, and go with each request for the list.
+
+import { showAgain } from "../history.js";
+import { library } from "../status.js";
+
+const NONE = { keep: [], leave_out: [] };
+const key = () => `review ${library.status.store}`;
+
+export const choices = () => JSON.parse(localStorage.getItem(key())) ?? NONE;
+
+function choose(changes) {
+  localStorage.setItem(key(), JSON.stringify({ ...choices(), ...changes }));
+  return showAgain();
+}
+
+const without = (paths, unwanted) => paths.filter((path) => !unwanted.includes(path));
+
+export const filesOf = (group) => [...group.files, ...(group.also_kept ?? [])];
+
+export function keepInstead(path, group) {
+  return choose({
+    keep: [
+      ...without(
+        choices().keep,
+        filesOf(group).map((file) => file.path),
+      ),
+      path,
+    ],
+  });
+}
+
+export const takeOut = (path) => choose({ leave_out: [...without(choices().leave_out, [path]), path] });
+export const putBack = (path) => choose({ leave_out: without(choices().leave_out, [path]) });
+export const forgetChoices = () => choose(NONE);

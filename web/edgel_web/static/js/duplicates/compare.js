@@ -1,0 +1,122 @@
+// Two files of a group side by side, up to full size, with their differences marked.
+
+import { action } from "../action.js";
+import { send } from "../api.js";
+import { button, fill, h, iconButton, setStyle } from "../dom.js";
+import { bytes, capitalized, dimensions, moment } from "../format.js";
+import { closeButton, openDialog } from "../parts/dialog.js";
+import { largePicture } from "../parts/large.js";
+import { filesOf, keepInstead } from "./choices.js";
+import { linkedPanes } from "./panes.js";
+
+const FULL_SIDE = 8192;
+
+// The mask of where `other` differs, in the frame of `file`; null if they differ nowhere.
+async function differences(file, other, signal) {
+  const response = await send("GET", "differences", { params: { a: file.id, b: other.id }, signal });
+  const mask = await createImageBitmap(await response.blob());
+  const canvas = h("canvas.differences", { width: mask.width, height: mask.height });
+  const context = canvas.getContext("2d");
+  context.drawImage(mask, 0, 0);
+  const marked = context
+    .getImageData(0, 0, mask.width, mask.height)
+    .data.some((level, i) => i % 4 === 3 && level);
+  return marked ? canvas : null;
+}
+
+async function markDifferences(pair, pictures, signal) {
+  if (pair[0].id === pair[1].id) return "These files have the same bytes.";
+  try {
+    const masks = await Promise.all(pair.map((file, side) => differences(file, pair[1 - side], signal)));
+    masks.forEach((mask, side) => mask && pictures[side].append(mask));
+    return masks.some(Boolean)
+      ? "Pink marks where they differ."
+      : "They differ nowhere but in size and compression.";
+  } catch (error) {
+    return `The differences cannot be shown. ${error.message}`;
+  }
+}
+
+export function openComparison(group, pathOf) {
+  const files = filesOf(group);
+  const places = [0, 1];
+  const [captions, verdict] = [places.map(() => h("figcaption")), h("p.muted.grow", { role: "status" })];
+  const zoom = h(
+    "button.chip",
+    { type: "button", "aria-pressed": false, onclick: () => panes.toggleZoom() },
+    "Full size",
+  );
+  const panes = linkedPanes((zoomed) => (zoom.ariaPressed = zoomed));
+  const marks = h(
+    "button.chip",
+    { type: "button", "aria-pressed": true, onclick: toggleMarks },
+    "Differences",
+  );
+  let showing;
+
+  function toggleMarks() {
+    marks.ariaPressed = !dialog.classList.toggle("unmarked");
+  }
+
+  function caption(file, side) {
+    const next = () => {
+      do places[side] = (places[side] + 1) % files.length;
+      while (places[0] === places[1]);
+      show();
+      captions[side].querySelector("[data-repeats]").focus();
+    };
+    const keep = action(async () => {
+      await keepInstead(file.path, group);
+      dialog.close();
+    });
+    const facts = [
+      dimensions(file),
+      bytes(file.size),
+      moment(file.date),
+      file.reason && capitalized(file.reason),
+    ];
+    return [
+      h(".grow", null, pathOf(file.path), h("p.muted", null, facts.filter(Boolean).join(" · "))),
+      group.keep &&
+        (file.path === group.keep ? h("span.role.keep", null, "Keep") : button("Keep this", null, keep)),
+      files.length > 2 && iconButton("Another file", "right", next, { "data-repeats": true }),
+    ];
+  }
+
+  function picture(file, pair, signal) {
+    const { image, sharp } = largePicture(file, FULL_SIDE, signal);
+    // Copies are shown at one size, so that the same part is in both panes.
+    const width = group.kind === "version" ? file.width : Math.max(...pair.map((each) => each.width));
+    const element = h(".compared", null, image);
+    setStyle(element, { "--shape": file.width / file.height, "--full": `${width}px` });
+    sharp.then(
+      (shown) =>
+        shown || element.append(h("p", null, "The file cannot be read now, so this is a small preview.")),
+    );
+    return element;
+  }
+
+  async function show() {
+    showing?.abort();
+    const signal = AbortSignal.any([closed, (showing = new AbortController()).signal]);
+    const pair = places.map((place) => files[place]);
+    const pictures = pair.map((file) => picture(file, pair, signal));
+    pair.forEach((file, side) => fill(captions[side], caption(file, side)));
+    panes.show(pictures);
+    verdict.textContent = "Looking for differences";
+    const found = await markDifferences(pair, pictures, signal);
+    if (!signal.aborted) verdict.textContent = found;
+  }
+
+  const header = h(
+    "header",
+    null,
+    h("h2", null, "Compare"),
+    verdict,
+    h(".actions", null, marks, zoom),
+    closeButton(),
+  );
+  const figures = panes.elements.map((pane, side) => h("figure", null, pane, captions[side]));
+  const { dialog, closed } = openDialog("comparison", "Compare", header, h("section", null, figures));
+  show();
+}

@@ -1,0 +1,37 @@
+// A picture at the best size that can be had: its thumbnail at once, and then the file.
+
+import { originalOf, previewOf } from "../api.js";
+import { h } from "../dom.js";
+import { nameOf } from "../format.js";
+import { isOffline } from "../status.js";
+import { thumbnail } from "./tile.js";
+
+// Browsers turn these upright as Edgel does. They ignore the EXIF turn of a WebP.
+const SHOWN_AS_THEY_ARE = /\.(jpe?g|png|gif)$/i;
+const LARGEST_ORIGINAL_BYTES = 15e6;
+
+async function sharpen(image, file, side, signal) {
+  if (isOffline(file.path)) return false;
+  const asItIs = SHOWN_AS_THEY_ARE.test(file.path) && file.size < LARGEST_ORIGINAL_BYTES;
+  for (const src of [asItIs && originalOf(file.id), previewOf(file.id, side)].filter(Boolean)) {
+    if (signal.aborted) break;
+    const loading = h("img", { src });
+    const stop = () => loading.removeAttribute("src");
+    signal.addEventListener("abort", stop);
+    const loaded = await loading.decode().then(
+      () => true,
+      () => false,
+    );
+    signal.removeEventListener("abort", stop);
+    if (!loaded) continue;
+    image.src = src;
+    return true;
+  }
+  return false;
+}
+
+// Gives the `image`, and `sharp`: a promise of whether the file itself could be shown.
+export function largePicture(file, side, signal) {
+  const image = thumbnail(file.id, { alt: nameOf(file.path) });
+  return { image, sharp: sharpen(image, file, side, signal) };
+}

@@ -1,0 +1,62 @@
+// The choice of a method: those that suit the query in a row, and the rest behind "More".
+
+import { config } from "../config.js";
+import { h, icon, setStyle } from "../dom.js";
+import { patch } from "../patch.js";
+
+const MENU_WIDTH = 340;
+const MARGIN = 10;
+
+export const labelOf = (method) => config.methods[method]?.label ?? method;
+
+// The names of the methods that `fit`: those that suit this kind of query, and the others.
+export function methodsFor(kind, fit) {
+  const names = Object.keys(config.methods).filter((name) => fit(config.methods[name]));
+  const suits = (name) => config.methods[name].suits.includes(kind);
+  return { all: names, suited: names.filter(suits), others: names.filter((name) => !suits(name)) };
+}
+
+export const takesWords = ({ suits }) => suits.includes("text");
+
+export function methodChooser(choose) {
+  const row = h(".chips", { role: "group", "aria-label": "Method" });
+  const menu = h(".menu", { popover: true, id: "more-methods" });
+
+  menu.onbeforetoggle = ({ newState }) => {
+    if (newState !== "open") return;
+    const { left, bottom } = row.lastChild.getBoundingClientRect();
+    const fitting = Math.max(MARGIN, Math.min(left, innerWidth - MENU_WIDTH - 2 * MARGIN));
+    setStyle(menu, {
+      width: `${MENU_WIDTH}px`,
+      left: `${fitting + scrollX}px`,
+      top: `${bottom + scrollY + 6}px`,
+    });
+  };
+
+  const option = (name) => ({ type: "button", "data-key": name, "data-method": name });
+
+  function item(name) {
+    const { label, description } = config.methods[name];
+    const onclick = () => {
+      menu.hidePopover();
+      choose(name);
+    };
+    return h("button", { ...option(name), onclick }, h("b", null, label), h("span.muted", null, description));
+  }
+
+  // The chosen method is always in the row.
+  function show(chosen, { suited, others }) {
+    const inRow = others.includes(chosen) ? [...suited, chosen] : suited;
+    const rest = others.filter((name) => name !== chosen);
+    const chip = (name) => {
+      const { label, description } = config.methods[name];
+      const state = { title: description, "aria-pressed": name === chosen, onclick: () => choose(name) };
+      return h("button.chip", { ...option(name), ...state }, label);
+    };
+    const more = h("button.chip", { type: "button", popovertarget: menu.id }, "More", icon("down"));
+    patch(row, inRow.map(chip), rest.length > 0 && more);
+    patch(menu, rest.map(item));
+  }
+
+  return { element: h(".methods", null, row, menu), show };
+}

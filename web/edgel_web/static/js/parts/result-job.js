@@ -1,0 +1,115 @@
+// The job behind a view of the whole library: finding its last result, starting, stopping, resuming.
+
+import { action } from "../action.js";
+import { get, post } from "../api.js";
+import { config } from "../config.js";
+import { blank, button, h, notice } from "../dom.js";
+import { showAgain } from "../history.js";
+import { patch } from "../patch.js";
+import { isActive, library, refresh } from "../status.js";
+import { fractionOf, progressOf, stopButton } from "./jobs.js";
+
+// Past this many pictures a job takes long enough for the user to be asked first.
+const MOST_PICTURES_UNASKED = 5000;
+
+function latestJob(kind, request) {
+  const same = (job) =>
+    Object.entries(request).every(
+      ([name, value]) => JSON.stringify(job.request[name]) === JSON.stringify(value),
+    );
+  return library.status.jobs.find((job) => job.kind === kind && same(job));
+}
+
+// `kind` names the job and its route. `body` shows the job until it is done.
+export function resultJob(kind, body) {
+  let followed = {};
+
+  async function start(request, signal) {
+    const { ticket } = await post(kind, request, signal);
+    return get(`jobs/${ticket}`, null, signal);
+  }
+
+  // A button that puts the job which `work` gives in the place of the followed one.
+  function restart(label, shape, work, look) {
+    const replaced = followed;
+    const onclick = action(async () => {
+      replaced.job = await work();
+      if (replaced === followed && body.isConnected) showAgain();
+    });
+    return !config.readOnly && button(label, shape, onclick, look);
+  }
+
+  async function find(request, signal) {
+    if (library.status.images > MOST_PICTURES_UNASKED || config.readOnly) {
+      await refresh();
+      return latestJob(kind, request);
+    }
+    const latest = latestJob(kind, request);
+    const now = latest && latest.state !== "done" && (await get(`jobs/${latest.id}`, null, signal));
+    // A stopped job stays stopped. For a finished one, the server knows whether it still holds.
+    return now && now.state !== "done" && now.state !== "failed" ? now : start(request, signal);
+  }
+
+  function showProgress(job, words) {
+    const progress = blank(
+      null,
+      words.working,
+      `${progressOf(job, library.status)}. It goes on if you leave.`,
+      stopButton(job),
+    );
+    progress.lastChild.before(h("progress", { value: fractionOf(job), "aria-label": "Progress" }));
+    patch(body, progress);
+  }
+
+  function showInstead(job, request, words) {
+    if (!job) {
+      const text = config.readOnly
+        ? "Nobody has run this yet, and this sign-in cannot start it."
+        : words.takes;
+      return patch(
+        body,
+        blank(
+          kind,
+          words.invitation,
+          text,
+          restart("Start", null, () => start(request), ".primary"),
+        ),
+      );
+    }
+    const resume = (label) => restart(label, "resume", () => post(`jobs/${job.id}/resume`), ".primary");
+    if (job.state === "failed")
+      patch(body, blank("warning", "That did not work", job.error, resume("Try again")));
+    else patch(body, blank("stop", "Stopped", "What was done so far is kept.", resume("Resume")));
+  }
+
+  // Gives the finished job, or null if there is none and `body` says why.
+  // `words` holds the texts `working`, `invitation` and `takes`.
+  async function finished(request, words, signal) {
+    const key = JSON.stringify(request);
+    if (followed.key !== key) {
+      followed = {};
+      patch(body, blank(null, words.working));
+      const job = await find(request, signal);
+      signal.throwIfAborted();
+      followed = { key, job };
+    }
+    while (followed.job && isActive(followed.job)) {
+      showProgress(followed.job, words);
+      followed.job = await get(`jobs/${followed.job.id}`, { wait: 1 }, signal);
+    }
+    if (followed.job?.state === "done") return followed.job;
+    showInstead(followed.job, request, words);
+    return null;
+  }
+
+  // The notes of a result, and a way to work it out anew if it may be out of date.
+  function notices(job, request, { notes, complete = true }) {
+    const outdated = job.edition !== library.status.edition;
+    const texts =
+      outdated && complete ? ["The library has changed since this was worked out.", ...notes] : notes;
+    const again = (outdated || !complete) && restart("Update", "rescan", () => start(request), ".quiet");
+    return texts.map((text, index) => notice(text, complete ? "" : ".warn", index === 0 && again));
+  }
+
+  return { finished, notices };
+}
