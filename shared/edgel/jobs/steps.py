@@ -74,7 +74,7 @@ def run_step(store: Store, step: Step) -> None:
     compact(store)
     if step.stage == "finish":
         tidy(store, job.kind)
-    else:
+    elif job.roots:
         index_new_segments(store)
 
 

@@ -21,7 +21,7 @@ def tidy(store: Store, after: JobKind = "index") -> None:
         sweep_retired(store)
     sweep_leftovers(store)
     sweep_job_files(store)
-    if is_large(store.snapshot()):
+    if after not in ("duplicates", "groups") and is_large(store.snapshot()):
         bring_up_to_date(store, _indexes())
 
 
