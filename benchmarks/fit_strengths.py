@@ -1,26 +1,26 @@
-"""Fit the thresholds between copy, strong, fair and weak, and report them on held-out classes.
+"""Fit the thresholds between copy, strong, fair and weak, and report those in use.
 
-    python -m benchmarks.fit_strengths DATA STORES
+    python -m benchmarks.fit_strengths DATA STORES [METHOD...]
 
 Each query is asked twice: of a library with its class, and of the same library without it.
-STORES is a folder in which the sets are indexed, once.
+Thresholds are fitted on every other class, and printed for search/methods.py. The report is on the
+other classes. STORES is a folder in which the sets are indexed, once.
 """
 
 import hashlib
-import json
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.labelled import PHOTO_SETS, folders, indexed, split
+from benchmarks.labelled import PHOTO_SETS, indexed, pictures, split
 from edgel.schema.query import Query
-from edgel.search import fitted
+from edgel.search.methods import METHODS
 from edgel.search.ranking import Ranking
-from edgel.search.results import least_cosines
+from edgel.search.strengths import ByCoverage, Matches
 
-METHODS = ("look", "pose", "sketch", "classic", "color", "aeh")
-FINDS_COPIES = ("look", "pose", "classic")
+FITTED = ("look", "pose", "sketch", "classic", "color", "aeh")
 QUERIES_PER_SET, TOP = 120, 10
 STRONG_PRECISION = 0.97
 # Denying a match that is there is the worse mistake, so of the good cuts the lowest is taken.
@@ -31,73 +31,108 @@ NOT_COPIES = 0.999
 class Trial(NamedTuple):
     """One search, with an entry for each of its first results."""
 
+    set_name: str
     has_class: bool
-    likeness: np.ndarray
+    similarity: np.ndarray
     least_cosine: np.ndarray
     right: np.ndarray
 
 
-def trials(data: Path, stores: Path, method: str, half: int) -> list[Trial]:
-    found = []
-    for name in ("sketchy/photos",) if method == "sketch" else PHOTO_SETS:
+def thresholds_of(method):
+    return method.strength.having if isinstance(method.strength, ByCoverage) else method.strength
+
+
+def ask(snapshot, set_name, path, own, classes, **options):
+    """The query's two trials. `own` is its class's folder in the library."""
+    content = path.read_bytes()
+    picture = hashlib.sha256(content).hexdigest()
+    for among in (classes, classes - {own}):
+        query = Query(picture=picture, folders=tuple(among), exclude_self=True, **options)
+        ranking = Ranking(snapshot, query, {picture: content})
+        rows, scores = (each[:TOP] for each in ranking.first(TOP))
+        if len(rows):
+            files = snapshot.files(snapshot.pictures.ids(rows), query).values()
+            right = np.array([str(Path(same[0].path).parent) == own for same in files])
+            matches = Matches(ranking.scanner, rows, scores)
+            similarity = thresholds_of(ranking.method).similarity(matches)
+            yield Trial(set_name, own in among, similarity, matches.least_cosine, right)
+
+
+def trials(data, stores, half, **options):
+    drawn = "drawing" in METHODS[options["method"]].suits
+    for name in ("sketchy/photos",) if drawn else PHOTO_SETS:
         snapshot = indexed(data, stores, name).store.snapshot()
         classes = {str(path.parent) for path in split(data / name)[half]}
-        queries = split(data / ("sketchy/sketches" if method == "sketch" else name))[half]
-        count = QUERIES_PER_SET * (3 if method == "sketch" else 1)
-        for path in queries[:: max(1, len(queries) // count)]:
-            own, content = str(data / name / path.parent.name), path.read_bytes()
-            picture = hashlib.sha256(content).hexdigest()
-            for among in (classes, classes - {own}):
-                query = Query(picture=picture, method=method, folders=tuple(among))
-                ranking = Ranking(snapshot, query, {picture: content})
-                rows = ranking.first(TOP + 1)[0][len(ranking.own) :][:TOP]
-                files = snapshot.files(snapshot.pictures.ids(rows), query).values()
-                right = np.array([str(Path(same[0].path).parent) == own for same in files])
-                parts = ranking.scanner.parts(rows)
-                least = least_cosines(parts, ranking.method.weights)
-                found.append(Trial(own in among, sum(parts.values()), least, right))
-    return [trial for trial in found if len(trial.right)]
+        queries = split(data / ("sketchy/sketches" if drawn else name))[half]
+        for path in queries[:: max(1, len(queries) // (QUERIES_PER_SET * (2 if drawn else 1)))]:
+            own = str(data / name / path.parent.name)
+            yield from ask(snapshot, name, path, own, classes, **options)
 
 
-def pooled(found: list[Trial], field: str) -> np.ndarray:
+def outside_trials(data, stores, **options):
+    """Caltech's photos, as queries of the classes that Sketchy's photos share with them."""
+    photos = data / "sketchy/photos"
+    snapshot = indexed(data, stores, "sketchy/photos").store.snapshot()
+    classes = {str(folder) for folder in photos.iterdir()}
+    for path in pictures(data / "caltech")[::4]:
+        if (own := str(photos / path.parent.name.removesuffix("s"))) in classes:
+            yield from ask(snapshot, "outside", path, own, classes, **options)
+
+
+def pooled(found, field):
     return np.concatenate([getattr(trial, field) for trial in found])
 
 
-def match_rates(found: list[Trial], fair: float) -> list[float]:
-    """How often a search has a good match: with its class in the library, and without."""
+def errors(found, fair):
+    """How often a search has no good match though its class is there, and one though it is not."""
     return [
-        np.mean([t.likeness.max() >= fair for t in found if t.has_class == has_class])
-        for has_class in (True, False)
+        np.mean([(t.similarity.max() >= fair) != present for t in found if t.has_class == present])
+        for present in (True, False)
     ]
 
 
-def fit(found: list[Trial], method: str) -> dict[str, float]:
-    likeness, right = pooled(found, "likeness"), pooled(found, "right")
-    candidates = np.quantile(likeness, np.linspace(0, 0.99, 200))
-    gaps = np.array([np.subtract(*match_rates(found, value)) for value in candidates])
-    fair = candidates[gaps >= NEARLY_BEST * gaps.max()][0]
-    sure = [c for c in candidates if c > fair and right[likeness >= c].mean() >= STRONG_PRECISION]
-    thresholds = {"fair": fair, "strong": min(sure, default=candidates[-1])}
-    if method in FINDS_COPIES:
-        thresholds["copy"] = (1 + np.quantile(pooled(found, "least_cosine"), NOT_COPIES)) / 2
-    return {name: round(float(value), 3) for name, value in thresholds.items()}
+def fit(found, most_false_matches=None):
+    similarity, right = pooled(found, "similarity"), pooled(found, "right")
+    cuts = np.quantile(similarity, np.linspace(0, 0.99, 200))
+    missed, false_matches = np.array([errors(found, cut) for cut in cuts]).T
+    gaps = 1 - missed - false_matches
+    if most_false_matches is None:
+        fair = cuts[gaps >= NEARLY_BEST * gaps.max()][0]
+    else:
+        fair = cuts[false_matches <= most_false_matches][0]
+    sure = [c for c in cuts[cuts > fair] if right[similarity >= c].mean() >= STRONG_PRECISION]
+    copy = (1 + np.quantile(pooled(found, "least_cosine"), NOT_COPIES)) / 2
+    return f"fair={fair:.3f}, strong={min(sure, default=cuts[-1]):.3f}, copy={copy:.3f}"
 
 
-def report(found: list[Trial], method: str, thresholds: dict[str, float]) -> None:
-    bands = np.digitize(pooled(found, "likeness"), [thresholds["fair"], thresholds["strong"]])
-    figures = [pooled(found, "right")[bands == band].mean() for band in (2, 1, 0)]
-    figures += match_rates(found, thresholds["fair"])
-    print(f"| `{method}` | {' | '.join(f'{figure:.0%}' for figure in figures)} |", flush=True)
+def report(title, found, thresholds):
+    bands = np.digitize(pooled(found, "similarity"), [thresholds.fair, thresholds.strong])
+    right = [pooled(found, "right")[bands == band].mean() for band in (2, 1, 0)]
+    figures = ", ".join(f"{figure:.1%}" for figure in [*right, *errors(found, thresholds.fair)])
+    print(f"{title}: right when strong, fair, weak; match denied, match invented: {figures}")
+    for name in dict.fromkeys(trial.set_name for trial in found):
+        its_errors = errors([trial for trial in found if trial.set_name == name], thresholds.fair)
+        print("  {}: denied {:.1%}, invented {:.1%}".format(name, *its_errors), flush=True)
 
 
-def main() -> None:
-    data, stores = folders(__doc__)
-    print("| Method | Strong | Fair | Weak | Good match, class present | Class absent |")
-    everything = {}
-    for method in METHODS:
-        everything[method] = fit(trials(data, stores, method, 0), method)
-        report(trials(data, stores, method, 1), method, everything[method])
-    fitted.STRENGTHS_FILE.write_text(json.dumps(everything, indent=2) + "\n")
+def main():
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    data, stores = Path(sys.argv[1]).resolve(), Path(sys.argv[2])
+    for name in sys.argv[3:] or FITTED:
+        method, false_matches = METHODS[name], None
+        has_siglip = isinstance(method.strength, ByCoverage)
+        for quick in (True, False) if has_siglip else (False,):
+            title = f"{name} without SigLIP" if quick else name
+            in_use = thresholds_of(method.fallback if quick else method)
+            options = {"method": name, "quick": quick}
+            fitted = list(trials(data, stores, 0, **options))
+            print(f"{title}, fitted: {fit(fitted, false_matches)}")
+            # SigLIP must deny fewer matches without inventing more.
+            false_matches = errors(fitted, in_use.fair)[1]
+            report(title, list(trials(data, stores, 1, **options)), in_use)
+            if method.finds_classes:
+                report(f"{title}, outside", list(outside_trials(data, stores, **options)), in_use)
 
 
 if __name__ == "__main__":

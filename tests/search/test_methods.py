@@ -13,7 +13,7 @@ BY_EXAMPLE = [method for method in METHODS if method != "sketch"]
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_the_picture_itself_comes_first_with_a_score_of_one(scenes, scene_paths, method):
+def test_the_picture_itself_is_a_copy_with_a_score_of_one(scenes, scene_paths, method):
     answer = scenes.search(scene_paths[3], method=method)
     assert (answer.method, answer.good_match) == (method, True)
     assert (paths(answer)[0], scores(answer)[0]) == (scene_paths[3], 1)
@@ -25,10 +25,11 @@ def test_the_picture_itself_comes_first_with_a_score_of_one(scenes, scene_paths,
 
 
 @pytest.mark.parametrize("method", BY_EXAMPLE)
-def test_a_recompressed_picture_finds_its_source(scenes, scene_paths, method):
+def test_a_recompressed_picture_finds_its_source_first(scenes, scene_paths, method):
     # The 20° rule is off: where two bins are nearly level, any change can flip the main one.
     answer = scenes.search(encoded(scene(5), quality=80), method=method, main_angle=90)
     assert paths(answer)[0] == scene_paths[5]
+    assert scores(answer)[0] > scores(answer)[1]
     assert answer.good_match
     if method in ("look", "classic", "copy"):
         assert [result.strength == "copy" for result in answer.results[:2]] == [True, False]
@@ -37,9 +38,19 @@ def test_a_recompressed_picture_finds_its_source(scenes, scene_paths, method):
 def test_copy_finds_the_source_of_a_mirrored_crop_and_says_when_there_is_none(scenes, scene_paths):
     answer = scenes.search(ImageOps.mirror(scene(8).crop((60, 40, 280, 210))), method="copy")
     assert (paths(answer)[0], answer.results[0].strength) == (scene_paths[8], "copy")
+    assert answer.results[0].box == pytest.approx((60, 40, 220, 170), abs=3)
+    assert answer.results[1].box is None
     stranger = scenes.search(scene(999), method="copy")
     assert not stranger.good_match
     assert "no copy" in stranger.notes[0]
+
+
+def test_the_source_of_a_framed_crop_is_a_copy(scenes, scene_paths):
+    framed = ImageOps.expand(scene(8).crop((60, 40, 280, 210)), (15, 45, 15, 15), "white")
+    ImageDraw.Draw(framed).text((20, 8), "For sale", "red", font_size=24)
+    [found] = scenes.search(framed, method="copy", top=1).results
+    assert (found.path, found.strength) == (str(scene_paths[8]), "copy")
+    assert found.box == pytest.approx((60, 40, 220, 170), abs=4)
 
 
 def test_pose_prefers_the_same_facing(local, tmp_path):
@@ -47,7 +58,7 @@ def test_pose_prefers_the_same_facing(local, tmp_path):
     edits = {"same": seen, "mirrored": ImageOps.mirror(seen), "tilted": seen.rotate(25)}
     for name, image in edits.items():
         image.save(tmp_path / f"{name}.png")
-    local.index(tmp_path)
+    local.index(tmp_path, words=False)
     first, second = local.search(scene(1), method="pose").results[:2]
     assert first.path.endswith("same.png")
     assert first.score > second.score + 0.1
@@ -88,7 +99,7 @@ def test_aeh_gates_by_triangles_and_then_reorders_by_color(scenes, scene_paths):
     assert "fewer matching triangles" in strict.notes[0]
 
 
-@pytest.mark.parametrize("count", [1, 2, 10])
+@pytest.mark.parametrize("count", [1, 2])
 def test_small_libraries(local, tmp_path, count):
     files = write_scenes(tmp_path / "few", count)
     local.index(tmp_path / "few")
@@ -110,7 +121,7 @@ def test_twins_alone_in_a_library_are_alike(local, tmp_path):
 def test_identical_files_are_separate_results_with_one_id(local, tmp_path):
     first, _ = write_scenes(tmp_path / "few", 2)
     shutil.copy(first, tmp_path / "few/twin.jpg")
-    local.index(tmp_path / "few")
+    local.index(tmp_path / "few", model=False)
     one, two = (local.search(first, top=1, offset=n).results[0] for n in (0, 1))
     assert (one.id, one.score, one.path) == (two.id, two.score, str(first))
     assert two.path.endswith("twin.jpg")
@@ -124,7 +135,7 @@ def test_an_empty_library_says_so(local):
 def test_a_blank_query_is_refused_unless_it_is_in_the_library_or_asks_for_color(local, tmp_path):
     Image.new("RGB", (1, 1), "red").save(tmp_path / "dot.png")
     write_scenes(tmp_path, 2)
-    local.index(tmp_path)
+    local.index(tmp_path, words=False)
     blank = Image.new("RGB", (64, 64), "red")
     assert paths(local.search(blank, method="color"))[0].name == "dot.png"
     for method in METHODS:

@@ -27,7 +27,7 @@ def choose(snapshot: Snapshot, name: str, rows: RowSet) -> tuple[Method, list[st
         return method, [fallback_note(method, name, cause)]
     if EMBEDDING in method.weights and rows.split(EMBEDDING.key)[1]:
         cause = why_lacking(snapshot, EMBEDDING, rows)
-        return method, [f"{cause} Until then they are ranked without it."]
+        return method, [f"{cause} Until then they are ranked less well."]
     return method, []
 
 

@@ -20,6 +20,7 @@ from edgel.search.paper_scan import AehScanner, OrientationScanner
 from edgel.search.same_kind import SameKind
 from edgel.search.scan import Scanner
 from edgel.search.strengths import Thresholds
+from edgel.search.window_layout import by_window_layout
 from edgel.search.words import WordsScanner
 
 QueryKind = Literal["picture", "region", "drawing", "text"]
@@ -52,10 +53,12 @@ class Method:
     def keys(self) -> list[str]:
         return [descriptor.key for descriptor in self.weights]
 
-    def with_siglip(self, weights: Mapping[Descriptor, float], strength: Thresholds) -> "Method":
+    def with_siglip(
+        self, weights: Mapping[Descriptor, float], reranker: rerank.Reranker, strength: Thresholds
+    ) -> "Method":
         """This method once the second pass has run. It falls back to what it is now."""
         rule = strengths.ByCoverage(MEANING, having=strength, lacking=self.strength)
-        return replace(self, weights=weights, strength=rule, fallback=self)
+        return replace(self, weights=weights, reranker=reranker, strength=rule, fallback=self)
 
 
 # The weights are chosen with benchmarks/quality.py, and the thresholds by fit_strengths.py.
@@ -79,7 +82,8 @@ LOOK = Method(
     fallback=CLASSIC,
 ).with_siglip(
     weights={MEANING: 2.5, EMBEDDING: 1, COLOR: 0.35, EDGES: 0.2},
-    strength=SameKind(fair=0.466, strong=0.6, copy=0.928),
+    reranker=rerank.by_diffusion,
+    strength=SameKind(fair=0.44, strong=0.54, copy=0.928),
 )
 WORDS = Method(
     name="words",
@@ -129,6 +133,7 @@ SKETCH = Method(
     finds_classes=False,
 ).with_siglip(
     weights={MEANING: 1, EMBEDDING: 0.6, LAYOUT: 1, EDGES: 0.35},
+    reranker=by_window_layout,
     strength=Thresholds(fair=0.207, strong=0.343),
 )
 COPY = Method(

@@ -69,7 +69,7 @@ class QueryEncoder:
 
     def examples(self, descriptors: Sequence[Descriptor], drawn: bool = False) -> Examples:
         query = self.query
-        renderings = drawing.renderings(self.picture()) if drawn else []
+        renderings = self.picture().view(drawing.renderings) if drawn else []
         if renderings:
             turns = zip(*map(self._turned, renderings), strict=True)
             rows = [describe_drawing(turn, descriptors) for turn in turns]

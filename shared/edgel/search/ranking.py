@@ -131,7 +131,9 @@ class Ranking:
     def _add_uncovered(self, allowed: RowSet) -> None:
         snapshot, method = self.snapshot, self.method
         lacked = next(d for d in method.weights if allowed.split(d.key)[1])
-        self._notes.append(coverage.why_lacking(snapshot, lacked, allowed))
+        cause = coverage.why_lacking(snapshot, lacked, allowed)
+        if not any(cause in note for note in self._notes):
+            self._notes.append(cause)
         if self.query.text:
             return
         uncovered = self.tiers[0].uncovered

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from PIL import ImageOps
+from PIL import Image, ImageOps
 
 from edgel.errors import BadInput
 from edgel.reports.evaluation import evaluation_html
@@ -64,3 +64,17 @@ def test_what_cannot_be_evaluated_is_refused(local, labelled):
         evaluate(local, labelled / "two")
     with pytest.raises(BadInput, match="no method best"):
         evaluate(local, labelled, ["best"])
+
+
+def test_words_take_the_folders_names_as_queries(local, tmp_path):
+    for name in ("red", "blue"):
+        squares = {
+            f"{side}": ImageOps.expand(Image.new("RGB", (side, side), name), 30, "white")
+            for side in (90, 150)
+        }
+        save(tmp_path / "in" / f"a_{name}_square", squares)
+    local.index(tmp_path / "in", words=False)
+    assert "words is left out" in evaluate(local, tmp_path / "in", ["words"]).notes[0]
+    local.index(tmp_path / "in", words=True)
+    figures = evaluate(local, tmp_path / "in", ["words"], top=2).methods[0].overall
+    assert (figures.queries, figures.precision, figures.recall) == (2, 1, 1)

@@ -4,10 +4,11 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from edgel.errors import NotFound
-from tests.pictures import write_scenes
+from tests.pictures import scene, write_scenes
+from tests.stores import ids_of
 
 
 def opened(text):
@@ -16,7 +17,7 @@ def opened(text):
 
 def test_the_shares_are_those_of_the_search(library, tmp_path):
     query, *_ = write_scenes(tmp_path / "in", 4)
-    library.index(tmp_path / "in")
+    library.index(tmp_path / "in", words=False)
     itself, other = library.search(query, top=2).results
     same, unlike = library.explain(query, itself), library.explain(query, other)
     assert unlike.shares == pytest.approx(other.shares, abs=1e-3)
@@ -42,3 +43,27 @@ def test_a_region_is_explained_alone_and_a_lost_file_by_its_thumbnail(local, tmp
     assert np.asarray(opened(found.result.edges)).any()
     with pytest.raises(NotFound):
         local.explain(bars, "0" * 64)
+
+
+def test_a_copy_is_explained_by_where_the_query_lies(scenes):
+    query = ImageOps.mirror(scene(8).crop((0, 0, 160, 120)))
+    source, other = scenes.search(query, method="copy", top=2).results
+    found, wrong = (scenes.explain(query, each, method="copy") for each in (source, other))
+    assert np.allclose(found.outline, [(0.5, 0), (0, 0), (0, 0.5), (0.5, 0.5)], atol=0.02)
+    assert ("mirrored" in found.summary, "upper left" in found.summary) == (True, True)
+    assert (found.strength, wrong.strength, wrong.outline) == ("copy", "weak", None)
+    assert "no copy" in wrong.summary
+
+
+@pytest.mark.parametrize("method", ["look", "classic", "orientation", "aeh"])
+def test_after_a_like_the_pair_that_decided_is_explained(scenes, scene_paths, method):
+    query, liked = scene_paths[0], scene_paths[30]
+    found = scenes.explain(query, liked, like=liked, method=method)
+    assert (found.example, found.query) == (ids_of([liked])[str(liked)], found.result)
+    assert scenes.explain(query, query, like=liked, method=method).example is None
+
+
+def test_words_are_explained_without_a_query_picture(scenes, scene_paths):
+    found = scenes.explain("stripes", scene_paths[0])
+    assert (found.method, found.query, found.triangles) == ("words", None, [])
+    assert len(found.outline) == 4
