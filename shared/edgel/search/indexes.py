@@ -69,6 +69,7 @@ class WindowIndex(IndexSpec):
     keys = (WINDOWS.key,)
     size = clustered_size = windows.DEPTH
     per_picture = windows.COUNT
+    lists_per_root = 0.25
 
     def vectors(self, stored: list[Array], mean: Floats) -> Floats:
         return windows.vectors_of(stored[0]).reshape(-1, self.size)

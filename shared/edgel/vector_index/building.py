@@ -15,9 +15,7 @@ from edgel.store.table import ABSENT
 from edgel.vector_index.shards import LEAST_ROWS, NO_LIST, Shard, Slot, picture_rows, slots
 from edgel.vector_index.spec import EXACT_UP_TO, IndexSpec
 
-# A shard has this many lists for the root of its vectors. More lists fit a query more closely, and
-# cost more to build and to choose from.
-_LISTS_PER_ROOT = 0.5
+# Shorter lists cost more to choose from than they save.
 _LEAST_PER_LIST = 128
 # More place the centroids better, and make building slower.
 _SAMPLES_PER_LIST = 32
@@ -89,7 +87,7 @@ def _built(snapshot: Snapshot, spec: IndexSpec, slot: Slot) -> Array:
     rows, mean = picture_rows(snapshot, spec, slot), spec.mean(snapshot)
     places = np.flatnonzero(_indexable(snapshot, spec, slot))
     vectors = len(places) * spec.per_picture
-    count = max(1, min(round(_LISTS_PER_ROOT * vectors**0.5), vectors // _LEAST_PER_LIST))
+    count = max(1, min(round(spec.lists_per_root * vectors**0.5), vectors // _LEAST_PER_LIST))
     # Rows are in the order of their ids, which are hashes, so the first ones are a fair sample.
     sampled = -(-count * _SAMPLES_PER_LIST // spec.per_picture)
     builder = Builder(spec.read(snapshot, rows[places[:sampled]], mean), count, spec.clustered_size)

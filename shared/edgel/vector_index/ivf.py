@@ -19,7 +19,6 @@ _ITERATIONS = 4
 class Builder:
     def __init__(self, sample: Floats, lists: int, clustered_size: int) -> None:
         """Lists are chosen by the first `clustered_size` coordinates, which is much cheaper."""
-        faiss.omp_set_num_threads(1)  # The runner decides how many cores a job takes.
         self._clustered_size = clustered_size
         centroids = sample[np.random.default_rng(0).choice(len(sample), lists, replace=False)]
         for _ in range(_ITERATIONS):
@@ -28,6 +27,7 @@ class Builder:
             for number in np.flatnonzero(members.any(axis=1)):
                 centroids[number] = sample[members[number]].mean(axis=0)
         self._set_centroids(centroids)
+        self._whole_centroids = centroids
         self._quantizer = faiss.IndexFlatIP(sample.shape[1])
         self._quantizer.add(centroids)
         self._index = faiss.IndexIVFRaBitQ(
@@ -37,9 +37,10 @@ class Builder:
 
     def add(self, vectors: Floats, ids: Rows) -> Rows:
         """Returns each vector's list."""
-        vectors, ids = np.ascontiguousarray(vectors, np.float32), ids.astype(np.int64)
         lists = self._nearest_lists(vectors)
-        self._index.add_core(len(ids), *map(faiss.swig_ptr, (vectors, ids, lists)))
+        numbers = lists.astype("<u8")[:, None].view(np.uint8)[:, : self._index.coarse_code_size()]
+        codes = np.hstack([numbers, encode(vectors, self._whole_centroids[lists])])
+        self._index.add_sa_codes(codes, ids.astype(np.int64))
         return lists
 
     def serialised(self) -> NDArray[np.uint8]:
@@ -49,11 +50,26 @@ class Builder:
         self._centroids = np.ascontiguousarray(centroids[:, : self._clustered_size].T)
         self._half_squares = np.square(self._centroids).sum(axis=0) / 2
 
-    def _nearest_lists(self, vectors: Floats) -> NDArray[np.int64]:
+    def _nearest_lists(self, vectors: Floats) -> Rows:
         # NumPy's BLAS is newer than the one in faiss's wheels, and several times quicker here.
         closeness = vectors[:, : self._clustered_size] @ self._centroids
         closeness -= self._half_squares
-        return closeness.argmax(axis=1).astype(np.int64)
+        return closeness.argmax(axis=1)
+
+
+def encode(vectors: Floats, centroids: Floats) -> NDArray[np.uint8]:
+    """RaBitQ codes as faiss stores them: sign bits, then two factors.
+
+    faiss's own encoder gives the same codes, but is a scalar loop that takes ten times as long.
+    """
+    offsets = vectors - centroids
+    signs = np.packbits(offsets > 0, axis=1, bitorder="little")
+    squares = np.vecdot(offsets, offsets)
+    size = offsets.shape[1]
+    along_signs = np.abs(offsets, out=offsets) @ np.full(size, size**-0.5, np.float32)
+    scale = np.divide(squares, along_signs, out=np.zeros_like(squares), where=along_signs > 0)
+    factors = np.column_stack([squares - np.vecdot(vectors, vectors), scale])
+    return np.hstack([signs, factors.view(np.uint8)])
 
 
 class Selection:

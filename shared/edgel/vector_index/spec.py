@@ -22,6 +22,8 @@ class IndexSpec(ABC):
     size: int
     clustered_size: int
     """So many first coordinates decide a vector's inverted list."""
+    lists_per_root: float = 0.5
+    """Times the root of a shard's vectors. More lists fit a query better, and build more slowly."""
     per_picture: int = 1
     """A picture with several vectors scores as its best one."""
 
