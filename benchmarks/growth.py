@@ -5,18 +5,20 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.measuring import heading, median_ms, row, seconds
-from benchmarks.speed_ranking import some_ids
+from benchmarks.speed_ranking import TEXTS
 from benchmarks.synthetic import ROOT, Source
 from edgel import Library
 from edgel.store import compaction
 from edgel.store.store import Store
 
 BATCH = 128
+# Beyond this, `duplicates` alone would take longer than all the other benchmarks.
+MOST_CHECKED_FOR_DUPLICATES = 100_000
 
 
 def growth(real: Path, stores: Sequence[Path]) -> None:
     sizes = [f"{Library(store).status().images:,}" for store in stores]
-    source = Source(real, seed=1)
+    source = Source([real], seed=1)
     columns = [_measure(store, source) for store in stores]
     heading("Milliseconds", *sizes)
     for name in columns[0]:
@@ -30,9 +32,12 @@ def _measure(path: Path, source: Source) -> dict[str, float | str]:
     library, writer = Library(path), Store(path)
     times = {"open the store": once(lambda: Store(path).snapshot())}
     times["open it and find its live pictures"] = once(lambda: library.store.snapshot().live)
-    ids, first = some_ids(library.store.snapshot(), 60), library.status().images
+    snapshot, first = library.store.snapshot(), library.status().images
+    ids = snapshot.pictures.ids(snapshot.live_set.rows[:: first // 40])
     median_ms(library.search, ids[:20])
     times["search"] = median_ms(library.search, ids[20:40])
+    times["the 21st page of a search"] = median_ms(partial(library.search, offset=600), ids[20:40])
+    times["search by words"] = median_ms(lambda text: library.search(text=text), TEXTS)
     folders = [f"{ROOT}/2000/album-{number:04}" for number in range(10)]
     times["search in a folder"] = median_ms(lambda f: library.search(ids[0], folders=f), folders)
     times["search by name"] = median_ms(
@@ -45,7 +50,8 @@ def _measure(path: Path, source: Source) -> dict[str, float | str]:
     times["browse a page"] = median_ms(lambda n: library.browse(offset=n * first // 10), range(10))
     times["`verify`"] = once(library.verify)
     times["`groups`"] = once(library.groups)
-    times["`duplicates`, with no copies to confirm"] = once(library.duplicates)
+    checked = first <= MOST_CHECKED_FOR_DUPLICATES
+    times["`duplicates`, with no copies to confirm"] = once(library.duplicates) if checked else ""
     commits, take_ups = [], []
     for number in range(compaction.FAN_IN):
         commits.append(once(partial(source.commit, writer, first + number * BATCH, BATCH)))

@@ -2,7 +2,7 @@
 
     make bench PICTURES=FOLDER [CAMERA=FOLDER]
 
-It needs Linux, about 20 GB of scratch space, and a machine that does nothing else meanwhile.
+It needs Linux, about 30 GB of scratch space, and a machine that does nothing else meanwhile.
 """
 
 import os
@@ -10,6 +10,7 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As in the `edgel` command; NumPy reads it on import.
 
 import argparse
+import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
@@ -19,8 +20,7 @@ from pathlib import Path
 from benchmarks import speed_indexing, speed_service
 from benchmarks.growth import growth
 from benchmarks.measuring import pictures_in
-from benchmarks.speed_ranking import ranking
-from benchmarks.synthetic import write_synthetic
+from benchmarks.speed_ranking import ranking, synthetic_library
 from edgel import Library
 from tests.processes import RedisServer
 
@@ -35,7 +35,9 @@ PARTS = (
     "service",
     "growth",
 )
+NEED_A_LIBRARY = {"commands", "ranking", "service", "growth"}
 SIZES = (10_000, 100_000, 1_000_000)
+SERVED = 100_000
 
 
 def main() -> None:
@@ -44,6 +46,8 @@ def main() -> None:
     parser.add_argument("--camera", type=_folder, required=True, help="full-size JPEGs")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--stores", type=_folder, help="keep the large libraries here, for reuse")
+    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="of those libraries")
+    parser.add_argument("--real", type=_folder, nargs="+", default=[], help="more stores to mix in")
     arguments = parser.parse_args()
     small, camera = pictures_in(arguments.pictures), pictures_in(arguments.camera)
     with ExitStack() as stack:
@@ -52,17 +56,21 @@ def main() -> None:
         stack.callback(redis.stop)
         stores = arguments.stores or scratch
         real = stores / "real"
-        Library(real).index(arguments.pictures)
+        if NEED_A_LIBRARY.intersection(arguments.only):
+            Library(real).index(arguments.pictures)
 
         def synthetic(count: int) -> Path:
-            if not (store := stores / str(count)).exists():
-                write_synthetic(real, store, count)
-                os.sync()
-            return store
+            return synthetic_library(stores, [real, *arguments.real], count)
+
+        def disposable(count: int) -> Path:
+            """A copy to add pictures to. A store's files never change, so links will do."""
+            folder = stack.enter_context(tempfile.TemporaryDirectory(dir=stores))
+            return shutil.copytree(synthetic(count), Path(folder, "store"), copy_function=os.link)
 
         def ranking_in_a_new_process() -> None:
+            libraries = [synthetic(count) for count in arguments.sizes[-2:]]
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                pool.submit(ranking, synthetic(SIZES[-1])).result()
+                pool.submit(ranking, libraries, arguments.sizes).result()
 
         parts = {
             "peers": lambda: speed_indexing.beside_peers(small, camera, scratch),
@@ -73,9 +81,9 @@ def main() -> None:
             "commands": lambda: speed_service.commands(real, small, scratch),
             "ranking": ranking_in_a_new_process,
             "service": lambda: speed_service.service(
-                synthetic(SIZES[1]), small, camera, redis.url, scratch
+                disposable(min(SERVED, max(arguments.sizes))), small, camera, redis.url, scratch
             ),
-            "growth": lambda: growth(real, [synthetic(count) for count in SIZES]),
+            "growth": lambda: growth(real, [disposable(count) for count in arguments.sizes]),
         }
         for name in arguments.only:
             parts[name]()

@@ -16,7 +16,7 @@ from werkzeug.test import encode_multipart
 
 from benchmarks.measuring import each_ms, heading, median_ms, row, run, seconds, write_distinct
 from benchmarks.speed_indexing import peer
-from edgel.descriptors.registry import ALL
+from edgel.descriptors.registry import ALL, SECOND_PASS
 from edgel.images.load import load
 from tests.processes import EDGEL, Cluster, free_port, kill, start, until
 
@@ -55,7 +55,7 @@ def _form(data: bytes) -> Body:
 
 def _describe(data: bytes) -> None:
     picture = load(data)
-    for descriptor in ALL:
+    for descriptor in (*ALL, *SECOND_PASS):
         descriptor.describe(picture)
 
 

@@ -1,7 +1,12 @@
 import pytest
 
+from benchmarks.synthetic import write_synthetic
 from edgel import Library
+from edgel.search.fused_scan import FusedScanner
+from edgel.vector_index.spec import EXACT_UP_TO
 from tests.pictures import write_scenes
+
+LARGE_COUNT = EXACT_UP_TO + 2000
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +22,24 @@ def scenes(scene_paths, tmp_path_factory):
     library = Library(tmp_path_factory.mktemp("scenes-store"))
     library.index(scene_paths[0].parents[1])
     return library
+
+
+@pytest.fixture(scope="session")
+def large(scenes, tmp_path_factory):
+    """A synthetic library with vector indexes, which no test changes."""
+    store = tmp_path_factory.mktemp("large")
+    write_synthetic([scenes.store.path], store, LARGE_COUNT)
+    return Library(store)
+
+
+@pytest.fixture
+def rows_scored(monkeypatch):
+    """How many rows each call has scored exactly, in this process."""
+    counts, scores = [], FusedScanner.scores
+
+    def counting(scanner, rows):
+        counts.append(len(rows))
+        return scores(scanner, rows)
+
+    monkeypatch.setattr(FusedScanner, "scores", counting)
+    return counts

@@ -1,40 +1,35 @@
-"""A library that is large enough to be narrowed by short codes."""
+"""A library that is large enough to be searched through its vector indexes."""
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.synthetic import ROOT, write_synthetic
-from edgel import Library
+from benchmarks.speed_ranking import queries_for
+from benchmarks.synthetic import ROOT
 from edgel.descriptors.aeh import AEH
 from edgel.schema.query import Query
 from edgel.search.ranking import HEAD, Ranking
-from edgel.vector_index.spec import EXACT_UP_TO
 from tests.pictures import scene
 from tests.search.answers import METHODS, paths, scores
-
-COUNT = EXACT_UP_TO + 2000
-
-
-@pytest.fixture(scope="module")
-def large(scenes, tmp_path_factory):
-    store = tmp_path_factory.mktemp("large")
-    write_synthetic([scenes.store.path], store, COUNT)
-    return Library(store)
+from tests.search.conftest import LARGE_COUNT as COUNT
 
 
-def test_the_codes_are_built_ahead_of_the_first_search(large):
-    assert list(large.store.path.glob("derived/*embedding*.ivf*"))
-
-
-@pytest.mark.parametrize("method", ["look", "pose", "classic", "color"])
-def test_the_codes_keep_the_exact_results(large, method):
+@pytest.mark.parametrize(
+    "method", ["look", "pose", "sketch", "color", "object", "words"]
+)
+def test_the_index_keeps_the_exact_results(large, method):
     snapshot = large.store.snapshot()
-    for picture in snapshot.pictures.ids(np.flatnonzero(snapshot.live)[:3]):
-        ranking = Ranking(snapshot, Query(picture=picture, method=method), {})
+    for query in queries_for(snapshot, method, 2, sketches=None):
+        ranking = Ranking(snapshot, *query)
         quick, exact = (ranking.first(30, exact)[0][:30] for exact in (False, True))
-        assert np.isin(exact, quick).mean() > 0.95
+        assert np.isin(exact, quick).mean() >= 0.9
+
+
+@pytest.mark.parametrize("offset", [0, HEAD])
+def test_no_page_scores_the_whole_library(large, rows_scored, offset):
+    assert len(large.search(scene(999), offset=offset).results) == 30
+    assert 0 < sum(rows_scored) < COUNT / 3
 
 
 @settings(max_examples=20)

@@ -109,8 +109,7 @@ def stored_vectors(snapshot: Snapshot, descriptors: Iterable[Descriptor], rows: 
 
 def having(snapshot: Snapshot, descriptor: Descriptor) -> Mask:
     """The rows that have a descriptor. The mask is shared: do not change it."""
-    key = descriptor.key
-    return snapshot.memo(("having", key), lambda: snapshot.pictures.having(key))
+    return snapshot.pictures.mask_of(descriptor.key)
 
 
 def row_weights(

@@ -19,6 +19,7 @@ class Pictures(IdTable):
         super().__init__(sorted(segments, key=_completeness))
         self._later = later
         self._later_rows: dict[str, Rows] = {}
+        self._masks: dict[str, Mask] = {}
 
     @property
     def descriptor_keys(self) -> set[str]:
@@ -32,6 +33,12 @@ class Pictures(IdTable):
         for key in self._later.keys() & descriptor_keys:
             having &= self._rows_of_later(key) != ABSENT
         return having
+
+    def mask_of(self, descriptor_key: str) -> Mask:
+        """`having` for one descriptor, computed once. The mask is shared: do not change it."""
+        if descriptor_key not in self._masks:
+            self._masks[descriptor_key] = self.having(descriptor_key)
+        return self._masks[descriptor_key]
 
     def take(self, column: str, rows: Rows) -> Array:
         """A column's values at `rows`, which must all have it."""

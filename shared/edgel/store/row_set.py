@@ -1,7 +1,7 @@
 """Sets of pictures that remember what has been worked out about them."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -36,9 +36,10 @@ class RowSet:
         """The rows with every one of some descriptors, or else with any; and the other rows."""
 
         def compute() -> tuple[RowSet | None, ...]:
-            masks = [self._pictures.having(key) for key in descriptor_keys]
-            having = np.all(masks, axis=0) if every else np.any(masks, axis=0)
-            parts = (RowSet(self._pictures, self.mask & side) for side in (having, ~having))
+            masks = map(self._pictures.mask_of, descriptor_keys)
+            start = np.full(len(self.mask), every)
+            having = self.mask & reduce(np.logical_and if every else np.logical_or, masks, start)
+            parts = RowSet(self._pictures, having), RowSet(self._pictures, self.mask ^ having)
             # None stands for this set: a cycle would keep retired segments mapped.
             return tuple(None if len(part) == len(self) else part for part in parts)
 

@@ -33,8 +33,7 @@ def is_large(snapshot: Snapshot) -> bool:
 def build_missing(store: Store, specs: Sequence[IndexSpec]) -> None:
     """Index new segments, unless another process is at it. This is quick when there are none."""
     if any(_due(store.snapshot(), specs, thorough=False)):
-        with suppress(Timeout):
-            _build_due(store, specs, thorough=False)
+        _build_due(store, specs, thorough=False)
 
 
 def bring_up_to_date(store: Store, specs: Sequence[IndexSpec]) -> None:
@@ -44,7 +43,9 @@ def bring_up_to_date(store: Store, specs: Sequence[IndexSpec]) -> None:
 
 
 def _build_due(store: Store, specs: Sequence[IndexSpec], thorough: bool) -> None:
-    with writing_to(store.path), FileLock(store.path / "indexes.lock", blocking=thorough):
+    # The lock only saves doubled work: a shard's file appears whole or not at all.
+    lock = FileLock(store.path / "indexes.lock", blocking=thorough)
+    with writing_to(store.path), suppress(Timeout), lock:
         snapshot = store.snapshot()
         for spec, slot in _due(snapshot, specs, thorough):
             size = (slot.span.stop - slot.span.start) * spec.per_picture * spec.size // 8

@@ -1,7 +1,7 @@
 """Narrowing the allowed pictures to those that are worth an exact score."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -47,14 +47,18 @@ class Found(NamedTuple):
 class Searcher:
     """An index as it applies to the allowed rows of one snapshot. Threads may share it."""
 
-    def __init__(self, allowed: Mask, parts: Sequence["_Part"]) -> None:
-        self._parts = [part for part in parts if len(part.allowed_rows)]
-        unindexed = allowed.copy()
-        for part in self._parts:
-            unindexed[part.allowed_rows] = False
+    def __init__(self, allowed: Mask, shards: Iterable[tuple[Shard, Rows]]) -> None:
+        """Each shard comes with the picture's row for each of its own."""
+        self._parts: list[_Part] = []
+        self._pictures, unindexed = 0, allowed.copy()
+        for shard, rows in shards:
+            chosen = allowed[rows] & (rows != ABSENT) & shard.held
+            if count := int(np.count_nonzero(chosen)):
+                self._parts.append(_Part(shard, rows, chosen))
+                self._pictures += count
+                unindexed[rows[chosen]] = False
         self.unindexed = np.flatnonzero(unindexed)
         """The allowed rows that no shard holds. The caller scores them all."""
-        self._pictures = sum(len(part.allowed_rows) for part in self._parts)
         self._sizes = np.concatenate([np.empty(0), *(part.sizes for part in self._parts)])
         self._bounds = np.cumsum([0, *(len(part.sizes) for part in self._parts)]).tolist()
 
@@ -98,13 +102,11 @@ class Searcher:
 class _Part:
     """A shard, limited to the allowed rows."""
 
-    def __init__(self, shard: Shard, rows: Rows, allowed: Mask) -> None:
+    def __init__(self, shard: Shard, rows: Rows, chosen: Mask) -> None:
         from edgel.vector_index.ivf import Selection
 
-        chosen = allowed[rows] & (rows != ABSENT) & shard.held
+        self.index, self.rows, self.selection = shard.index, rows, Selection(chosen)
         places = np.flatnonzero(chosen)
-        self.index, self.selection = shard.index, Selection(chosen)
-        self.rows, self.allowed_rows = rows, rows[places]
         lists = shard.lists[places[: _COUNTED_VECTORS // shard.lists.shape[1]]].ravel()
         counts = np.bincount(lists, minlength=self.index.lists)
         self.sizes: Array = counts * (len(places) / max(len(lists), 1))
@@ -117,13 +119,13 @@ def searcher_for(snapshot: Snapshot, spec: IndexSpec, allowed: RowSet) -> Search
     shards = tuple(slot.shard() for slot in its_slots)
     kept: dict[object, Searcher] = allowed.memo(("searcher", spec.name), dict)
     if not (searcher := kept.get(shards)):
-        parts = [
-            _Part(shard, picture_rows(snapshot, spec, slot), allowed.mask)
+        built = (
+            (shard, picture_rows(snapshot, spec, slot))
             for slot, shard in zip(its_slots, shards, strict=True)
             if shard
-        ]
+        )
         kept.clear()
-        searcher = kept[shards] = Searcher(allowed.mask, parts)
+        searcher = kept[shards] = Searcher(allowed.mask, built)
     return searcher
 
 

@@ -1,0 +1,190 @@
+"""The life of the vector indexes: who builds them, and what a search does meanwhile."""
+
+import shutil
+import subprocess
+import sys
+
+import faiss
+import numpy as np
+import pytest
+from filelock import FileLock
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.speed_ranking import held_out_ids
+from benchmarks.synthetic import ROOT, Source
+from edgel import Library
+from edgel.descriptors.color import COLOR
+from edgel.descriptors.edges import EDGES
+from edgel.descriptors.registry import SECOND_PASS
+from edgel.jobs.steps import due_steps, run_step
+from edgel.jobs.tidy import index_new_segments, tidy
+from edgel.search.indexes import BY_MEANING, BY_WINDOW, fused_index
+from edgel.store.row_set import RowSet
+from edgel.store.state import Commit
+from edgel.vector_index import ivf
+from edgel.vector_index.building import bring_up_to_date
+from edgel.vector_index.searching import Effort, searcher_for
+from edgel.vector_index.shards import slots
+from tests.pictures import write_scenes
+from tests.search.conftest import LARGE_COUNT
+from tests.stores import begun, flip_a_bit
+
+CLASSIC_INDEX = fused_index({EDGES: 1, COLOR: 1})
+
+
+@pytest.fixture
+def copy(large, tmp_path):
+    return Library(shutil.copytree(large.store.path, tmp_path / "store"))
+
+
+def shard_files(library, spec=CLASSIC_INDEX):
+    """From the smallest up."""
+    paths = library.store.path.glob(f"derived/*.{spec.name}.*.ivf*")
+    return sorted(paths, key=lambda path: path.stat().st_size)
+
+
+def found(library, method="classic", **options):
+    picture = held_out_ids(library.store.snapshot())[0]
+    return [result.id for result in library.search(picture, method=method, **options).results]
+
+
+def test_a_small_library_has_no_index_and_does_not_load_faiss(scenes):
+    script = (
+        "import sys, edgel; library = edgel.Library(sys.argv[1]);"
+        "library.search(library.browse().files[0].id, method='classic');"
+        "sys.exit('faiss' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, scenes.store.path], check=True)
+    assert not list(scenes.store.path.glob("derived/*.ivf*"))
+
+
+def test_a_search_scans_what_has_no_index_and_builds_none(copy, rows_scored):
+    expected = found(copy, top=5)
+    for path in shard_files(copy):
+        path.unlink()
+    rows_scored.clear()
+    assert found(copy, top=5) == expected
+    assert (sum(rows_scored), shard_files(copy)) == (LARGE_COUNT, [])
+
+
+def test_a_job_builds_between_its_steps_and_an_open_library_takes_that_up(
+    copy, rows_scored, tmp_path
+):
+    lost = shard_files(copy)[-1]
+    lost.unlink()
+    found(copy)
+    job = begun(copy, write_scenes(tmp_path / "new", 1)[0].parent)
+    run_step(copy.store, next(due_steps(job, copy.store.state())))
+    assert copy.job(job.id).state == "running"
+    rows_scored.clear()
+    found(copy)
+    assert lost.exists()
+    assert sum(rows_scored) < LARGE_COUNT / 3
+
+
+def test_a_step_does_not_wait_for_another_builder(copy):
+    lost = shard_files(copy)[-1]
+    lost.unlink()
+    with FileLock(copy.store.path / "indexes.lock"):
+        index_new_segments(copy.store)
+    assert not lost.exists()
+
+
+def test_new_pictures_are_found_at_once_and_indexed_later(copy, scenes):
+    before = copy.store.snapshot()
+    Source([scenes.store.path], seed=1).commit(copy.store, LARGE_COUNT, 300)
+    snapshot = copy.store.snapshot()
+    [new] = set(snapshot.pictures.segments) - set(before.pictures.segments)
+    picture = new["id"][0].tobytes().hex()
+
+    def finds_it():
+        # A liked picture has no set place, as the query's own picture has.
+        return all(picture in found(copy, method, like=[picture]) for method in ("look", "object"))
+
+    assert finds_it()
+    assert len(searcher_for(snapshot, BY_WINDOW, snapshot.live_set).unindexed) > 300
+    index_new_segments(copy.store)
+    assert finds_it()
+    assert len(searcher_for(snapshot, BY_WINDOW, snapshot.live_set).unindexed) < 600
+
+
+def test_a_damaged_shard_is_reported_passed_over_and_built_again(copy):
+    expected, damaged = found(copy, top=5), shard_files(copy)[-1]
+    sound = damaged.read_bytes()
+    flip_a_bit(damaged)
+    assert str(damaged) in copy.verify().problems[0]
+    assert found(copy, top=5) == expected
+    tidy(copy.store)
+    assert damaged.read_bytes() == sound
+
+
+def test_pictures_without_the_second_pass_use_the_other_index(copy, rows_scored):
+    keys = {descriptor.key for descriptor in SECOND_PASS}
+    segments = copy.store.state().segments
+    retired = tuple(each.name for each in segments if each.topic in keys and each.rows > 64)
+    copy.store.commit(lambda _: Commit(retired=retired))
+    assert len(found(copy, "look")) == 30
+    assert sum(rows_scored) < LARGE_COUNT / 3
+
+
+def test_a_shard_is_built_again_once_the_mean_has_moved(copy, monkeypatch):
+    snapshot = copy.store.snapshot()
+    mean = CLASSIC_INDEX.mean(snapshot)
+    for shift, expected in ((0.001, 0), (0.02, 0.02)):
+        monkeypatch.setattr(CLASSIC_INDEX, "mean", lambda _, shift=shift: mean + shift)
+        bring_up_to_date(copy.store, [CLASSIC_INDEX])
+        means = [slot.shard().mean for slot in slots(snapshot, CLASSIC_INDEX)]
+        assert np.array(means) - mean == pytest.approx(expected, abs=1e-6)
+
+
+def test_forgetting_leaves_no_shard_behind(copy):
+    copy.forget(ROOT)
+    assert not list(copy.store.path.glob("derived/*.ivf*"))
+
+
+@settings(max_examples=15)
+@given(st.integers(0, LARGE_COUNT - 1), st.floats(0.01, 1), st.booleans())
+def test_a_filter_applies_before_the_cut(large, row, share, unlike_the_query):
+    snapshot = large.store.snapshot()
+    vectors = snapshot.memo(
+        "test", lambda: BY_MEANING.read(snapshot, np.arange(LARGE_COUNT), np.zeros(1))
+    )
+    exact = vectors @ vectors[row]
+    by = exact if unlike_the_query else np.random.default_rng(row).random(LARGE_COUNT)
+    allowed = RowSet(snapshot.pictures, by <= np.quantile(by, share))
+    searcher = searcher_for(snapshot, BY_MEANING, allowed)
+    nearest = searcher.nearest(vectors[row], 20, Effort(surplus=4, breadth=20)).rows
+    assert len(set(nearest)) == min(80, len(allowed) - len(searcher.unindexed))
+    assert allowed.mask[nearest].all()
+    if not unlike_the_query:
+        best = allowed.rows[np.argsort(-exact[allowed.rows])[:10]]
+        assert np.isin(best, np.r_[nearest, searcher.unindexed]).mean() >= 0.9
+
+
+def test_the_codes_are_those_of_faiss():
+    random = np.random.default_rng(0)
+    vectors, centroid = random.standard_normal((50, 72), "f4"), random.standard_normal(72, "f4")
+    quantizer = faiss.IndexFlatIP(72)
+    quantizer.add(centroid[None])
+    index = faiss.IndexIVFRaBitQ(quantizer, 72, 1, faiss.METRIC_INNER_PRODUCT)
+    index.is_trained = True
+    ours, theirs = ivf.encode(vectors, centroid), index.sa_encode(vectors)
+    assert (ours[:, :9] == theirs[:, :9]).all()
+    assert ours[:, 9:].view("f4") == pytest.approx(theirs[:, 9:].view("f4"), abs=1e-3)
+
+
+def test_an_index_is_searched_in_its_own_bytes():
+    vectors = np.random.default_rng(0).standard_normal((300, 64), "f4")
+    builder = ivf.Builder(vectors, lists=1, clustered_size=64)
+    builder.add(vectors, np.arange(300))
+    serialised = builder.serialised()
+    index, everything = ivf.InvertedFile(serialised), ivf.Selection(np.ones(300, bool))
+
+    def last_id():
+        scores = index.centroid_scores(vectors[0])
+        return index.above(vectors[0], -np.inf, np.arange(1), scores, everything)[0][-1]
+
+    assert last_id() == 299
+    serialised[-8:] = 0  # The file ends with the last list's ids.
+    assert last_id() == 0
