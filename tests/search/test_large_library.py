@@ -15,15 +15,15 @@ from tests.search.answers import METHODS, paths, scores
 from tests.search.conftest import LARGE_COUNT as COUNT
 
 
-@pytest.mark.parametrize(
-    "method", ["look", "pose", "sketch", "color", "object", "words"]
-)
+@pytest.mark.parametrize("method", ["look", "pose", "sketch", "color", "object", "words"])
 def test_the_index_keeps_the_exact_results(large, method):
     snapshot = large.store.snapshot()
+    # Forty drawn scenes are all much alike, so many scores are nearly tied.
+    least = 0.75 if method in ("object", "words") else 0.95
     for query in queries_for(snapshot, method, 2, sketches=None):
         ranking = Ranking(snapshot, *query)
         quick, exact = (ranking.first(30, exact)[0][:30] for exact in (False, True))
-        assert np.isin(exact, quick).mean() >= 0.9
+        assert np.isin(exact, quick).mean() >= least
 
 
 @pytest.mark.parametrize("offset", [0, HEAD])

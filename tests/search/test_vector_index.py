@@ -19,7 +19,10 @@ from edgel.descriptors.edges import EDGES
 from edgel.descriptors.registry import SECOND_PASS
 from edgel.jobs.steps import due_steps, run_step
 from edgel.jobs.tidy import index_new_segments, tidy
+from edgel.schema.query import Query
 from edgel.search.indexes import BY_MEANING, BY_WINDOW, fused_index
+from edgel.search.ranking import Ranking
+from edgel.store.keys import hex_ids
 from edgel.store.row_set import RowSet
 from edgel.store.state import Commit
 from edgel.vector_index import ivf
@@ -64,7 +67,7 @@ def test_a_search_scans_what_has_no_index_and_builds_none(copy, rows_scored):
     for path in shard_files(copy):
         path.unlink()
     rows_scored.clear()
-    assert found(copy, top=5) == expected
+    assert found(copy)[:5] == expected
     assert (sum(rows_scored), shard_files(copy)) == (LARGE_COUNT, [])
 
 
@@ -78,9 +81,9 @@ def test_a_job_builds_between_its_steps_and_an_open_library_takes_that_up(
     run_step(copy.store, next(due_steps(job, copy.store.state())))
     assert copy.job(job.id).state == "running"
     rows_scored.clear()
-    found(copy)
+    found(copy, top=5)
     assert lost.exists()
-    assert sum(rows_scored) < LARGE_COUNT / 3
+    assert 0 < sum(rows_scored) < LARGE_COUNT / 3
 
 
 def test_a_step_does_not_wait_for_another_builder(copy):
@@ -96,17 +99,18 @@ def test_new_pictures_are_found_at_once_and_indexed_later(copy, scenes):
     Source([scenes.store.path], seed=1).commit(copy.store, LARGE_COUNT, 300)
     snapshot = copy.store.snapshot()
     [new] = set(snapshot.pictures.segments) - set(before.pictures.segments)
-    picture = new["id"][0].tobytes().hex()
+    picture = hex_ids(new["id"])[0]
+    [row] = snapshot.pictures.rows_of([picture])
 
-    def finds_it():
-        # A liked picture has no set place, as the query's own picture has.
-        return all(picture in found(copy, method, like=[picture]) for method in ("look", "object"))
+    def finds_it(method):
+        scanner = Ranking(snapshot, Query(picture=picture, method=method), {}).scanner
+        return row in scanner.best(snapshot.live_set, np.arange(0), 30, exact=False)[0]
 
-    assert finds_it()
-    assert len(searcher_for(snapshot, BY_WINDOW, snapshot.live_set).unindexed) > 300
+    assert all(map(finds_it, ("look", "object")))
+    scanned = len(searcher_for(snapshot, BY_WINDOW, snapshot.live_set).unindexed)
     index_new_segments(copy.store)
-    assert finds_it()
-    assert len(searcher_for(snapshot, BY_WINDOW, snapshot.live_set).unindexed) < 600
+    assert all(map(finds_it, ("look", "object")))
+    assert len(searcher_for(snapshot, BY_WINDOW, snapshot.live_set).unindexed) == scanned - 300
 
 
 def test_a_damaged_shard_is_reported_passed_over_and_built_again(copy):
@@ -114,7 +118,7 @@ def test_a_damaged_shard_is_reported_passed_over_and_built_again(copy):
     sound = damaged.read_bytes()
     flip_a_bit(damaged)
     assert str(damaged) in copy.verify().problems[0]
-    assert found(copy, top=5) == expected
+    assert found(copy)[:5] == expected
     tidy(copy.store)
     assert damaged.read_bytes() == sound
 
@@ -125,7 +129,7 @@ def test_pictures_without_the_second_pass_use_the_other_index(copy, rows_scored)
     retired = tuple(each.name for each in segments if each.topic in keys and each.rows > 64)
     copy.store.commit(lambda _: Commit(retired=retired))
     assert len(found(copy, "look")) == 30
-    assert sum(rows_scored) < LARGE_COUNT / 3
+    assert 0 < sum(rows_scored) < LARGE_COUNT / 3
 
 
 def test_a_shard_is_built_again_once_the_mean_has_moved(copy, monkeypatch):
@@ -154,8 +158,8 @@ def test_a_filter_applies_before_the_cut(large, row, share, unlike_the_query):
     by = exact if unlike_the_query else np.random.default_rng(row).random(LARGE_COUNT)
     allowed = RowSet(snapshot.pictures, by <= np.quantile(by, share))
     searcher = searcher_for(snapshot, BY_MEANING, allowed)
-    nearest = searcher.nearest(vectors[row], 20, Effort(surplus=4, breadth=20)).rows
-    assert len(set(nearest)) == min(80, len(allowed) - len(searcher.unindexed))
+    nearest = searcher.nearest(vectors[row], 20, Effort(surplus=10, breadth=20)).rows
+    assert len(set(nearest)) == min(200, len(allowed) - len(searcher.unindexed))
     assert allowed.mask[nearest].all()
     if not unlike_the_query:
         best = allowed.rows[np.argsort(-exact[allowed.rows])[:10]]

@@ -7,7 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from edgel.descriptors import windows
 from edgel.descriptors.base import Descriptor
+from edgel.descriptors.windows import WINDOWS
 from edgel.search import fitted
 from edgel.store.columns import Array, Mask, Rows
 from edgel.store.row_set import RowSet
@@ -19,6 +21,8 @@ Vectors = Mapping[Descriptor, Array]
 
 # The library's mean is that of so many pictures. More make it steadier, and a first search slower.
 MEAN_SAMPLE = 2048
+# Each picture has 25 windows, so few pictures give a steady mean.
+_WINDOW_MEAN_SAMPLE = 512
 # The prior counts as this many pictures. Without it, twins alone in a library are opposites.
 PRIOR_WEIGHT = 10
 # The squared distance from the prior that a mixed library's mean has by chance. Only a larger
@@ -142,7 +146,7 @@ def _shares(weights: Mapping[Descriptor, float]) -> dict[Descriptor, float]:
 
 def _library_mean(snapshot: Snapshot, descriptor: Descriptor) -> Floats:
     def compute() -> Floats:
-        rows = mean_sample(snapshot, descriptor)
+        rows = _mean_sample(snapshot, descriptor)
         total = unit(stored_vectors(snapshot, [descriptor], rows)[descriptor]).sum(axis=0)
         prior = fitted.centre("photo", descriptor)
         return (total + PRIOR_WEIGHT * prior) / (len(rows) + PRIOR_WEIGHT)
@@ -150,7 +154,18 @@ def _library_mean(snapshot: Snapshot, descriptor: Descriptor) -> Floats:
     return snapshot.memo(("mean", descriptor.key), compute)
 
 
-def mean_sample(snapshot: Snapshot, descriptor: Descriptor) -> Rows:
+def window_mean(snapshot: Snapshot) -> Floats:
+    """Windows are stored less the mean of pictures at large, so the prior is zero."""
+
+    def compute() -> Floats:
+        rows = _mean_sample(snapshot, WINDOWS)[:_WINDOW_MEAN_SAMPLE]
+        vectors = windows.vectors_of(_stored(snapshot, WINDOWS, rows))
+        return vectors.sum(axis=0).mean(axis=0) / (len(rows) + PRIOR_WEIGHT)
+
+    return snapshot.memo(("mean", WINDOWS.key), compute)
+
+
+def _mean_sample(snapshot: Snapshot, descriptor: Descriptor) -> Rows:
     return lowest_ids(snapshot, snapshot.live_set.split(descriptor.key)[0], MEAN_SAMPLE)
 
 

@@ -13,7 +13,7 @@ from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.layout import LAYOUT
 from edgel.descriptors.meaning import MEANING
 from edgel.descriptors.windows import WINDOWS
-from edgel.search.fusion import Floats, Space, unit
+from edgel.search.fusion import Floats, Space, unit, window_mean
 from edgel.store.columns import Array
 from edgel.store.snapshot import Snapshot
 from edgel.vector_index.spec import IndexSpec
@@ -66,13 +66,21 @@ class MeaningIndex(IndexSpec):
 
 
 class WindowIndex(IndexSpec):
+    """Windows as `object` compares them. Words, which use them as stored, rank them much alike."""
+
     keys = (WINDOWS.key,)
     size = clustered_size = windows.DEPTH
     per_picture = windows.COUNT
     lists_per_root = 0.25
 
+    def mean(self, snapshot: Snapshot) -> Floats:
+        return window_mean(snapshot)
+
     def vectors(self, stored: list[Array], mean: Floats) -> Floats:
-        return windows.vectors_of(stored[0]).reshape(-1, self.size)
+        vectors = windows.vectors_of(stored[0]).reshape(-1, self.size)
+        vectors -= mean
+        vectors /= np.sqrt(np.vecdot(vectors, vectors))[:, None]
+        return vectors
 
 
 FUSED = (

@@ -1,7 +1,6 @@
 """The method `object`: pictures that contain the query, even as a small part."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from edgel.descriptors import windows
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.meaning import MEANING
 from edgel.descriptors.windows import WINDOWS
-from edgel.search.fusion import PRIOR_WEIGHT, Floats, Vectors, mean_sample, stored_vectors, unit
+from edgel.search.fusion import Floats, Vectors, unit, window_mean
 from edgel.search.indexes import BY_WINDOW
 from edgel.search.query_vectors import QueryEncoder
 from edgel.search.rerank import Shortlist
@@ -17,11 +16,8 @@ from edgel.search.scan import combined, probes
 from edgel.search.window_scan import Terms, WindowScanner, whole_cosines
 from edgel.store.columns import Rows
 from edgel.store.row_set import RowSet
-from edgel.store.snapshot import Snapshot
 from edgel.vector_index.searching import Effort, searcher_for
 
-# Each picture has 25 windows, so few pictures give a steady mean.
-_MEAN_PICTURES = 512
 # So many best results join the query. Each weighs its score to a power, times a factor. A larger
 # factor finds more views of a common thing; a lower power lets look-alikes overtake a lone match.
 _EXPANDED_ROWS = 10
@@ -30,12 +26,12 @@ _EXPANSION_FACTOR = 1.2
 
 
 class ObjectScanner(WindowScanner):
-    effort = Effort(surplus=1, breadth=10)
+    effort = Effort(surplus=1.5, breadth=10)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)
         self._window_share = weights[WINDOWS] / sum(weights.values())
-        self.mean = self.snapshot.memo(("mean", WINDOWS.key), partial(_mean, self.snapshot))
+        self.mean = window_mean(self.snapshot)
         """The library's mean window, which stands for what all its pictures share."""
         self._fixed_probes = _as_window(self.examples.vectors)
         self.probes = unit(self._fixed_probes - self.mean)
@@ -97,10 +93,3 @@ def _as_window(pictures: Vectors) -> Floats:
     whole = unit((unit(pictures[MEANING]) - fitted.whole_mean) @ fitted.axes)
     inner = unit(windows.vectors_of(pictures[WINDOWS])[:, windows.INNER].sum(axis=1))
     return unit(whole + inner)
-
-
-def _mean(snapshot: Snapshot) -> Floats:
-    """Windows are stored less the mean of pictures at large, so the prior is zero."""
-    rows = mean_sample(snapshot, WINDOWS)[:_MEAN_PICTURES]
-    vectors = windows.vectors_of(stored_vectors(snapshot, [WINDOWS], rows)[WINDOWS])
-    return vectors.sum(axis=0).mean(axis=0) / (len(rows) + PRIOR_WEIGHT)

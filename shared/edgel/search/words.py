@@ -33,6 +33,9 @@ _WINDOW_TOKENS = 1
 _MEAN_WINDOW_WEIGHT = 0.15
 # The words' share beside a picture. More follows the words further from the picture's subject.
 _STEERING = 0.7
+# A text has a few huge coordinates, in which pictures hardly differ. For the index they are cut to
+# so many standard deviations, since they would only magnify the error of its one-bit codes.
+_MOST_DEVIATIONS = 3
 
 
 class WordsScanner(WindowScanner):
@@ -70,7 +73,9 @@ class WordsScanner(WindowScanner):
         yield by_meaning.unindexed
         own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
         queries = unit(unit(self.examples.vectors[MEANING]) - windows.projection().whole_mean)
-        queries[own] = (1 - share) * queries[own] + share * (1 - self.window_share) * self.text
+        limit = _MOST_DEVIATIONS * self.text.std()
+        text = (1 - self.window_share) * self.text.clip(-limit, limit)
+        queries[own] = (1 - share) * queries[own] + share * text
         for query in probes(queries, self.examples):
             yield by_meaning.nearest(query, count, self.effort).rows
         yield by_window.unindexed
