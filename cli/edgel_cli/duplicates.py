@@ -33,9 +33,6 @@ def duplicates(
     redis: shared.Redis = None,
 ) -> None:
     """List spare files: those that have nothing which the kept file lacks. Nothing is deleted."""
-    from edgel.reports.sheets import duplicates_html
-    from edgel.reports.tables import duplicates_csv
-
     check_report_paths(html, csv, as_json=as_json)
     library = shared.open_library(store, redis)
     job = library.start_duplicates(versions=versions, protect=protect or (), folders=folders)
@@ -50,8 +47,12 @@ def duplicates(
             _show(number, group)
     say(*found.notes, *_summary(found))
     if html:
+        from edgel.reports.sheets import duplicates_html
+
         write_report(html, duplicates_html(found, library.thumbnail))
     if csv:
+        from edgel.reports.tables import duplicates_csv
+
         write_report(csv, duplicates_csv(found))
 
 

@@ -185,6 +185,14 @@ def retouched(photo, out):
 
 
 @case
+def with_something_painted_out(photo, out):
+    edit = original(photo, out)
+    edit.paste(edit.crop((40, 40, 80, 90)), (200, 100))
+    edit.save(out / "edit.jpg", quality=90, exif=camera())
+    return Right(versions=("original.jpg", "edit.jpg"))
+
+
+@case
 def slight_edits(photo, out):
     source = original(photo, out)
     spotted = source.copy()
@@ -328,6 +336,9 @@ def metadata_that_the_original_lacks(photo, out):
     small.save(out / "subsecond.jpg", exif=camera(more={SUBSECOND: "25"}))
     small.save(out / "keywords.jpg", xmp=xmp("lake"))
     small.save(out / "keywords.webp", xmp=xmp("boat"))
+    packed = PngImagePlugin.PngInfo()
+    packed.add_text("XML:com.adobe.xmp", xmp("swan").decode(), zip=True)
+    small.save(out / "keywords.png", pnginfo=packed)
     small.save(out / "comment.jpg", comment="From the album")
     small.save(out / "text.png", pnginfo=text)
     (out / "iptc.jpg").write_bytes(with_iptc_caption(encoded(small), b"The lake"))
@@ -400,6 +411,16 @@ def companions(photo, out):
     original(photo, out, "edited again/a.jpg")
     (out / "edited again/a.jpg.xmp").write_bytes(b"other edits")
     return Right({"bare/a.jpg": "no companion files", "backup of raw/a.jpg": "identical"})
+
+
+@case
+def sidecars_under_other_names(photo, out):
+    long = "a name that is too long for Takeout to keep in full.jpg"
+    half(original(photo, out, "a.png")).save(out / "a.jpg")
+    (out / "a.jpg.xmp").write_bytes(xmp("lake"))
+    shutil.copy(out / "a.jpg", out / long)
+    (out / f"{long[:46]}.json").write_text('{"description": "At the lake"}')
+    return Right()
 
 
 @case

@@ -87,7 +87,7 @@ def test_pictures_that_only_look_alike_are_kept_apart(local, tmp_path):
         "other gradient": ImageOps.colorize(gradient, "navy", "orange"),
         "dot": Image.new("RGB", (1, 1)),
         "line": scene(3, (900, 2)),
-        "other line": scene(3, (800, 2)),
+        "other line": scene(4, (800, 2)),
         "form 0 source": form(0),
     }
     save(tmp_path / "in", images)

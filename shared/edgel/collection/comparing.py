@@ -132,7 +132,8 @@ class Comparer:
         if two_shots and abs(times[0] - times[1]) < BURST_SECONDS:
             return DIFFERENT
         pictures = zip((one, other), sizes, strict=True)
-        found = losses(*(_landmarks(self._thumbnails[each], *size) for each, size in pictures))
+        first, second = (_landmarks(self._thumbnails[each], *size) for each, size in pictures)
+        found = losses(first, second, same_time=times[0] == times[1] != NOT_TAKEN)
         if found is None or (two_shots and not any(found)):
             return DIFFERENT
         return 1 + found[0], 1 + found[1]

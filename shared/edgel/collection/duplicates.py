@@ -16,7 +16,6 @@ from edgel.collection.on_disk import Entry, on_disk
 from edgel.collection.spare import Kept, Selection
 from edgel.collection.verdicts import COPIES, POSTPONED, VERSIONS, Pair, Standing, Verdicts
 from edgel.collection.versions import VersionGraph
-from edgel.descriptors.embedding import EMBEDDING
 from edgel.schema.collection import (
     DuplicateFile,
     DuplicateGroup,
@@ -51,6 +50,8 @@ class Search(Record):
 
     request: DuplicatesRequest
     job: int
+    without_model: bool
+    """Whether it looked for versions among pictures that lack the embedding."""
     gaps: tuple[str, ...]
     """Why it covered only a part of what was asked about."""
 
@@ -68,7 +69,7 @@ class Matches:
         if request.versions:
             self._versions.fetch_matches()
         table = snapshot.pairs(POSTPONED)
-        self.shown = shown = snapshot.shown_by(self.listed, snapshot.pictures)
+        shown = snapshot.shown_by(self.listed, snapshot.pictures)
 
         def within(pairs: list[Pair]) -> list[Pair]:
             rows = snapshot.pictures.rows_of(picture for pair in pairs for picture in pair)
@@ -100,7 +101,7 @@ class Matches:
 def duplicates(state: State, snapshot: Snapshot, search: Search, review: Review) -> Duplicates:
     matches = Matches(snapshot, search.request, review)
     kept = [*matches.selection.kept()]
-    safe = sorted((_group(each, matches.copies) for each in kept), key=lambda g: (-g.frees, g.keep))
+    safe = [_group(each, matches.copies) for each in kept]
     versions = _version_groups(matches, {entry for each in kept for entry in each.spare})
     gaps = [*search.gaps, *scope.gaps(state, snapshot, search.request, matches.listed, search.job)]
     if matches.absent:
@@ -110,7 +111,7 @@ def duplicates(state: State, snapshot: Snapshot, search: Search, review: Review)
         pairs = counted(len(matches.postponed), "pair")
         gaps.append(f"Not compared, since a file was too large or could not be read: {pairs}.")
     notes = [*scope.unread_note(snapshot, search.request)]
-    if search.request.versions and not snapshot.pictures.having(EMBEDDING.key)[matches.shown].all():
+    if search.without_model:
         notes.append("Some pictures were indexed without the model, so a few crops may be missed.")
     return Duplicates(
         groups=[*safe, *sorted(versions, key=lambda group: (-group.count, group.paths[0]))],

@@ -3,11 +3,13 @@
 import hashlib
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from edgel.images.formats import is_picture_name, is_raw_name
+from edgel.indexing.placeholders import is_dataless
+from edgel.indexing.sidecars import Sidecars
+from edgel.paths import folded
 
 Companions = frozenset[tuple[str, str]]
 """For each file that belongs to a picture, what follows the picture's name, and a fingerprint."""
@@ -32,6 +34,7 @@ FINGERPRINT_BYTES = 1 << 18
 class _Listing:
     readable: bool = True
     marked: bool = False
+    takeout: Sidecars | None = None
     pictures: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     others: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Names by each of their beginnings that ends before a dot. RAW files are here too."""
@@ -66,7 +69,7 @@ class Folders:
     def companions(self, path: str) -> Companions:
         """Videos, sidecars and RAW files of the same name; for a RAW file, its JPEG too."""
         folder, name = os.path.split(path)
-        listing, stem = self._listing(folder), _folded(os.path.splitext(name)[0])
+        listing, stem = self._listing(folder), folded(os.path.splitext(name)[0])
         if not listing.readable:  # What cannot be seen may be there.
             return frozenset({("", path)})
         names = listing.others.get(stem, [])
@@ -75,10 +78,13 @@ class Folders:
         # An iPhone keeps the edits of IMG_0001 in IMG_O0001.AAE as well.
         names = names + listing.others.get(stem.replace("img_", "img_o", 1), [])
         beside = {
-            (_folded(other).removeprefix(stem), _fingerprint(os.path.join(folder, other)))
+            (folded(other).removeprefix(stem), _fingerprint(os.path.join(folder, other)))
             for other in names
-            if other != name
+            if other != name and not _is_for_another_format(other, name)
         }
+        if listing.takeout and (sidecar := listing.takeout.of(os.fsencode(path))[1]):
+            # Google Takeout shortens and renumbers the names of its sidecars.
+            beside.add(("takeout", _fingerprint(os.path.join(folder, os.fsdecode(sidecar[:-1])))))
         return frozenset(beside | _attributes(path))
 
     def _listing(self, folder: str) -> _Listing:
@@ -97,25 +103,29 @@ def _read(folder: str) -> _Listing:
     for name, is_folder in names:
         encoded = os.fsencode(name)
         if is_picture_name(encoded) and not is_raw_name(encoded):
-            listing.pictures[_folded(name).rpartition(".")[0]].append(name)
+            listing.pictures[folded(name).rpartition(".")[0]].append(name)
         elif not is_folder:
             listing.marked |= bool(_LIBRARY_MARKER.fullmatch(name))
-            # Google Takeout calls the sidecar of a(1).jpg "a.jpg(1).json".
-            folded = re.sub(r"^([^.]+)(\..+)(\(\d+\))\.json$", r"\1\3\2.json", _folded(name))
-            for dot in re.finditer(r"\.", folded):
-                listing.others[folded[: dot.start()]].append(name)
+            for dot in re.finditer(r"\.", key := folded(name)):
+                listing.others[key[: dot.start()]].append(name)
+    if json := [os.fsencode(name) for name, _ in names if name.lower().endswith(".json")]:
+        listing.takeout = Sidecars(os.fsencode(folder), [], json)
     return listing
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def _is_for_another_format(companion: str, picture: str) -> bool:
+    """Whether it is named as "a.jpg.xmp" is, beside "a.png"."""
+    owner = os.path.splitext(folded(companion))[0]
+    encoded = os.fsencode(owner)
+    return is_picture_name(encoded) and not is_raw_name(encoded) and owner != folded(picture)
 
 
 def _fingerprint(path: str) -> str:
     """The path itself, which no other file shares, if the file cannot be read."""
-    if not os.path.isfile(path):  # Opening a pipe would block.
-        return path
     try:
+        # Opening a pipe would block, and reading a cloud's placeholder would download it.
+        if not os.path.isfile(path) or is_dataless(os.stat(path)):
+            return path
         with open(path, "rb") as file:
             head, size = file.read(FINGERPRINT_BYTES), os.fstat(file.fileno()).st_size
             file.seek(max(len(head), size - FINGERPRINT_BYTES))

@@ -19,6 +19,7 @@ import psutil
 
 from edgel.collection.folders import Companions, Folders
 from edgel.errors import NotFound
+from edgel.indexing.placeholders import is_dataless
 from edgel.paths import is_within
 from edgel.schema.answer import File
 from edgel.store.catalogue import Catalogue
@@ -89,6 +90,8 @@ def read_unchanged(catalogue: Catalogue, files: Sequence[File]) -> bytes:
     """The very bytes that the id of these files names, from any of them."""
     for file in unchanged_files(catalogue, files):
         with suppress(OSError):
+            if is_dataless(os.stat(file.path)):  # Reading it would start a download.
+                continue
             if hashlib.sha256(data := Path(file.path).read_bytes()).hexdigest() == file.id:
                 return data
     raise NotFound("The picture's file is offline, or has changed since it was indexed.")

@@ -50,7 +50,10 @@ class Selection:
             if standing & Standing.SPARE:
                 self._sources[picture].add(other)
         pairs = ((picture, source) for picture, its in self._sources.items() for source in its)
-        self._families = [self._best_first(f) for f in components(sorted(entries), links_of(pairs))]
+        families = sorted(
+            components(sorted(entries), links_of(pairs)), key=self._bytes_at_stake, reverse=True
+        )
+        self._families = [self._best_first(family) for family in families]
 
     def kept(self) -> Iterator[Kept]:
         for family in self._families:
@@ -88,6 +91,11 @@ class Selection:
                     yield entry, WANTED
                 elif entry.in_library:
                     yield entry, IN_LIBRARY
+
+    def _bytes_at_stake(self, pictures: list[str]) -> int:
+        """It ignores which file is kept, so that a group stays in its place during a review."""
+        sizes = [entry.frees for picture in pictures for entry in self._entries.get(picture, ())]
+        return sum(sizes) - max(sizes, default=0)
 
     def _best_first(self, pictures: list[str]) -> list[Entry]:
         present = {p for p in pictures if any(e.listed for e in self._entries.get(p, ()))}

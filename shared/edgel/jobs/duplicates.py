@@ -16,10 +16,11 @@ from edgel.collection.duplicates import Matches, Search
 from edgel.collection.neighbours import NOBODY
 from edgel.collection.verdicts import COPIES, VERSIONS, Pair, ordered
 from edgel.descriptors.edges import EDGES
+from edgel.descriptors.embedding import EMBEDDING
 from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work, even_bounds
 from edgel.schema.collection import DuplicatesRequest, Review
 from edgel.search.fusion import in_id_order
-from edgel.store.columns import Array, Rows
+from edgel.store.columns import Array, Mask, Rows
 from edgel.store.keys import hex_ids, id_keys
 from edgel.store.snapshot import Snapshot
 from edgel.store.state import SegmentEntry
@@ -43,7 +44,7 @@ def plan(work: Work) -> Plan:
     request = DuplicatesRequest.checked(work.job.request)
     if work.job.round:
         return _later_round(snapshot, request, retry=work.job.round == 1)
-    shown = snapshot.shown_by(scope.listed_files(snapshot, request), snapshot.pictures)
+    shown = _shown(snapshot, request)
     rows = in_id_order(snapshot, np.flatnonzero(shown & snapshot.pictures.having(EDGES.key)))
     new = {topic: checked.new_among(snapshot, topic, rows) for topic in _topics(request)}
     tasks = {Task.FIND_SOURCE: copy_shortlists(snapshot, rows, new[COPIES])}
@@ -92,7 +93,17 @@ def finish(work: Work, columns: Columns) -> Ending:
         return Ending(another_round=True)
     # A job with a note is not reused, so the next search tries these files again.
     notes = [UNREAD] if columns["unread"].any() else []
-    return Ending(result=Search(request=request, job=job.id, gaps=job.notes), notes=notes)
+    snapshot = work.store.snapshot()
+    without_model = (
+        request.versions
+        and not snapshot.pictures.having(EMBEDDING.key)[_shown(snapshot, request)].all()
+    )
+    search = Search(request=request, job=job.id, without_model=without_model, gaps=job.notes)
+    return Ending(result=search, notes=notes)
+
+
+def _shown(snapshot: Snapshot, request: DuplicatesRequest) -> Mask:
+    return snapshot.shown_by(scope.listed_files(snapshot, request), snapshot.pictures)
 
 
 def _topics(request: DuplicatesRequest) -> list[str]:

@@ -33,6 +33,9 @@ _FILTERS = Filter.LANCZOS, Filter.BICUBIC, Filter.BILINEAR, Filter.BOX, Filter.N
 ROUNDING, LOSSY_TONE = 0.6, 1.1
 # A reduced copy has at most 1.03 times the fine detail of its source, brought to its size.
 SHARPER = 1.04
+# On a smooth picture the blocks of WebP pass for more detail than that.
+BLOCKIER = 1.2
+TOO_FAR_FOR_A_SOURCE = 1.5
 # Past the smaller one's size, photos have 0.45 times that detail or more, and enlargements 0.33
 # or less. The measure needs sizes that are well apart.
 LEAST_EXTRA_DETAIL, WELL_APART = 0.36, 0.7
@@ -144,10 +147,11 @@ def _is_derived(source: _View, copy: _View, forward: Fit | None, backward: Fit |
         return True
     box = sample_box(source.image, None)
     detail = _fine_detail(copy.image.crop(box)) / _fine_detail(source.image.crop(box))
+    if backward and backward.distance > TOO_FAR_FOR_A_SOURCE:
+        return detail < BLOCKIER
     if backward:
         # Phones shoot HEIC and export JPEG, often too finely for its blocks to tell.
-        unclear = not backward.is_descendant and backward.distance < 1.3
-        return detail < SHARPER and not (unclear and copy.file.format == "HEIF")
+        return detail < SHARPER and (backward.is_descendant or copy.file.format != "HEIF")
     return detail < 0.98 and copy.file.byte_count < 0.85 * source.file.byte_count
 
 
@@ -191,15 +195,18 @@ def _confirms(source: Image.Image, how: Filter | None, copy: _View) -> bool:
 
 def _has_all_detail(large: _View, small: _View) -> bool:
     """Whether the large picture is neither an enlargement nor the more degraded of the two."""
+    if large.file.coding == "palette" != small.file.coding:
+        return False
     box = sample_box(small.image, small.file.jpeg)
     part = small.image.crop(box)
     reference = _resized_part(large.image, small.image.size, box, Filter.LANCZOS)
     detail = _fine_detail(part) / _fine_detail(reference)
-    if detail > SHARPER or _is_too_noisy(reference, part, small.file):
+    scale = small.image.width / large.image.width
+    limit = BLOCKIER if small.file.coding == "lossy" and scale <= WELL_APART else SHARPER
+    if detail > limit or _is_too_noisy(reference, part, small.file):
         return False
     if small.file.jpeg and fit(reference, part, small.file.jpeg).is_descendant:
         return False
-    scale = small.image.width / large.image.width
     if scale > WELL_APART or detail < 0.97:
         return True
     large_part = large.image.crop(sample_box(large.image, None))

@@ -12,9 +12,8 @@ from PIL.JpegImagePlugin import JpegImageFile
 from edgel.matching.original import jpeg_settings
 from edgel.matching.recompression import BLOCK, recompressed
 
-# In pixels. Where so small a corner is equal, as a clock's black bar is, the whole files decide.
-CORNER = 256, 32
-_ROWS = CORNER[1] + BLOCK
+# In pixels. A larger patch tells cleaner frames apart, and takes longer.
+PATCH_WIDTH, PATCH_HEIGHT = 256, 32
 
 
 def are_two_frames(data: bytes, other: bytes) -> bool:
@@ -22,26 +21,29 @@ def are_two_frames(data: bytes, other: bytes) -> bool:
     try:
         files = JpegImageFile(io.BytesIO(data)), JpegImageFile(io.BytesIO(other))
         settings, its_settings = map(jpeg_settings, files)
-        if files[0].size != files[1].size or settings != its_settings or files[0].height <= _ROWS:
+        size = files[0].size
+        if (size, settings) != (files[1].size, its_settings) or size[1] < 4 * PATCH_HEIGHT:
             return False
-        one, two = _corner(data, files[0].size), _corner(other, files[1].size)
+        as_stored = replace(settings, orientation=1)
+        # The top is the cheapest to decode, but a clock's black bar or a white sky has no noise.
+        for top in (0, size[1] // 2 // BLOCK * BLOCK):
+            one, two = _patch(data, size, top), _patch(other, size, top)
+            if not _are_equal(one, two):
+                pairs = (one, two), (two, one)
+                return not any(_are_equal(recompressed(a, as_stored), b) for a, b in pairs)
     except (OSError, ValueError, SyntaxError):
-        return False
-    as_stored = replace(settings, orientation=1)
-    return not (
-        _are_equal(one, two)
-        or _are_equal(recompressed(one, as_stored), two)
-        or _are_equal(recompressed(two, as_stored), one)
-    )
+        pass
+    return False
 
 
-def _corner(data: bytes, size: tuple[int, int]) -> Image.Image:
+def _patch(data: bytes, size: tuple[int, int], top: int) -> Image.Image:
     """The decoder stops early when the header gives a lower height."""
-    whole, strip = (struct.pack(">BHH", 8, height, size[0]) for height in (size[1], _ROWS))
+    heights = size[1], top + PATCH_HEIGHT + BLOCK
+    whole, strip = (struct.pack(">BHH", 8, height, size[0]) for height in heights)
     rows = simplejpeg.decode_jpeg(data.replace(whole, strip, 1), strict=False)
-    return Image.fromarray(rows[: CORNER[1], : CORNER[0]])
+    return Image.fromarray(rows[top : top + PATCH_HEIGHT, :PATCH_WIDTH])
 
 
 def _are_equal(one: Image.Image, other: Image.Image) -> bool:
-    # The last row and column lack the neighbours from which the decoder takes color.
-    return np.array_equal(np.asarray(one)[:-1, :-1], np.asarray(other)[:-1, :-1])
+    # A patch's rim lacks the neighbours from which the decoder takes color.
+    return np.array_equal(np.asarray(one)[1:-1, :-1], np.asarray(other)[1:-1, :-1])

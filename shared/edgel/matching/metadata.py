@@ -40,7 +40,12 @@ _ENCODING_TEXT = re.compile(r"Software|date:\w+|XML:com\.adobe\.xmp|Raw profile 
 _ENCODER_COMMENT = re.compile(
     rb"CREATOR: gd-jpeg[^\n]*\n?|Lavc[\d.]+\0?|Created with (The )?GIMP\0?|AppleMark\n?"
 )
-_READ_SEGMENTS = (b"JFIF", b"JFXX", b"Exif\0", b"ICC_PROFILE", b"Adobe", b"Ducky", b"MPF\0")
+_XMP_PACKET = re.compile(rb"<x:xmpmeta.*?</x:xmpmeta>", re.DOTALL)
+_EMPTY_EXIF = 64  # bytes
+_USUAL_GAMMA = 1 / 2.2
+# Save for Web notes its quality in a "Ducky" segment, and may add a caption after it.
+_QUALITY_SEGMENT = re.compile(rb"Ducky\0\x01\0\x04....\0\0", re.DOTALL)
+_READ_SEGMENTS = (b"JFIF", b"JFXX", b"Exif\0", b"ICC_PROFILE", b"Adobe", b"MPF\0")
 _XMP_SEGMENT, _PHOTOSHOP_SEGMENT = b"http://ns.adobe.com/xap/1.0/\0", b"Photoshop 3.0\0"
 _PHOTOSHOP_PATHS = range(2000, 3000)
 _READ_CHUNKS = {
@@ -57,7 +62,14 @@ _AUXILIARY = re.compile(
 
 def facts_of(image: ImageFile.ImageFile, name: str, data: bytes) -> frozenset[Fact]:
     """`image` is the loaded file `data`, in the format `name`."""
-    found = {*_exif(image.getexif()), *_xmp(image.info.get("xmp")), *_text(image)}
+    packet = image.info.get("xmp") or image.info.get("XML:com.adobe.xmp")
+    if not packet and (embedded := _XMP_PACKET.search(data)):  # Pillow reads none in a GIF.
+        packet = embedded[0]
+    found = {*_exif(image.getexif()), *_xmp(packet), *_text(image)}
+    if len(unread := image.info.get("exif") or b"") > _EMPTY_EXIF and not image.getexif():
+        found.add(Fact("EXIF", "unread", _digest(unread)))
+    if abs(image.info.get("gamma", _USUAL_GAMMA) - _USUAL_GAMMA) > 0.01:
+        found.add(Fact("profile", "gamma", image.info["gamma"]))
     if name == "JPEG":
         found |= {*_jpeg_segments(data), *_photoshop(image)}
     elif name in ("PNG", "WEBP"):
@@ -161,7 +173,7 @@ def _jpeg_segments(data: bytes) -> Iterator[Fact]:
             )
             if single and single not in seen:
                 seen.add(single)
-            elif not content.startswith(_READ_SEGMENTS):
+            elif not (content.startswith(_READ_SEGMENTS) or _QUALITY_SEGMENT.fullmatch(content)):
                 yield Fact("other", found[0], _digest(content))
     if not found:
         raise ValueError("the file is cut off")

@@ -1,6 +1,5 @@
 """A picture file decoded at full size, with all that tells it from a copy."""
 
-import importlib
 import io
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -14,7 +13,6 @@ from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 from edgel.errors import MissingDecoder, TooLarge, UnreadablePicture
 from edgel.images.formats import format_of
 from edgel.images.load import read_header
-from edgel.images.source import check_pixels
 from edgel.matching.metadata import Fact, chunks, facts_of, is_as_shot
 
 Coding = Literal["jpeg", "lossy", "palette", "lossless"]
@@ -26,10 +24,6 @@ FULL_PALETTE = 200
 # Levels by which a profile may move a color and still count as sRGB.
 SRGB_TOLERANCE = 3
 _DAMAGE = ("premature end", "bad huffman", "bad arithmetic", "instead of rst", "progression")
-_PLUGINS = {
-    "HEIF": ("pillow_heif.as_plugin", "HeifImageFile"),
-    "JXL": ("pillow_jxl.JpegXLImagePlugin", "JXLImageFile"),
-}
 
 
 @dataclass(frozen=True)
@@ -68,7 +62,7 @@ def decode(data: bytes) -> Original | None:
     if not (name := format_of(data[:64])):
         return None
     try:
-        if name in ("RAW", "TIFF") and read_header(data).raw:
+        if read_header(data).raw:
             return None
         return _decode(_opened(data, name), name, data)
     except (TooLarge, MissingDecoder):
@@ -87,23 +81,25 @@ def jpeg_settings(file: JpegImageFile) -> JpegSettings:
 
 
 def _opened(data: bytes, name: str) -> ImageFile:
-    if name not in _PLUGINS:
-        return Image.open(io.BytesIO(data), formats=[name])
-    module, opener = _PLUGINS[name]
-    try:
-        return getattr(importlib.import_module(module), opener)(io.BytesIO(data))
-    except ImportError as error:
-        raise MissingDecoder(f"{name} files need the formats extra") from error
+    """`read_header` has already said so if the decoder for HEIF or JPEG XL is missing."""
+    if name == "HEIF":
+        from pillow_heif.as_plugin import HeifImageFile
+
+        return HeifImageFile(io.BytesIO(data))
+    if name == "JXL":
+        from pillow_jxl.JpegXLImagePlugin import JXLImageFile
+
+        return JXLImageFile(io.BytesIO(data))
+    return Image.open(io.BytesIO(data), formats=[name])
 
 
 def _decode(file: ImageFile, name: str, data: bytes) -> Original | None:
-    check_pixels(*file.size)
     if file.width * file.height > MOST_PIXELS:
         raise TooLarge("the picture is too large to compare")
     # The further frames of a JPEG follow its end, and so are among its facts.
     if file.mode in ("I", "F") or (name != "JPEG" and getattr(file, "n_frames", 1) > 1):
         return None
-    whole = file.mode in ("1", "L", "LA", "P", "PA", "RGB", "RGBA") and not _is_deep(
+    whole = file.mode in ("1", "L", "LA", "P", "PA", "RGB", "RGBA") and not _holds_more(
         file, name, data
     )
     pixels = _jpeg_pixels(file, data) if name == "JPEG" else _pixels(file)
@@ -152,15 +148,17 @@ def _pixels(file: Image.Image) -> Image.Image:
     return image.convert("RGB")
 
 
-def _is_deep(file: Image.Image, name: str, data: bytes) -> bool:
-    """Whether the file has, or may have, more samples or bits than Pillow's 8-bit modes show."""
+def _holds_more(file: Image.Image, name: str, data: bytes) -> bool:
+    """Whether the file has, or may have, more than Pillow's one picture of 8 bits shows."""
     if name == "PNG":
         return data[24] > 8
     if name == "TIFF":
         bits = np.atleast_1d(file.getexif().get(ExifTags.Base.BitsPerSample, 1))
-        return bool(bits.max() > 8 or len(bits) > len(file.getbands()))
+        more = ExifTags.Base.SubIFDs in file.getexif() or len(bits) > len(file.getbands())
+        return bool(more or bits.max() > 8)
     if name == "AVIF":
-        return bool(data[data.index(b"av1C") + 6] & 0x40)
+        cropped = b"clap" in data[: data.find(b"mdat")]  # Pillow shows what lies outside the crop.
+        return cropped or bool(data[data.index(b"av1C") + 6] & 0x40)
     if name == "HEIF":
         return bool(file.info["bit_depth"] > 8)
     if name == "PPM":

@@ -37,6 +37,7 @@ OUTLIER_FACTOR, USUAL_PERCENTILE = 4, 90
 CONTRAST_CLASSES = 8, 24, 64
 # In square pixels. A Gaussian of radius r gives r² / 2, and sharpening gives less than 0.
 SHARPEST, SOFTEST = -0.035, 0.185
+EDGE = 5  # gray levels of slope or curvature, from which a pixel counts in full
 LARGEST_SHIFT = 0.55  # pixels; halving a picture with an odd side gives 0.5
 EXACT_TOLERANCE = 1  # gray levels
 # Fits and percentiles read about this many pixels.
@@ -98,8 +99,10 @@ def _unexplained(plane: Floats, copy: Floats, resized: bool) -> tuple[Floats, fl
             slope = cv2.Sobel(plane, -1, *order, ksize=1, scale=1 / 4)
             terms += [slope * ramp, slope * (1 - ramp)]
     samples = np.stack([_sampled(term) for term in terms]).astype(float)
+    # Codecs wipe out faint texture, which would pass for a strong blur. So edges decide.
+    counted = samples * np.minimum(np.abs(samples).max(axis=0) / EDGE, 1) ** 4
     ridge = 0.05 * samples.shape[1] * np.eye(len(terms))  # A flat picture fits nothing.
-    weights = np.linalg.solve(samples @ samples.T + ridge, samples @ _sampled(difference))
+    weights = np.linalg.solve(counted @ samples.T + ridge, counted @ _sampled(difference))
     for term, weight in zip(terms, weights.tolist(), strict=True):
         difference -= weight * term
     return difference, float(weights[0]), float(np.abs(weights[1:]).max(initial=0))

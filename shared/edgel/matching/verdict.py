@@ -10,8 +10,11 @@ from edgel.matching.landmarks import Floats, Landmarks
 from edgel.matching.lettering import lettered_sides
 from edgel.matching.overlap import Overlap, best_overlap
 
+# Lower finds more heavily retouched versions, and more second shots of one scene.
 LEAST_LIKENESS = 0.68
 VIVID = 24  # chroma
+# Of the pixels with detail. A higher share allows a larger stamp, and another shot of the scene.
+MARKED_SHARE = 0.12
 
 
 class Loss(IntEnum):
@@ -25,8 +28,11 @@ class Loss(IntEnum):
 Losses = tuple[Loss, Loss]
 
 
-def losses(one: Landmarks, other: Landmarks) -> Losses | None:
-    """What each lost in the edit that links them, or None if they are different pictures."""
+def losses(one: Landmarks, other: Landmarks, same_time: bool) -> Losses | None:
+    """What each lost in the edit that links them, or None if they are different pictures.
+
+    `same_time` says that both were taken in one second, so that a changed part is a retouch.
+    """
     overlap = best_overlap(one, other)
     if overlap is None or overlap.likeness < LEAST_LIKENESS:
         return None
@@ -36,13 +42,21 @@ def losses(one: Landmarks, other: Landmarks) -> Losses | None:
         return None
     found = differences(overlap)
     lettered = lettered_sides(overlap, found)
-    if lettered is None:
+    if lettered is None and not _is_marked(overlap, found, same_time):
         return None
     degraded = _degraded(overlap, found)
     base, moved = (
-        Loss.CONTENT if side in reframed | lettered else Loss(side in degraded) for side in (0, 1)
+        Loss.CONTENT if side in reframed | (lettered or set()) else Loss(side in degraded)
+        for side in (0, 1)
     )
     return (base, moved) if overlap.base is one else (moved, base)
+
+
+def _is_marked(overlap: Overlap, found: Differences, same_time: bool) -> bool:
+    """In what cannot be a second shot, a few changes need not look like lines of text."""
+    outside = {beyond(view) for view in (overlap, overlap.reversed())}
+    few = found.differing.sum() <= MARKED_SHARE * found.detailed.sum()
+    return bool(few and (same_time or outside == {Beyond.BORDER, Beyond.NOTHING}))
 
 
 def _reframed(overlap: Overlap) -> set[int] | None:

@@ -71,7 +71,7 @@ class VersionGroup(Record):
 
 class Duplicates(Record):
     groups: list[DuplicateGroup | VersionGroup]
-    """Those that free the most come first, and versions last."""
+    """Those with the most bytes at stake come first, and versions last."""
     versions: bool = False
     """Whether versions were looked for."""
     complete: bool = True
