@@ -7,6 +7,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import huggingface_hub.constants
 import numpy as np
@@ -32,8 +33,14 @@ MODEL = Model(
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server
-        if self.path != "/someone/tiny/resolve/abc/model.safetensors" or hub.content is None:
-            self.send_error(404)
+        if self.path == "/someone/tiny/resolve/abc/model.safetensors":
+            self.send_response(302)
+            self.send_header("Location", "/content")
+            self.end_headers()
+            return
+        hub.requests += 1
+        if self.path != "/content" or hub.content is None or hub.requests in hub.failing:
+            self.send_error(503)
             return
         start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-")) * hub.ranges
         hub.starts.append(start)
@@ -62,6 +69,7 @@ def configure(tmp_path, monkeypatch):
 def hub(configure, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.content, server.starts, server.ranges, server.breaks_after = WEIGHTS, [], True, None
+        server.requests, server.failing = 0, ()
         server.handle_error = lambda *_: None  # Clients hang up on purpose.
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         template = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/resolve/{{revision}}/"
@@ -87,6 +95,11 @@ def test_a_download_reports_progress_and_leaves_only_the_converted_model(hub):
     assert cache.prepare(MODEL) == path
 
 
+def test_a_download_that_a_search_needs_is_logged(hub, caplog):
+    assert cache.load(MODEL, Path.read_bytes) == WEIGHTS[::-1]
+    assert caplog.messages[-1] == "Downloading someone/tiny: 4 of 4 MB"
+
+
 @pytest.mark.parametrize(("ranges", "second_start"), [(True, 2 * MB), (False, 0)])
 def test_a_stopped_download_is_resumed(hub, ranges, second_start):
     hub.ranges = ranges
@@ -101,7 +114,7 @@ def test_a_connection_that_keeps_breaking_is_made_again_while_it_gets_further(hu
     hub.breaks_after = 0
     with pytest.raises(ModelUnavailable, match="Cannot download someone/tiny"):
         cache.prepare(MODEL)
-    hub.breaks_after = MB + 5
+    hub.breaks_after, hub.failing = MB + 5, [3]
     assert cache.prepare(MODEL).read_bytes() == WEIGHTS[::-1]
     assert hub.starts == [0, 0, MB, 2 * MB, 3 * MB]
 

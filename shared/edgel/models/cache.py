@@ -1,5 +1,6 @@
 """Converted models: prepared once for a machine, loaded once for a process."""
 
+import logging
 import os
 import shutil
 import threading
@@ -57,7 +58,7 @@ def prepare(model: Model, progress: Progress = lambda done, total: None) -> Path
 
 def load(model: Model, reader: Callable[[Path], Loaded], part: str = "") -> Loaded:
     """What `reader` makes of the converted model, or of its file `part`, kept for the process."""
-    path = prepare(model)
+    path = prepare(model, _logged_by_tenths(model))
     with _loading, _naming_damage(path):
         return _read(reader, path / part)
 
@@ -71,6 +72,20 @@ def onnx_session(path: Path) -> Any:
     # The graphs are fused already, and looking for more only slows the start.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def _logged_by_tenths(model: Model) -> Progress:
+    """A search has no progress bar, and must not seem to hang on a machine without the model."""
+    logged: set[int] = set()
+
+    def log(done: int, total: int) -> None:
+        if (tenth := 10 * done // total) not in logged:
+            logged.add(tenth)
+            logging.getLogger(__name__).warning(
+                "Downloading %s: %d of %d MB", model.repository, done // 10**6, total // 10**6
+            )
+
+    return log
 
 
 @lru_cache(maxsize=8)

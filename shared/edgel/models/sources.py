@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from edgel.settings import settings
 
 # A dead network is noticed at once, while a slow mirror has time to answer.
 _CONNECT_SECONDS = 5
-_READ_SECONDS = 60
+_LEAST_READ_SECONDS = 60
+# The pauses before a connection that has worked is tried again.
+_RETRY_SECONDS = (0, 2, 5, 15)
 _CHUNK_BYTES = 1 << 20
 _PARTIAL_CONTENT = 206
 
@@ -54,39 +57,46 @@ def _find(model: Model, file: SourceFile, folder: Path) -> Path:
 def _download(model: Model, file: SourceFile, path: Path) -> Iterator[None]:
     """Complete the file at `path`, and yield after each chunk.
 
-    A broken connection is made again for as long as each one gets further than the last. The
-    hub's own download starts afresh in each process, so only its client is used.
+    The hub's own download starts afresh in each process, so only its client is used.
     """
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub as hub
 
     address = hub.hf_hub_url(model.repository, file.name, revision=model.revision)
+    pauses: list[int] = []
     while (start := _size(path)) < file.size:
         cause = "the file ended early"
         try:
-            with path.open("ab", buffering=0) as output:
+            with path.open("ab") as output:
                 for offset, chunk in _chunks(address, start):
                     output.truncate(offset)
                     output.write(chunk)
+                    output.flush()
                     yield
                     if offset >= file.size:
                         return
         except ConnectionError as error:
             cause = str(error)
-        if _size(path) <= start:
+        if _size(path) >= file.size:
+            return
+        if _size(path) > start:
+            pauses = [*_RETRY_SECONDS]
+        if not pauses:
             raise ModelUnavailable(
                 f"Cannot download {model.repository} from Hugging Face ({cause}). {_remedy(model)}"
             )
+        time.sleep(pauses.pop(0))
 
 
 def _chunks(address: str, start: int) -> Iterator[tuple[int, bytes]]:
     """Pieces of a file with their offsets: from `start`, or from 0 if the server cannot skip."""
-    import huggingface_hub as hub
+    from huggingface_hub import constants, get_session
 
     headers = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"}
-    timeout = _CONNECT_SECONDS, _READ_SECONDS, _READ_SECONDS, _CONNECT_SECONDS
+    patience = max(_LEAST_READ_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
+    timeout = _CONNECT_SECONDS, patience, patience, _CONNECT_SECONDS
     try:
-        with hub.get_session().stream("GET", address, headers=headers, timeout=timeout) as response:
+        with get_session().stream("GET", address, headers=headers, timeout=timeout) as response:
             if not response.is_success:
                 raise ConnectionError(f"{response.status_code} {response.reason_phrase}")
             offset = start if response.status_code == _PARTIAL_CONTENT else 0
