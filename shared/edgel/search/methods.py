@@ -92,7 +92,7 @@ WORDS = Method(
     suits=("text",),
     weights={MEANING: 1, WINDOWS: 1},
     scanner=WordsScanner,
-    strength=Thresholds(fair=0.35, strong=0.55),
+    strength=Thresholds(fair=0.4, strong=0.51),
     no_match="Nothing {among} fits these words well. These are only the nearest pictures.",
     finds_classes=False,
 )
@@ -104,7 +104,7 @@ OBJECT = Method(
     weights={WINDOWS: 0.9, MEANING: 0.1},
     scanner=objects.ObjectScanner,
     reranker=objects.by_expansion,
-    strength=Thresholds(fair=0.45, strong=0.6),
+    strength=Thresholds(fair=0.5, strong=0.6),
     fallback=LOOK,
     no_match="Nothing {among} seems to contain this. These are only the nearest pictures.",
     finds_classes=False,
