@@ -401,6 +401,14 @@ def older_and_fresh(photo, out):
 
 
 @case
+def copies_that_kept_the_time(photo, out):
+    original(photo, out, "IMG_0001 (2).jpg")
+    for name in ("IMG_0001.jpg", "zz.jpg"):
+        shutil.copy2(out / "IMG_0001 (2).jpg", out / name)
+    return Right({"IMG_0001 (2).jpg": "identical", "zz.jpg": "identical"})
+
+
+@case
 def companions(photo, out):
     beside = {"live": "a.MOV", "edited": "a.jpg.xmp", "raw": "A.CR2", "backup of raw": "a.cr2"}
     for year, folder in enumerate(("bare", *beside), 2001):

@@ -26,11 +26,12 @@ from edgel.collection.verdicts import (
 from edgel.errors import NotFound, UnreadablePicture
 from edgel.images.formats import is_raw_name
 from edgel.images.picture import Pixels
-from edgel.matching.derivation import Lesser, lesser_of
+from edgel.matching.derivation import lesser_of
+from edgel.matching.edits import losses
+from edgel.matching.features import Features
 from edgel.matching.frames import are_two_frames
-from edgel.matching.landmarks import Landmarks
 from edgel.matching.original import Original, decode
-from edgel.matching.verdict import losses
+from edgel.matching.pair import Lesser
 from edgel.store.rows import NOT_TAKEN, write_pairs
 from edgel.store.snapshot import Snapshot
 from edgel.store.state import SegmentEntry
@@ -43,7 +44,7 @@ ENOUGH_VERSIONS = 3
 # Shots this close in time are a burst or a bracket, and not one shot with a corrected clock.
 BURST_SECONDS = 60
 # About 100 kB each. Neighbouring batches share most of their pictures.
-_landmarks = lru_cache(1000)(Landmarks.of_thumbnail)
+_features = lru_cache(1000)(Features.of_thumbnail)
 
 
 class Comparer:
@@ -132,7 +133,7 @@ class Comparer:
         if two_shots and abs(times[0] - times[1]) < BURST_SECONDS:
             return DIFFERENT
         pictures = zip((one, other), sizes, strict=True)
-        first, second = (_landmarks(self._thumbnails[each], *size) for each, size in pictures)
+        first, second = (_features(self._thumbnails[each], *size) for each, size in pictures)
         found = losses(first, second, same_time=times[0] == times[1] != NOT_TAKEN)
         if found is None or (two_shots and not any(found)):
             return DIFFERENT

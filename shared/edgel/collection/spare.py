@@ -5,6 +5,7 @@ has, by a verdict on those very two. Otherwise it is kept too.
 """
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ _FIRST_CHOICES = CHOSEN, PROTECTED, WANTED, IN_LIBRARY
 # A file is tried against this many kept files of each picture, and compared anew with this many
 # kept pictures. More would find a few more spare files among thousands of kept ones.
 MOST_TRIED, MOST_COMPARED = 32, 4
+_NAME_OF_A_COPY = re.compile(r"\bcopy\b|_copy|(\(\d+\)| \d)\.\w+$", re.IGNORECASE)
 
 
 @dataclass
@@ -113,8 +115,8 @@ class Selection:
                 -len(entry.companions),
                 entry.is_link,
                 entry.status.st_mtime_ns,
-                # A copy that kept the time is often named "IMG_1 (2)" or "IMG_1 copy".
-                len(os.path.basename(file.path)),
+                # A copy can keep the modification time, but not the change time.
+                bool(_NAME_OF_A_COPY.search(os.path.basename(file.path))),
                 entry.status.st_ctime_ns,
                 file.path,
             )

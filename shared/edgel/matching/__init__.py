@@ -1,1 +1,1 @@
-"""Laying one picture over another, to find out whether it was made from it."""
+"""Comparing two pictures: aligning their thumbnails, and checking their files at full size."""

@@ -12,12 +12,12 @@ from edgel.images.picture import Picture, resized, scaled
 from edgel.matching.alignment import Affine
 from edgel.matching.derivation import is_same_shape
 from edgel.matching.differences import refined
-from edgel.matching.landmarks import Landmarks
+from edgel.matching.features import Features
 from edgel.matching.overlap import best_overlap
 
 LONGEST_SIDE = 1600
 # Gray levels, after a blur of 1.5 pixels. Compression stays below the first.
-FAINTEST, GLARING = 10, 40
+FAINTEST, SOLID = 10, 40
 MARK = 255, 0, 170
 
 
@@ -37,8 +37,8 @@ def difference_mask(data: bytes, other_data: bytes) -> bytes:
     moved = cv2.warpAffine(its_pixels, warp, size, None, flags, cv2.BORDER_REPLICATE)
     covered = cv2.warpAffine(np.ones(its_pixels.shape[:2], np.float32), warp, size, None, flags)
     gaps = np.abs(cv2.GaussianBlur(pixels - moved, (0, 0), 1.5)).max(axis=2)
-    gaps[covered < 0.25] = GLARING
-    strength = np.interp(resized(gaps, _size(one)), (FAINTEST, GLARING), (0, 255))
+    gaps[covered < 0.25] = SOLID
+    strength = np.interp(resized(gaps, _size(one)), (FAINTEST, SOLID), (0, 255))
     mask, file = Image.new("RGBA", _size(one), MARK), io.BytesIO()
     mask.putalpha(Image.fromarray(strength.astype(np.uint8)))
     mask.save(file, "PNG", compress_level=1)
@@ -55,7 +55,7 @@ def _decoded(data: bytes) -> Picture:
 
 def _alignment(one: Picture, other: Picture) -> Affine:
     """From `one`'s pixels to `other`'s, of shape `(3, 3)`."""
-    first, second = Landmarks(one), Landmarks(other)
+    first, second = Features(one), Features(other)
     same_shape = is_same_shape(first.full_size, second.full_size)
     frame_on_frame = _scaling(first.size, second.size)
     if overlap := best_overlap(first, second):

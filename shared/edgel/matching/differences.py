@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from edgel.matching.landmarks import Floats
+from edgel.matching.features import Floats
 from edgel.matching.overlap import Mask, Overlap, blurred, nearby
 
 GRAIN = 0.8  # pixels; finer detail is mostly compression noise
 BLURS = (0.5, 0.8, 1.1, 1.5, 2.0, 2.7)
 NOISE, WORST_NOISE = 2.0, 4.0  # gray levels
+# The share of the local detail's energy that may differ. Less takes compression for a change.
 DISAGREEMENT = 0.35
-GLARING_GAP = 36  # gray levels
+LARGE_GAP = 36  # gray levels
 WINDOW = 5
 
 
@@ -29,7 +30,7 @@ class Differences:
     """How much detail each has round each pixel."""
     detailed: Mask
     differing: Mask
-    glaring: Mask
+    far_apart: Mask
     """Where the tones are far apart, whatever the detail round them."""
 
 
@@ -42,14 +43,14 @@ def refined(overlap: Overlap) -> Overlap:
         stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-3)
         cv2.findTransformECC(base, moved, nudge, cv2.MOTION_AFFINE, stop, inside, 3)
         nudged = replace(overlap, to_moved=overlap.to_moved @ np.vstack([nudge, (0, 0, 1)]))
-        if nudged.likeness > overlap.likeness:
+        if nudged.similarity > overlap.similarity:
             return nudged
     return overlap
 
 
 def differences(overlap: Overlap) -> Differences:
     inside = overlap.inside
-    grain = GRAIN / min(overlap.base.fineness, overlap.moved.fineness * overlap.zoom)
+    grain = GRAIN / min(overlap.base.resolution, overlap.moved.resolution * overlap.zoom)
     grays = [_blurred_inside(gray, inside, grain) for gray in overlap.grays]
     blurs = _equalling_blurs(grays[0], grays[1], inside)
     softened = [
@@ -62,9 +63,9 @@ def differences(overlap: Overlap) -> Differences:
     detailed = inside & (both > (2 * NOISE) ** 2)
     # Hard compression leaves small differences everywhere, and a change of the scene does not.
     noise = NOISE**2 + min(6 * float(np.median(gap[inside])), WORST_NOISE**2)
-    glaring = inside & (np.abs(tones[0] - tones[1]) > GLARING_GAP)
-    differing = glaring | (inside & (gap > DISAGREEMENT * both + noise))
-    return Differences(tones, blurs, (energy, its_energy), detailed, differing, glaring)
+    far_apart = inside & (np.abs(tones[0] - tones[1]) > LARGE_GAP)
+    differing = far_apart | (inside & (gap > DISAGREEMENT * both + noise))
+    return Differences(tones, blurs, (energy, its_energy), detailed, differing, far_apart)
 
 
 def _blurred_inside(gray: Floats, inside: Mask, sigma: float) -> Floats:

@@ -9,18 +9,21 @@ from enum import Enum, auto
 import cv2
 import numpy as np
 
-from edgel.matching.landmarks import Floats
+from edgel.matching.features import Floats
 from edgel.matching.overlap import Mask, Overlap, blurred, frame
 
 SLACK = 0.9  # pixels by which a frame may seem to stick out
+# An edit keeps angles, up to the error of the alignment. More would admit a moved camera.
 LARGEST_SKEW = 0.012
 FILL_TOLERANCE = 10  # gray levels
+# Shares of the wider picture. Lower ones take a tile of a collage for a crop or a framed picture.
 SMALLEST_CROP = 0.12
 LEAST_FRAMED = 0.6
+# How much of a frame must show as an edge. Less takes lines in the scene for a border.
 SEAM_SHARE, TILE_SEAM_SHARE = 0.4, 0.25
 
 
-class Beyond(Enum):
+class Outside(Enum):
     """What the base picture shows outside the overlap."""
 
     NOTHING = auto()
@@ -33,23 +36,23 @@ class Beyond(Enum):
     OTHER_PICTURES = auto()
 
 
-def beyond(overlap: Overlap) -> Beyond:
+def outside_of(overlap: Overlap) -> Outside:
     depth = _depth_outside(overlap)
     gray = overlap.base.gray
     if depth.max() <= SLACK:
-        return Beyond.NOTHING
+        return Outside.NOTHING
     far = gray[depth > min(2, float(depth.max()) / 2)]
     if depth.max() > 4 and np.mean(np.abs(far - np.median(far)) > FILL_TOLERANCE) < 0.02:
-        return Beyond.FILL
+        return Outside.FILL
     smooth = blurred(gray.astype(np.float32), 1)
     detailed = np.abs(smooth - blurred(smooth, 2)) > 2
     own_detail = detailed[depth <= 0].sum() / (detailed.sum() + 1)
     if _seam_share(overlap) >= (SEAM_SHARE if overlap.shares[0] > 0.5 else TILE_SEAM_SHARE):
         framed = max(own_detail, overlap.shares[0]) >= LEAST_FRAMED
-        return Beyond.BORDER if framed else Beyond.OTHER_PICTURES
+        return Outside.BORDER if framed else Outside.OTHER_PICTURES
     # Things that stand apart on one plain ground show no seam.
     apart = detailed[(depth > 0) & (depth < 3)].mean() < 0.02 and own_detail < LEAST_FRAMED
-    return Beyond.OTHER_PICTURES if apart or overlap.shares[0] < SMALLEST_CROP else Beyond.SCENERY
+    return Outside.OTHER_PICTURES if apart or overlap.shares[0] < SMALLEST_CROP else Outside.SCENERY
 
 
 def is_skewed(overlap: Overlap) -> bool:

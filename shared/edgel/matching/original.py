@@ -13,7 +13,8 @@ from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 from edgel.errors import MissingDecoder, TooLarge, UnreadablePicture
 from edgel.images.formats import format_of
 from edgel.images.load import read_header
-from edgel.matching.metadata import Fact, chunks, facts_of, is_as_shot
+from edgel.matching.containers import Fact, chunks
+from edgel.matching.metadata import facts_of, is_as_shot
 
 Coding = Literal["jpeg", "lossy", "palette", "lossless"]
 
@@ -74,7 +75,8 @@ def decode(data: bytes) -> Original | None:
 
 
 def jpeg_settings(file: JpegImageFile) -> JpegSettings:
-    tables = [list(table) for _, table in sorted(file.quantization.items())]
+    # The encoder prints a warning for steps that baseline JPEG does not have.
+    tables = [[min(step, 255) for step in table] for _, table in sorted(file.quantization.items())]
     return JpegSettings(
         tables, get_sampling(file), file.getexif().get(ExifTags.Base.Orientation, 1)
     )
@@ -85,7 +87,7 @@ def _opened(data: bytes, name: str) -> ImageFile:
     if name == "HEIF":
         from pillow_heif.as_plugin import HeifImageFile
 
-        return HeifImageFile(io.BytesIO(data))
+        return HeifImageFile(io.BytesIO(data))  # type: ignore[no-untyped-call]
     if name == "JXL":
         from pillow_jxl.JpegXLImagePlugin import JXLImageFile
 

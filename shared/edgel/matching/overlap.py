@@ -9,26 +9,27 @@ from numpy.typing import NDArray
 
 from edgel.images.picture import Pixels
 from edgel.matching.alignment import Affine, alignments
-from edgel.matching.landmarks import Floats, Landmarks
+from edgel.matching.features import Features, Floats
 
 Mask = NDArray[np.bool_]
 
 MARGIN = 3  # pixels; the rim of an overlap is mixed with what lies outside it
+# Lower values accept smaller crops and heavier edits, and more chance alignments.
 SMALLEST_OVERLAP = 0.25
 FEWEST_PIXELS = 1000
-LEAST_LIKENESS = 0.5
+MIN_SIMILARITY = 0.5
 
 
 @dataclass(frozen=True)
 class Overlap:
     """`moved` laid over `base`, the picture that shows their common part with fewer pixels."""
 
-    base: Landmarks
-    moved: Landmarks
+    base: Features
+    moved: Features
     to_moved: Affine
 
     @classmethod
-    def of(cls, one: Landmarks, other: Landmarks, affine: Affine) -> "Overlap":
+    def of(cls, one: Features, other: Features, affine: Affine) -> "Overlap":
         overlap = cls(one, other, affine)
         return overlap if overlap.zoom >= 1 else overlap.reversed()
 
@@ -81,7 +82,7 @@ class Overlap:
         return float(np.abs(base - moved).max())
 
     @cached_property
-    def likeness(self) -> float:
+    def similarity(self) -> float:
         """From 0 to 1: the mean local correlation of the detail in the overlap.
 
         Every place with detail counts alike, so a bold caption weighs no more than its area.
@@ -101,16 +102,16 @@ class Overlap:
         )
 
 
-def best_overlap(one: Landmarks, other: Landmarks, enough: float = 0.9) -> Overlap | None:
-    """The alignment that the pixels confirm best, or the first whose likeness is `enough`."""
+def best_overlap(one: Features, other: Features, enough: float = 0.9) -> Overlap | None:
+    """The alignment that the pixels confirm best, or the first whose similarity is `enough`."""
     best = None
     for affine in alignments(one, other):
         overlap = Overlap.of(one, other, affine)
         if max(overlap.shares) < SMALLEST_OVERLAP or overlap.inside.sum() < FEWEST_PIXELS:
             continue
-        if overlap.likeness > (best.likeness if best else LEAST_LIKENESS):
+        if overlap.similarity > (best.similarity if best else MIN_SIMILARITY):
             best = overlap
-            if best.likeness >= enough:
+            if best.similarity >= enough:
                 break
     return best
 

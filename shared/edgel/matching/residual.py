@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from edgel.images.picture import Pixels
-from edgel.matching.landmarks import Floats
+from edgel.matching.features import Floats
 
 
 class Level(NamedTuple):

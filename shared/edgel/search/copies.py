@@ -40,7 +40,7 @@ class CopyScanner(FusedScanner):
             return Reason("No part of it lines up with the query, so it is no copy.")
         summary = (
             f"The query{', mirrored,' if fit.mirrored else ''} lines up with "
-            f"{part_named(fit.outline)}, and {fit.likeness:.0%} of the detail agrees there."
+            f"{part_named(fit.outline)}, and {fit.similarity:.0%} of the detail agrees there."
         )
         if fit.panned:
             summary += " Each shows something that the other lacks, as two shots of one scene do."

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from edgel.images.picture import Picture, working_gray
-from edgel.matching.framing import Beyond, beyond
-from edgel.matching.landmarks import Landmarks
-from edgel.matching.overlap import LEAST_LIKENESS, Overlap, best_overlap, frame
+from edgel.matching.features import Features
+from edgel.matching.framing import Outside, outside_of
+from edgel.matching.overlap import MIN_SIMILARITY, Overlap, best_overlap, frame
 from edgel.search.fusion import Floats
 
 SURE_FROM = 0.75
@@ -18,12 +18,12 @@ _CACHED_THUMBNAILS = 500  # about 100 kB each
 # tolerance. A lower share also trims bolder captions, and more of a plain sky.
 _BORDER_SHARE, _BORDER_TOLERANCE = 0.5, 4
 
-_features = lru_cache(_CACHED_THUMBNAILS)(Landmarks.of_thumbnail)
+_features = lru_cache(_CACHED_THUMBNAILS)(Features.of_thumbnail)
 
 
 class Fit(NamedTuple):
     score: float
-    likeness: float
+    similarity: float
     """From 0 to 1, how well the detail agrees where the two overlap."""
     outline: Floats
     """The query's corners, clockwise from its top left, in fractions of the other picture."""
@@ -43,17 +43,17 @@ def fit_of(query: Picture, jpeg: bytes | None) -> Fit | None:
 
 
 def _fit(query: Picture, jpeg: bytes) -> Fit | None:
-    own = query.view(Landmarks)
+    own = query.view(Features)
     if not (overlap := best_overlap(own, _features(jpeg))):
         return None
     view = overlap if overlap.base is own else overlap.reversed()
     corners = frame(own.size) @ view.to_moved[:, :2].T + view.to_moved[:, 2]
     # Of two good alignments, the one that accounts for more of the query comes first.
-    score = overlap.likeness * (0.9 + 0.1 * min(overlap.shares[view is not overlap], 1))
+    score = overlap.similarity * (0.9 + 0.1 * min(overlap.shares[view is not overlap], 1))
     panned = _is_panned(overlap)
     return Fit(
-        score=LEAST_LIKENESS + score * (SURE_FROM - LEAST_LIKENESS) if panned else score,
-        likeness=overlap.likeness,
+        score=MIN_SIMILARITY + score * (SURE_FROM - MIN_SIMILARITY) if panned else score,
+        similarity=overlap.similarity,
         outline=((corners + 0.5) / view.moved.size).astype(np.float32),
         mirrored=bool(np.linalg.det(view.to_moved[:, :2]) < 0),
         panned=panned,
@@ -61,8 +61,8 @@ def _fit(query: Picture, jpeg: bytes) -> Fit | None:
 
 
 def _is_panned(overlap: Overlap) -> bool:
-    outside = map(beyond, (overlap, overlap.reversed()))
-    return max(overlap.shares) < 0.95 and {Beyond.FILL, Beyond.BORDER}.isdisjoint(outside)
+    outside = map(outside_of, (overlap, overlap.reversed()))
+    return max(overlap.shares) < 0.95 and {Outside.FILL, Outside.BORDER}.isdisjoint(outside)
 
 
 def _without_border(picture: Picture) -> Picture | None:

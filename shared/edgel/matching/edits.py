@@ -1,17 +1,17 @@
-"""Whether one picture is an edited copy of another, and which of the two lost something."""
+"""Whether one picture is a version of another, and which of the two lost something in the edit."""
 
 from enum import IntEnum
 
 import numpy as np
 
+from edgel.matching.captions import captioned_sides
 from edgel.matching.differences import Differences, differences, refined
-from edgel.matching.framing import Beyond, beyond, is_skewed, tilt
-from edgel.matching.landmarks import Floats, Landmarks
-from edgel.matching.lettering import lettered_sides
+from edgel.matching.features import Features, Floats
+from edgel.matching.framing import Outside, is_skewed, outside_of, tilt
 from edgel.matching.overlap import Overlap, best_overlap
 
 # Lower finds more heavily retouched versions, and more second shots of one scene.
-LEAST_LIKENESS = 0.68
+MIN_SIMILARITY = 0.68
 VIVID = 24  # chroma
 # Of the pixels with detail. A higher share allows a larger stamp, and another shot of the scene.
 MARKED_SHARE = 0.12
@@ -28,25 +28,25 @@ class Loss(IntEnum):
 Losses = tuple[Loss, Loss]
 
 
-def losses(one: Landmarks, other: Landmarks, same_time: bool) -> Losses | None:
+def losses(one: Features, other: Features, same_time: bool) -> Losses | None:
     """What each lost in the edit that links them, or None if they are different pictures.
 
     `same_time` says that both were taken in one second, so that a changed part is a retouch.
     """
     overlap = best_overlap(one, other)
-    if overlap is None or overlap.likeness < LEAST_LIKENESS:
+    if overlap is None or overlap.similarity < MIN_SIMILARITY:
         return None
     overlap = refined(overlap)
     reframed = _reframed(overlap)
     if reframed is None or _recolored(overlap):
         return None
     found = differences(overlap)
-    lettered = lettered_sides(overlap, found)
-    if lettered is None and not _is_marked(overlap, found, same_time):
+    captioned = captioned_sides(overlap, found)
+    if captioned is None and not _is_marked(overlap, found, same_time):
         return None
     degraded = _degraded(overlap, found)
     base, moved = (
-        Loss.CONTENT if side in reframed | (lettered or set()) else Loss(side in degraded)
+        Loss.CONTENT if side in reframed | (captioned or set()) else Loss(side in degraded)
         for side in (0, 1)
     )
     return (base, moved) if overlap.base is one else (moved, base)
@@ -54,23 +54,23 @@ def losses(one: Landmarks, other: Landmarks, same_time: bool) -> Losses | None:
 
 def _is_marked(overlap: Overlap, found: Differences, same_time: bool) -> bool:
     """In what cannot be a second shot, a few changes need not look like lines of text."""
-    outside = {beyond(view) for view in (overlap, overlap.reversed())}
+    outside = {outside_of(view) for view in (overlap, overlap.reversed())}
     few = found.differing.sum() <= MARKED_SHARE * found.detailed.sum()
-    return bool(few and (same_time or outside == {Beyond.BORDER, Beyond.NOTHING}))
+    return bool(few and (same_time or outside == {Outside.BORDER, Outside.NOTHING}))
 
 
 def _reframed(overlap: Overlap) -> set[int] | None:
     """The sides (0 is the base) that were cut or framed, or None if no edit frames them so."""
     views = overlap, overlap.reversed()
-    outside = [beyond(view) for view in views]
-    if outside == [Beyond.NOTHING] * 2:
+    outside = [outside_of(view) for view in views]
+    if outside == [Outside.NOTHING] * 2:
         return set()
-    if Beyond.OTHER_PICTURES in outside or outside == [Beyond.SCENERY] * 2 or is_skewed(overlap):
+    if Outside.OTHER_PICTURES in outside or outside == [Outside.SCENERY] * 2 or is_skewed(overlap):
         return None
-    if Beyond.SCENERY in outside:
-        wide = outside.index(Beyond.SCENERY)
+    if Outside.SCENERY in outside:
+        wide = outside.index(Outside.SCENERY)
         return None if _zoomed(views[wide]) else {1 - wide}
-    return {side for side in (0, 1) if outside[side] != Beyond.NOTHING}
+    return {side for side in (0, 1) if outside[side] != Outside.NOTHING}
 
 
 def _zoomed(overlap: Overlap) -> bool:

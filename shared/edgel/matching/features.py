@@ -1,4 +1,4 @@
-"""What is kept of a picture while it is compared with others."""
+"""The features by which a thumbnail is aligned with others: SIFT keypoints, and small views."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,43 +13,44 @@ Floats = NDArray[np.float32]
 
 # SIFT doubles what it is given, so this side loses little of a thumbnail's detail.
 SIFT_SIDE = 160
+# More and fainter keypoints align smaller crops and flatter pictures, and match more slowly.
 MOST_KEYPOINTS = 300
 LOWEST_CONTRAST = 0.015
-GLANCE_SIDE = 24
+SIGNATURE_SIDE = 24
 
 
 @dataclass(frozen=True)
 class Keypoints:
-    places: Floats
+    points: Floats
     """Shape `(N, 2)`: x and y in the gray picture."""
     angles: Floats
     """In degrees."""
-    codes: NDArray[np.uint8]
+    descriptors: NDArray[np.uint8]
     """Shape `(N, 128)`: SIFT descriptors, all about 512 long."""
 
     @cached_property
     def mirrored(self) -> "Keypoints":
         """The keypoints of the picture with x negated, without a second detection."""
-        grids = self.codes.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)]
+        grids = self.descriptors.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)]
         return Keypoints(
-            self.places * np.array([-1, 1], np.float32), 180 - self.angles, grids.reshape(-1, 128)
+            self.points * np.array([-1, 1], np.float32), 180 - self.angles, grids.reshape(-1, 128)
         )
 
 
-class Landmarks:
+class Features:
     """About 100 kB. The costly parts are worked out when they are first needed."""
 
     def __init__(self, picture: Picture) -> None:
         self.gray: Pixels = picture.view(working_gray)
         self.size = self.gray.shape[1], self.gray.shape[0]
         self.full_size = picture.width, picture.height
-        self.fineness = min(1, max(picture.pixels.shape[:2]) / WORKING_SIDE)
+        self.resolution = min(1, max(picture.pixels.shape[:2]) / WORKING_SIDE)
         """Below 1 for a small picture, which was enlarged to `gray`."""
         self.colors: Pixels = resized(picture.pixels, scaled(self.size, 1 / 4))
         self._keypoints: Keypoints | None = None
 
     @classmethod
-    def of_thumbnail(cls, jpeg: bytes, width: int = 0, height: int = 0) -> "Landmarks":
+    def of_thumbnail(cls, jpeg: bytes, width: int = 0, height: int = 0) -> "Features":
         pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
         return cls(Picture(np.asarray(pixels), width, height))
 
@@ -68,17 +69,17 @@ class Landmarks:
         small = resized(self.gray, scaled(self.size, SIFT_SIDE / WORKING_SIDE))
         small = cv2.normalize(small, np.empty_like(small), 0, 255, cv2.NORM_MINMAX)
         sift = cv2.SIFT.create(MOST_KEYPOINTS, 3, LOWEST_CONTRAST, 10, 1.4, cv2.CV_8U, True)
-        points, codes = sift.detectAndCompute(small, None)
+        points, descriptors = sift.detectAndCompute(small, None)
         places = np.array([point.pt for point in points], np.float32).reshape(-1, 2)
         return Keypoints(
             ((places + 0.5) * np.divide(self.size, small.shape[::-1]) - 0.5).astype(np.float32),
             np.array([point.angle for point in points], np.float32),
-            np.asarray(codes if points else np.empty((0, 128)), np.uint8),
+            np.asarray(descriptors if points else np.empty((0, 128)), np.uint8),
         )
 
     @cached_property
-    def glance(self) -> Floats:
+    def coarse_signature(self) -> Floats:
         """The coarse detail of the picture squeezed into a square, at length 1 unless blank."""
-        square = resized(self.gray, (GLANCE_SIDE, GLANCE_SIDE)).astype(np.float32)
+        square = resized(self.gray, (SIGNATURE_SIDE, SIGNATURE_SIDE)).astype(np.float32)
         detail = square - cv2.GaussianBlur(square, (0, 0), 3)
         return detail / (np.linalg.norm(detail) + 1)

@@ -7,15 +7,15 @@ from edgel.matching.differences import Differences
 from edgel.matching.overlap import Mask, Overlap
 
 LEAST_DETAIL = 500  # pixels
-# Shares of the pixels with detail that may differ.
-NOISE_SHARE, RETOUCHED_SHARE, LETTERING_SHARE = 0.002, 0.01, 0.5
+# Shares of the pixels with detail that may differ. Higher ones admit a subject that has moved.
+NOISE_SHARE, RETOUCHED_SHARE, CAPTION_SHARE = 0.002, 0.01, 0.5
 INK_GAP = 20  # gray levels, or chroma
 
 
-def lettered_sides(overlap: Overlap, found: Differences) -> set[int] | None:
+def captioned_sides(overlap: Overlap, found: Differences) -> set[int] | None:
     """The side that was written on (0 is the base), if any; None if they differ in other ways."""
     detail = found.detailed.sum()
-    if detail < LEAST_DETAIL or found.differing.sum() > LETTERING_SHARE * detail:
+    if detail < LEAST_DETAIL or found.differing.sum() > CAPTION_SHARE * detail:
         return None
     if _is_plain(overlap):  # On a form or a drawing, what is written is the content.
         return set() if found.differing.sum() <= 2 else None
@@ -23,8 +23,8 @@ def lettered_sides(overlap: Overlap, found: Differences) -> set[int] | None:
     allowed = detail * (RETOUCHED_SHARE if retouched else NOISE_SHARE) + 10
 
     def is_noise(where: Mask) -> bool:
-        glaring = (found.glaring & where).sum()
-        return bool((found.differing & where).sum() <= allowed and (retouched or glaring <= 6))
+        far_apart = (found.far_apart & where).sum()
+        return bool((found.differing & where).sum() <= allowed and (retouched or far_apart <= 6))
 
     if is_noise(overlap.inside):
         return set()
