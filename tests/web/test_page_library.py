@@ -211,6 +211,9 @@ def test_a_long_grid_keeps_few_tiles_and_its_place(open_page, tmp_path):
         expect(page.locator(".result")).to_contain_text("120 identical")
         page.go_back()
         expect(last).to_be_in_viewport()
+        open_view(page, "Duplicates")
+        page.get_by_text("1,495 more").click()
+        expect(page.locator(".members li")).to_have_count(106)
         page.close()
 
 

@@ -37,8 +37,10 @@ export function icon(name) {
   return svg("svg", { class: "icon", "aria-hidden": true }, svg("use", { href: `#icon-${name}` }));
 }
 
+// Buttons are keyed by their labels, so that `patch` never turns one into another.
 export function button(label, shape, onclick, kind = "") {
-  return h(`button.button${kind}`, { type: "button", onclick }, shape && icon(shape), label);
+  const attributes = { type: "button", onclick, "data-key": typeof label === "string" ? label : null };
+  return h(`button.button${kind}`, attributes, shape && icon(shape), label);
 }
 
 export function linkButton(label, shape, href, kind = "") {
@@ -46,7 +48,7 @@ export function linkButton(label, shape, href, kind = "") {
 }
 
 export function iconButton(label, shape, onclick, attributes) {
-  const described = { type: "button", title: label, "aria-label": label, onclick };
+  const described = { type: "button", title: label, "aria-label": label, "data-key": label, onclick };
   return h("button.icon-button", { ...described, ...attributes }, icon(shape));
 }
 

@@ -21,8 +21,10 @@ export function tooLarge(file) {
 
 // The files in a dropped file or folder, as `{ file, folder }`. Hidden ones are left out.
 export async function filesUnder(entry) {
-  if (entry.isFile)
-    return [{ file: await new Promise(entry.file.bind(entry)), folder: folderOf(entry.fullPath).slice(1) }];
+  if (entry.isFile) {
+    const file = await new Promise(entry.file.bind(entry));
+    return [{ file, folder: folderOf(entry.fullPath).slice(1) }];
+  }
   const [reader, found] = [entry.createReader(), []];
   // Each call gives only some of the entries.
   for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length;) {

@@ -24,7 +24,7 @@ const TITLES = {
 export const undoDismissal = (key) => action(() => send("DELETE", `dismissals/${key}`).then(showAgain));
 
 async function dismiss(group) {
-  const { key } = await post("dismissals", { ids: [...new Set(group.files.map(({ id }) => id))] });
+  const { key } = await post("dismissals", { ids: [...new Set(filesOf(group).map(({ id }) => id))] });
   toast("Dismissed. These files will not be shown together again.", {
     seconds: UNDO_SECONDS,
     undo: undoDismissal(key),
@@ -50,6 +50,8 @@ function member(file, index, group, pathOf) {
   const enlarge = () =>
     openViewer({ index, fileAt: (at) => files[at], extent: () => ({ total: files.length }) });
   const mayKeep = group.kind !== "version" && file.path !== group.keep;
+  const keep = action(() => keepInstead(file.path, group));
+  const leave = action(() => leaveOut(file));
   return h(
     "li",
     { "data-key": file.path },
@@ -71,18 +73,8 @@ function member(file, index, group, pathOf) {
       ),
     ),
     h(".member-buttons", null, [
-      mayKeep &&
-        button(
-          "Keep this",
-          null,
-          action(() => keepInstead(file.path, group)),
-          ".quiet",
-        ),
-      iconButton(
-        "Take out of this group",
-        "minus",
-        action(() => leaveOut(file)),
-      ),
+      mayKeep && button("Keep this", null, keep, ".quiet"),
+      iconButton("Take out of this group", "minus", leave),
     ]),
   );
 }
@@ -94,6 +86,8 @@ export function groupCard(group, shown, showMore) {
   const pathOf = pathsApart(files.map(({ path }) => path));
   const listed = files.filter((file, index) => index < shown || !group.files.includes(file));
   const worth = group.kind === "version" ? "Each may be somebody's work" : `${bytes(group.frees)} to free`;
+  const dismissal = group.kind === "version" ? "Not related" : "Keep all";
+  const onDismiss = action(() => dismiss(group));
   return h(
     "section.card.duplicate",
     { "data-key": files.map(({ path }) => path).sort()[0] },
@@ -101,14 +95,10 @@ export function groupCard(group, shown, showMore) {
       "header",
       null,
       h(".grow", null, h("h2", null, TITLES[group.kind](count)), h("p.muted", null, worth)),
-      button("Compare", "compare", () => openComparison(group, pathOf), ".quiet"),
-      !config.readOnly &&
-        button(
-          group.kind === "version" ? "Not related" : "Keep all",
-          "close",
-          action(() => dismiss(group)),
-          ".quiet",
-        ),
+      h(".card-buttons", null, [
+        button("Compare", "compare", () => openComparison(group, pathOf), ".quiet"),
+        !config.readOnly && button(dismissal, "close", onDismiss, ".quiet"),
+      ]),
     ),
     h(
       "ul.members",

@@ -4,7 +4,7 @@ import { action } from "../action.js";
 import { addressOf } from "../address.js";
 import { get, post } from "../api.js";
 import { config } from "../config.js";
-import { button, h, icon, iconButton } from "../dom.js";
+import { breakable, button, h, icon, iconButton } from "../dom.js";
 import { counted, nameOf } from "../format.js";
 import { confirmThen } from "../parts/dialog.js";
 import { isActive, isOffline } from "../status.js";
@@ -59,7 +59,7 @@ export function folderRow({ path, images, offline, empty, exclude, paused, words
       ".grow",
       null,
       h("a.path", { href: addressOf("", { folder: path }) }, h("b", null, name)),
-      h("p.muted.path", null, `${counted(images, "picture")} · ${path}`),
+      h("p.muted.path", null, `${counted(images, "picture")} · `, breakable(path)),
       exclude.length > 0 && h("p.muted.path", null, `Without ${exclude.join(", ")}`),
       offline.map((lost) =>
         empty.includes(lost)

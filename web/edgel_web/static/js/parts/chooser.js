@@ -8,15 +8,15 @@ import { openSheet } from "./dialog.js";
 
 const diskFolders = (folder) => get("disk", { folder });
 
-export async function libraryFolders(folder) {
-  const { folders } = await get("pictures", { folder, limit: 0 });
+async function libraryFolders(asked) {
+  const { folder, folders } = await get("pictures", { folder: asked, limit: 0 });
   const isRoot = library.status.folders.some(({ path }) => path === folder);
   const parent = folder && !isRoot ? folderOf(folder) : null;
   return { path: folder, parent, folders: folders.map(({ path }) => path) };
 }
 
 // `list(folder)` gives `{ path, parent, folders }`. If `use(path)` fails, the dialog says why.
-export function chooseFolder(title, verb, list, use) {
+function chooseFolder(title, verb, list, use) {
   const typed = h("input.grow", { "aria-label": "Folder", placeholder: "Choose below, or type a path" });
   const [rows, trouble] = [h("ul.folder-list"), h("div")];
   const up = iconButton("Up", "up", () => open(here.parent));
@@ -87,6 +87,11 @@ export function chooseFolder(title, verb, list, use) {
   );
   const { dialog } = openSheet("chooser", title, form);
   open(null, true);
+}
+
+// A typed path is checked, and spelled as the library spells it, before `use` gets it.
+export function chooseLibraryFolder(title, verb, use) {
+  chooseFolder(title, verb, libraryFolders, async (typed) => void use((await libraryFolders(typed)).path));
 }
 
 export function addFolder() {

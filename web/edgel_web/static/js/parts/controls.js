@@ -5,7 +5,7 @@ import { button, fill, h, icon } from "../dom.js";
 import { nameOf } from "../format.js";
 import { refine } from "../paging.js";
 import { patch } from "../patch.js";
-import { chooseFolder, libraryFolders } from "./chooser.js";
+import { chooseLibraryFolder } from "./chooser.js";
 import { DATE, field } from "./field.js";
 import { markRows } from "./marks.js";
 
@@ -49,7 +49,7 @@ export function searchControls() {
   );
   const [meaning, marks, active, folder] = [h("p.muted"), h(".stack"), h("span.count"), h("span.clipped")];
   const pickFolder = () =>
-    chooseFolder("Search in a folder", "Search here", libraryFolders, (path) => refine({ in: path }));
+    chooseLibraryFolder("Search in a folder", "Search here", (path) => refine({ in: path }));
   const clear = button("Clear filters", null, clearFilters, ".quiet");
   const rotation = made(ANY_ROTATION);
   const filters = h(

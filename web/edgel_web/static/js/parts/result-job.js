@@ -51,35 +51,22 @@ export function resultJob(kind, body) {
   }
 
   function showProgress(job, words) {
-    const progress = blank(
-      null,
-      words.working,
-      `${progressOf(job, library.status)}. It goes on if you leave.`,
-      stopButton(job),
-    );
+    const text = `${progressOf(job, library.status)}. It goes on if you leave.`;
+    const progress = blank(null, words.working, text, stopButton(job));
     progress.lastChild.before(h("progress", { value: fractionOf(job), "aria-label": "Progress" }));
     patch(body, progress);
   }
 
-  function showInstead(job, request, words) {
-    if (!job) {
-      const text = config.readOnly
-        ? "Nobody has run this yet, and this sign-in cannot start it."
-        : words.takes;
-      return patch(
-        body,
-        blank(
-          kind,
-          words.invitation,
-          text,
-          restart("Start", null, () => start(request), ".primary"),
-        ),
-      );
-    }
+  function invitation(request, words) {
+    const text = config.readOnly ? "Nobody has run this yet, and this sign-in cannot start it." : words.takes;
+    const begin = restart("Start", null, () => start(request), ".primary");
+    return blank(kind, words.invitation, text, begin);
+  }
+
+  function unfinished(job) {
     const resume = (label) => restart(label, "resume", () => post(`jobs/${job.id}/resume`), ".primary");
-    if (job.state === "failed")
-      patch(body, blank("warning", "That did not work", job.error, resume("Try again")));
-    else patch(body, blank("stop", "Stopped", "What was done so far is kept.", resume("Resume")));
+    if (job.state === "failed") return blank("warning", "That did not work", job.error, resume("Try again"));
+    return blank("stop", "Stopped", "What was done so far is kept.", resume("Resume"));
   }
 
   // Gives the finished job, or null if there is none and `body` says why.
@@ -98,7 +85,7 @@ export function resultJob(kind, body) {
       followed.job = await get(`jobs/${followed.job.id}`, { wait: 1 }, signal);
     }
     if (followed.job?.state === "done") return followed.job;
-    showInstead(followed.job, request, words);
+    patch(body, followed.job ? unfinished(followed.job) : invitation(request, words));
     return null;
   }
 

@@ -9,6 +9,12 @@ import { uploaded } from "../query.js";
 import { filtersOf } from "./controls.js";
 
 const CHIP_SIDE = 96;
+const NARROW = matchMedia("(max-width: 720px)");
+// Each in a long and a short form.
+const PROMPTS = {
+  search: ["Search by words or a picture", "Search by words"],
+  steer: ["Add words, such as “in snow”", "Add words"],
+};
 
 // Another search, which keeps the filters of this one, and its picture unless that is dropped.
 function search(text, { dropPicture = false } = {}) {
@@ -51,7 +57,7 @@ export function searchBox() {
     if (text === shown.text && id === shown.id && upload === shown.upload) return;
     const mine = (shown = { text, id, upload });
     words.value = text;
-    words.placeholder = id || upload ? "Add words, such as “in snow”" : "Search by words or a picture";
+    words.placeholder = PROMPTS[id || upload ? "steer" : "search"][NARROW.matches ? 1 : 0];
     chip.hidden = !id && !upload;
     const src = await pictureOf(shown).catch(() => null);
     if (mine !== shown) return;

@@ -6,6 +6,8 @@ import { h, icon, iconButton, svg } from "../dom.js";
 import { nameOf } from "../format.js";
 import { isOffline } from "../status.js";
 
+// A box round more of the picture than this share only frames it.
+const LARGEST_BOX = 0.85;
 const ALIGNMENTS = ["Min", "Mid", "Max"];
 
 export function thumbnail(id, attributes) {
@@ -19,6 +21,8 @@ export function matchBox({ box, width, height }, preserveAspectRatio) {
   const outline = svg("rect", { x, y, width: boxWidth, height: boxHeight, rx: width / 80 });
   return svg("svg", { ...layer, role: "img", "aria-label": "Where the match lies" }, outline);
 }
+
+const showsBox = ({ box, width, height }) => box && box[2] * box[3] < LARGEST_BOX * width * height;
 
 // A tile cuts off the sides that do not fit; this keeps the third with the match in sight.
 function withMatch(file, attributes) {
@@ -41,7 +45,7 @@ export function tile(file, enlarge, { search, buttons, badge, lazy = true } = {}
     h(
       "a",
       { href, title: name, "aria-label": `Find more like ${name}` },
-      file.box ? withMatch(file, loading) : thumbnail(file.id, loading),
+      showsBox(file) ? withMatch(file, loading) : thumbnail(file.id, loading),
     ),
     h(".tile-buttons", null, buttons, iconButton("View large", "expand", enlarge)),
     badge && h("span.badge", null, badge),

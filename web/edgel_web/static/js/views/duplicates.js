@@ -11,7 +11,7 @@ import { dismissed } from "../duplicates/dismissed.js";
 import { bytes, counted, nameOf } from "../format.js";
 import { showAgain } from "../history.js";
 import { countShown, firstOf, refine, showMoreButton } from "../paging.js";
-import { chooseFolder, libraryFolders } from "../parts/chooser.js";
+import { chooseLibraryFolder } from "../parts/chooser.js";
 import { resultJob } from "../parts/result-job.js";
 import { patch } from "../patch.js";
 import { library } from "../status.js";
@@ -26,8 +26,7 @@ const WORDS = {
 };
 
 function head(section, folder) {
-  const choose = () =>
-    chooseFolder("Look in a folder", "Look here", libraryFolders, (path) => refine({ in: path }));
+  const choose = () => chooseLibraryFolder("Look in a folder", "Look here", (path) => refine({ in: path }));
   const tab = ([name, label]) => {
     const href = addressOf("duplicates", { in: folder, section: name === "spare" ? null : name });
     return h("a", { href, "aria-current": name === section ? "page" : null }, label);
