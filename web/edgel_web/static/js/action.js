@@ -31,10 +31,14 @@ export function action(work) {
 // The second click of a double click would land on whatever the first one moved under the pointer.
 // Controls that are meant to be clicked quickly again say so with `data-repeats`.
 export function ignoreDoubleClicks() {
+  let began = false;
   const ignore = (event) => {
-    if (event.detail < 2 || !event.target.closest(":is(a, button, summary):not([data-repeats])")) return;
-    event.preventDefault();
-    event.stopPropagation();
+    if (event.detail < 2)
+      began = Boolean(event.target.closest(":is(a, button, summary):not([data-repeats])"));
+    else if (began) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
   };
-  addEventListener("click", ignore, { capture: true });
+  for (const kind of ["mousedown", "click"]) addEventListener(kind, ignore, { capture: true });
 }

@@ -65,6 +65,7 @@ async function showAddress({ place, scroll }) {
   if (scroll === "top") scrollTo(0, 0);
   document.title = [params.text, capitalized(name), "Edgel"].filter(Boolean).join(" · ");
   shell.show(name, params);
+  stage.classList.add("loading");
   try {
     if (!library.status) throw new Error(library.trouble);
     if (entered?.name !== name) enter(name);
@@ -73,6 +74,7 @@ async function showAddress({ place, scroll }) {
     if (!signal.aborted) showFailure(error);
   }
   if (signal.aborted) return;
+  stage.classList.remove("loading");
   if (scroll === "restore") scrollTo(0, scrolls.get(place) ?? 0);
   shownPlace = place;
 }

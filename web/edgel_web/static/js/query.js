@@ -4,17 +4,34 @@
 import { post, send } from "./api.js";
 import { marksOf } from "./parts/marks.js";
 
+const PREVIEW_SIDE = 1024;
 const uploads = new WeakMap();
+const previews = new WeakMap();
 
-// Gives the `{ id, width, height }` of the upright picture, as the server reads it.
-export function uploaded(file) {
-  if (!uploads.has(file)) {
+// One promise for each file. A failed one is forgotten, so that the next call tries again.
+function once(promises, file, work) {
+  if (!promises.has(file)) {
+    promises.set(file, work());
+    promises.get(file).catch(() => promises.delete(file));
+  }
+  return promises.get(file);
+}
+
+function uploaded(file) {
+  return once(uploads, file, () => {
     const form = new FormData();
     form.append("image", file);
-    uploads.set(file, post("queries", form));
-    uploads.get(file).catch(() => uploads.delete(file));
-  }
-  return uploads.get(file);
+    return post("queries", form);
+  });
+}
+
+// Gives `{ src, width, height }`: the upright picture as the server reads it, whatever its format.
+export function previewOfQuery(file) {
+  return once(previews, file, async () => {
+    const { id, width, height } = await uploaded(file);
+    const response = await send("GET", `pictures/${id}/preview`, { params: { side: PREVIEW_SIDE } });
+    return { src: URL.createObjectURL(await response.blob()), width, height };
+  });
 }
 
 export async function ask(path, { file, params }, more, signal) {

@@ -10,8 +10,10 @@ import { filesOf, keepInstead } from "./choices.js";
 import { linkedPanes } from "./panes.js";
 
 const FULL_SIDE = 8192;
+// Resizing and compression alone leave marks up to this opacity, of 255.
+const FAINT = 128;
 
-// The mask of where `other` differs, in the frame of `file`; null if they differ nowhere.
+// The mask of where `other` differs, in the frame of `file`; null if it has only faint marks.
 async function differences(file, other, signal) {
   const response = await send("GET", "differences", { params: { a: file.id, b: other.id }, signal });
   const mask = await createImageBitmap(await response.blob());
@@ -20,7 +22,7 @@ async function differences(file, other, signal) {
   context.drawImage(mask, 0, 0);
   const marked = context
     .getImageData(0, 0, mask.width, mask.height)
-    .data.some((level, i) => i % 4 === 3 && level);
+    .data.some((level, i) => i % 4 === 3 && level > FAINT);
   return marked ? canvas : null;
 }
 
@@ -31,7 +33,7 @@ async function markDifferences(pair, pictures, signal) {
     masks.forEach((mask, side) => mask && pictures[side].append(mask));
     return masks.some(Boolean)
       ? "Pink marks where they differ."
-      : "They differ nowhere but in size and compression.";
+      : "They show the same, but for size and compression.";
   } catch (error) {
     return `The differences cannot be shown. ${error.message}`;
   }

@@ -12,8 +12,8 @@ export function openDialog(kind, label, ...children) {
     closing.abort();
     dialog.remove();
   };
-  dialog.onmousedown = ({ target, detail }) => {
-    if (target === dialog && detail < 2) dialog.close();
+  dialog.onmousedown = ({ target }) => {
+    if (target === dialog) dialog.close();
   };
   document.body.append(dialog);
   dialog.showModal();

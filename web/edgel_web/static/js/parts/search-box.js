@@ -1,14 +1,13 @@
 // The box at the top, which takes words, a picture, or both.
 
 import { addressOf, currentAddress } from "../address.js";
-import { previewOf, thumbnailOf } from "../api.js";
+import { thumbnailOf } from "../api.js";
 import { visit } from "../history.js";
 import { chooseQuery } from "../intake.js";
 import { kept } from "../kept.js";
-import { uploaded } from "../query.js";
+import { previewOfQuery } from "../query.js";
 import { filtersOf } from "./controls.js";
 
-const CHIP_SIDE = 96;
 const NARROW = matchMedia("(max-width: 720px)");
 // Each in a long and a short form.
 const PROMPTS = {
@@ -27,12 +26,13 @@ function search(text, { dropPicture = false } = {}) {
 async function pictureOf({ id, upload }) {
   if (id) return thumbnailOf(id);
   const file = upload && (await kept(upload));
-  return file && previewOf((await uploaded(file)).id, CHIP_SIDE);
+  return file && (await previewOfQuery(file)).src;
 }
 
 export function searchBox() {
   const form = document.getElementById("search-box");
   const [words, chip] = [form.elements.text, document.getElementById("query-chip")];
+  const image = chip.querySelector("img");
   let shown = {};
 
   form.onsubmit = (event) => {
@@ -59,11 +59,9 @@ export function searchBox() {
     words.value = text;
     words.placeholder = PROMPTS[id || upload ? "steer" : "search"][NARROW.matches ? 1 : 0];
     chip.hidden = !id && !upload;
+    image.hidden = true;
     const src = await pictureOf(shown).catch(() => null);
-    if (mine !== shown) return;
-    const image = chip.querySelector("img");
-    image.hidden = !src;
-    if (src) image.src = src;
+    if (src && mine === shown) Object.assign(image, { src, hidden: false });
   }
 
   return { show };

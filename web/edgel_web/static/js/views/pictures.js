@@ -105,6 +105,7 @@ export function picturesView(root, leaving) {
   }
 
   tools.hidden = true;
+  fill(below, blank(null, "Listing pictures"));
   return (params, signal) => {
     let [drawn, drawing] = [];
     for (const each of fields) each.show(params);

@@ -1,7 +1,7 @@
 // Searching by words, by a picture, or by both. The address holds the whole search.
 
 import { addressOf } from "../address.js";
-import { get, previewOf } from "../api.js";
+import { get } from "../api.js";
 import { blank, button, fill, h, linkButton } from "../dom.js";
 import { nameOf } from "../format.js";
 import { chooseQuery } from "../intake.js";
@@ -13,7 +13,7 @@ import { largePicture } from "../parts/large.js";
 import { methodChooser, methodsFor, takesWords } from "../parts/methods.js";
 import { regionPicker } from "../parts/region.js";
 import { resultList } from "../parts/results.js";
-import { uploaded } from "../query.js";
+import { previewOfQuery } from "../query.js";
 
 const QUERY_SIDE = 1024;
 const EXAMPLES = ["a dog on a beach", "red car", "birthday cake"];
@@ -37,8 +37,8 @@ async function fromLibrary(id, signal) {
 }
 
 async function fromUpload(file) {
-  const { id, width, height } = await uploaded(file);
-  const image = h("img", { src: previewOf(id, QUERY_SIDE), alt: "Your query", draggable: "false" });
+  const { src, width, height } = await previewOfQuery(file);
+  const image = h("img", { src, alt: "Your query", draggable: "false" });
   return { name: file.name, image, size: [width, height] };
 }
 
