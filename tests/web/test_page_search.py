@@ -185,7 +185,7 @@ def test_methods_options_and_filters(searching):
 
 def test_quick_marks_all_count_and_the_query_is_sent_once(open_page, served, collection, tmp_path):
     query = shutil.copy(collection / "home/crop.jpg", tmp_path / "query.jpg")
-    page = open_page(served.url)
+    page = open_page(served.url, expected=[404])
     uploads = requests_to(page, "/queries")
     choose_query(page, query)
     marked = shown_ids(page)[2:5]
@@ -198,6 +198,11 @@ def test_quick_marks_all_count_and_the_query_is_sent_once(open_page, served, col
     expect(page.locator(".mark")).to_have_count(3)
     assert shown_ids(page)[-1] == marked[-1]
     assert len(uploads) == 1
+    forgotten = {"error": "not_found", "message": "The server no longer holds the query."}
+    page.route(SEARCH, lambda route: route.fulfill(status=404, json=forgotten), times=1)
+    choose_method(page, "color")
+    expect(page.locator(".results-bar")).to_contain_text("Color")
+    assert len(uploads) == 2
     searched_by(page, page.reload)
     expect(page.locator(".query h1")).to_have_text("query.jpg")
 
