@@ -17,6 +17,8 @@ from edgel_web.site import site
 
 routes = APIBlueprint("pages", __name__, enable_openapi=False)
 
+PLAIN_QUERY_SIDE = 320
+
 
 @routes.app_context_processor
 def common() -> dict[str, Any]:
@@ -63,7 +65,7 @@ def plain_search() -> str:
         "results.html",
         answer=answer,
         form=form,
-        query_id=query_id,
+        picture=query_id and _picture_of(query_id),
         previous=page_at(max(0, form.offset - form.top)) if form.offset else None,
         next=page_at(form.offset + form.top) if answer.more else None,
     )
@@ -73,6 +75,13 @@ def plain_search() -> str:
 def plain_index() -> Response:
     site().folders.start_index(read(FolderPath, request).path)
     return redirect(url_for(".plain"), 303)
+
+
+def _picture_of(query_id: str) -> str:
+    """A library picture has a thumbnail even while its folder is offline."""
+    if site().recent_queries.get(query_id):
+        return url_for("pictures.preview", id=query_id, side=PLAIN_QUERY_SIDE)
+    return url_for("pictures.thumbnail", id=query_id)
 
 
 def _described(method: Method) -> dict[str, object]:
