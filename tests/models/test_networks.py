@@ -13,7 +13,7 @@ from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.meaning import MEANING
 from edgel.images.picture import Picture
 from edgel.models import cache, dinov2, siglip
-from tests.models.samples import TEXTS, WINDOWS, squares
+from tests.models.samples import TEXTS, WINDOWS, network_outputs, squares
 
 
 def reference(file, name):
@@ -51,6 +51,14 @@ def test_the_text_tower_agrees_with_transformers():
     cosines = vectors @ reference("siglip.npz", "texts").T
     assert cosines.diagonal().min() > 0.995
     assert off_diagonal(cosines).max() < 0.95
+
+
+def test_vectors_barely_move_with_the_processor():
+    """Softmax differs in its last bit, which tips some roundings. See make_processor_outputs.py."""
+    for name, vectors in network_outputs().items():
+        for processor in ("avx2", "avx512_vnni"):
+            cosines = np.vecdot(unit(vectors), reference(f"{processor}.npz", name))
+            assert cosines.min() > 0.99, (name, processor)
 
 
 @pytest.mark.parametrize("descriptor", [EMBEDDING, MEANING], ids=lambda each: each.name)
