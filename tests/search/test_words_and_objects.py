@@ -125,7 +125,7 @@ def test_scores_stay_apart_when_a_sentence_fits_very_well(things):
 @pytest.mark.parametrize("name", ["heart", "star"])
 def test_words_steer_a_picture(things, folder, name):
     answer = things.search(folder / f"green/{name}.png", text="on blue", exclude_self=True, top=1)
-    assert paths(answer) == [folder / f"blue/{name}.png"]
+    assert (paths(answer), answer.good_match) == ([folder / f"blue/{name}.png"], True)
 
 
 @pytest.mark.parametrize("method", ["words", "object"])

@@ -15,7 +15,7 @@ Thumbnail = Callable[[str], bytes]
 """From a picture's id to its JPEG, as `Library.thumbnail`."""
 
 MOST_THUMBNAILS = 5000
-"""About 70 MB. Pictures past this are listed by name alone."""
+"""About 120 MB. Pictures past this are listed by name alone."""
 SHOWN_IN_A_GROUP = 60
 
 

@@ -21,7 +21,7 @@ from edgel.search.same_kind import SameKind
 from edgel.search.scan import Scanner
 from edgel.search.strengths import Thresholds
 from edgel.search.window_layout import by_window_layout
-from edgel.search.words import WordsScanner
+from edgel.search.words import WordsScanner, WordsThresholds
 
 QueryKind = Literal["picture", "region", "drawing", "text"]
 
@@ -92,7 +92,7 @@ WORDS = Method(
     suits=("text",),
     weights={MEANING: 1, WINDOWS: 1},
     scanner=WordsScanner,
-    strength=Thresholds(fair=0.4, strong=0.51),
+    strength=WordsThresholds(fair=0.4, strong=0.51),
     no_match="Nothing {among} fits these words well. These are only the nearest pictures.",
     finds_classes=False,
 )

@@ -15,6 +15,7 @@ from edgel.search.fusion import Floats, Vectors, unit
 from edgel.search.indexes import BY_MEANING, BY_WINDOW
 from edgel.search.query_vectors import Examples, QueryEncoder
 from edgel.search.scan import probes
+from edgel.search.strengths import Matches, Thresholds
 from edgel.search.window_scan import Terms, WindowScanner, whole_cosines
 from edgel.store.columns import Rows
 from edgel.store.row_set import RowSet
@@ -33,6 +34,8 @@ _WINDOW_TOKENS = 1
 _MEAN_WINDOW_WEIGHT = 0.15
 # The words' share beside a picture. More follows the words further from the picture's subject.
 _STEERING = 0.7
+# Steering asks for something unlike the picture, so its right results score about this much less.
+_STEERING_ALLOWANCE = 0.04
 # A text has a few huge coordinates, in which pictures hardly differ. For the index they are cut to
 # so many standard deviations, since they would only magnify the error of its one-bit codes.
 _MOST_DEVIATIONS = 3
@@ -99,6 +102,11 @@ class WordsScanner(WindowScanner):
     def _centred_window_scores(self, stored: Vectors) -> Floats:
         blocks = windows.blocks_of(stored[WINDOWS])
         return np.concatenate([np.vecdot(block, self.text_for_windows) for block in blocks])
+
+
+class WordsThresholds(Thresholds):
+    def similarity(self, matches: Matches) -> Floats:
+        return super().similarity(matches) + _STEERING_ALLOWANCE * bool(matches.query.picture)
 
 
 @cache
