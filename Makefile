@@ -14,7 +14,7 @@ run: .venv/installed
 test: .venv/installed-dev
 	@sh scripts/need.sh redis-server:redis-server chromium:chromium unshare:util-linux curl:curl
 	@$(MAKE) --no-print-directory lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 
 from edgel import Library
+from edgel.models import cache, dinov2, siglip
+from edgel.settings import settings as edgel_settings
 from tests.processes import Cluster, RedisServer
 
 settings.register_profile("edgel", derandomize=True, deadline=None, database=None)
@@ -18,6 +20,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 for name in [name for name in os.environ if name.startswith("EDGEL_")]:
     if name not in ("EDGEL_CACHE_DIR", "EDGEL_MODEL_DIR"):
         del os.environ[name]
+
+
+def pytest_sessionstart():
+    """On a new machine the models are downloaded here, and not within some test's time limit."""
+    for model in (dinov2.MODEL, siglip.MODEL):
+        cache.prepare(model)
+    edgel_settings.cache_clear()  # They name the default store of whoever runs the tests.
 
 
 @pytest.fixture(autouse=True)
