@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from edgel.errors import BadInput, NotFound
+from edgel.errors import BadInput, JobFailed, NotFound
 from tests.collection.cases import aged, half, original, photo_of
 from tests.images.raw_files import dng
 from tests.pictures import write_scenes
@@ -31,9 +31,9 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def indexed(local, folder):
-    local.index(folder, model=False)
-    return local
+def indexed(inline, folder):
+    inline.index(folder, model=False)
+    return inline
 
 
 def names(found):
@@ -62,20 +62,30 @@ def test_a_second_search_compares_only_new_pictures(library, folder):
     assert (first.files > 0, searched(library).files) == (True, 0)
 
 
-def test_folders_that_were_searched_apart_are_still_compared_with_each_other(local, folder):
+def test_a_cancelled_search_gives_no_result_and_can_be_resumed(indexed):
+    job = indexed.start_duplicates()
+    with pytest.raises(JobFailed, match="cancelled"):
+        indexed.wait(job.id, lambda now: now.files_done and indexed.cancel(now.id))
+    with pytest.raises(NotFound):
+        indexed.found_duplicates(job.id)
+    resumed = indexed.wait(indexed.resume(job.id).id)
+    assert names(indexed.found_duplicates(resumed.id)) == {"original": ["half", "third", "twin"]}
+
+
+def test_folders_that_were_searched_apart_are_still_compared_with_each_other(inline, folder):
     os.remove(folder / "inbox/twin.jpg")
-    local.index(folder, model=False)
-    assert local.duplicates(folders=folder / "archive").groups == []
-    assert names(local.duplicates(folders=folder / "inbox")) == {"half": ["third"]}
-    assert names(local.duplicates()) == {"original": ["half", "third"]}
+    inline.index(folder, model=False)
+    assert inline.duplicates(folders=folder / "archive").groups == []
+    assert names(inline.duplicates(folders=folder / "inbox")) == {"half": ["third"]}
+    assert names(inline.duplicates()) == {"original": ["half", "third"]}
 
 
-def test_each_of_many_sizes_is_confirmed_against_the_kept_file(local, tmp_path):
+def test_each_of_many_sizes_is_confirmed_against_the_kept_file(inline, tmp_path):
     photo = original(photo_of(1), tmp_path / "in")
     for width in range(120, 360, 9):
         photo.resize((width, width * 2 // 3)).save(tmp_path / f"in/{width}.jpg", quality=90)
-    local.index(tmp_path / "in", model=False)
-    (group,) = local.duplicates().groups
+    inline.index(tmp_path / "in", model=False)
+    (group,) = inline.duplicates().groups
     assert (Path(group.keep).stem, len(group.spare)) == ("original", 27)
 
 
@@ -126,16 +136,16 @@ def test_files_that_were_offline_are_compared_once_they_are_back(indexed, folder
     assert (names(found), found.notes) == ({"original": ["half", "third", "twin"]}, [])
 
 
-def test_there_is_no_all_clear_for_what_was_not_compared(local, folder, tmp_path):
-    assert "no pictures yet" in local.duplicates().notes[0]
-    local.index(folder, model=False)
+def test_there_is_no_all_clear_for_what_was_not_compared(inline, folder, tmp_path):
+    assert "no pictures yet" in inline.duplicates().notes[0]
+    inline.index(folder, model=False)
     write_scenes(folder / "new", 1)
     for unknown in (tmp_path / "elsewhere", folder / "new"):
         for option in ("folders", "protect"):
             with pytest.raises(BadInput, match=re.escape(str(unknown))):
-                local.duplicates(**{option: unknown})
-    local.cancel(local.start_index(folder, model=False).id)
-    found = local.duplicates()
+                inline.duplicates(**{option: unknown})
+    inline.cancel(inline.start_index(folder, model=False).id)
+    found = inline.duplicates()
     assert (found.complete, "had not finished" in found.notes[0]) == (False, True)
 
 
@@ -161,37 +171,37 @@ def test_keeping_all_identical_files_does_not_hide_later_copies(indexed, folder)
     assert names(indexed.duplicates()) == {"original": ["a", "half", "third"]}
 
 
-def test_a_link_is_never_kept_instead_of_a_file_nor_left_without_its_target(local, tmp_path):
+def test_a_link_is_never_kept_instead_of_a_file_nor_left_without_its_target(inline, tmp_path):
     (target,) = write_scenes(tmp_path / "elsewhere", 1)
     for name in ("album", "files"):
         (tmp_path / "in" / name).mkdir(parents=True)
     os.symlink(target, tmp_path / "in/album/a.jpg")
     shutil.copy(target, tmp_path / "in/files/real.jpg")
-    local.index(tmp_path / "in", model=False)
-    assert names(local.duplicates()) == {"real": ["a"]}
+    inline.index(tmp_path / "in", model=False)
+    assert names(inline.duplicates()) == {"real": ["a"]}
     os.symlink(tmp_path / "in/files/real.jpg", tmp_path / "in/album/b.jpg")
-    local.index(tmp_path / "in", model=False)
-    assert local.duplicates(protect=tmp_path / "in/album").groups == []
+    inline.index(tmp_path / "in", model=False)
+    assert inline.duplicates(protect=tmp_path / "in/album").groups == []
 
 
-def test_one_file_behind_two_links_to_its_folder_is_no_duplicate_of_itself(local, tmp_path):
+def test_one_file_behind_two_links_to_its_folder_is_no_duplicate_of_itself(inline, tmp_path):
     [picture] = write_scenes(tmp_path / "nas", 1)
     for root in (tmp_path / "one", tmp_path / "two"):
         root.mkdir()
         (root / "nas").symlink_to(picture.parent)
-    assert local.index(tmp_path / "one", tmp_path / "two", model=False).added == 2
-    assert local.duplicates().groups == []
+    assert inline.index(tmp_path / "one", tmp_path / "two", model=False).added == 2
+    assert inline.duplicates().groups == []
 
 
 @pytest.mark.parametrize("renumbered", [False, True], ids=["overlay", "mergerfs"])
-def test_one_file_seen_through_two_mounts_is_not_spare(local, tmp_path, monkeypatch, renumbered):
+def test_one_file_seen_through_two_mounts_is_not_spare(inline, tmp_path, monkeypatch, renumbered):
     """Mounting needs privileges, so a hard link is given the status that a pool would report."""
     [picture] = write_scenes(tmp_path / "in/disk", 1)
     (tmp_path / "in/pool").mkdir()
     os.link(picture, tmp_path / "in/pool" / picture.name)
     copy = shutil.copy2(picture, tmp_path / "in/pool/copy.jpg")
-    local.index(tmp_path / "in", model=False)
-    job, lstat = searched(local).id, os.lstat
+    inline.index(tmp_path / "in", model=False)
+    job, lstat = searched(inline).id, os.lstat
 
     def through_the_pool(path, **options):
         real = lstat(path, **options)
@@ -202,17 +212,17 @@ def test_one_file_seen_through_two_mounts_is_not_spare(local, tmp_path, monkeypa
         return os.stat_result((real.st_mode, *numbers, *real[4:]), times)
 
     monkeypatch.setattr(os, "lstat", through_the_pool)
-    found = local.found_duplicates(job)
+    found = inline.found_duplicates(job)
     assert [len(group.paths) for group in found.groups] == [2]
     assert str(copy) in found.groups[0].paths
 
 
-def test_a_raw_file_and_its_jpeg_are_never_duplicates(local, tmp_path):
+def test_a_raw_file_and_its_jpeg_are_never_duplicates(inline, tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/a.dng").write_bytes(dng(photo_of(1), preview=photo_of(1)))
     photo_of(1).save(tmp_path / "in/export.jpg", quality=90)
-    assert local.index(tmp_path / "in", model=False).added == 2
-    assert local.duplicates(versions=True).groups == []
+    assert inline.index(tmp_path / "in", model=False).added == 2
+    assert inline.duplicates(versions=True).groups == []
 
 
 def test_the_manual_s_script_moves_the_spare_files_aside(indexed, folder, store, tmp_path):

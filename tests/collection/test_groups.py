@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from PIL import ImageOps
 
 from edgel.collection.groups import LINKED_EXACTLY, assign, classes_of, exact_classes, quantiser_of
-from edgel.jobs.requests import request_result
-from edgel.jobs.steps import due_steps, run_step
+from edgel.errors import BadInput
 from edgel.search.fusion import unit
 from edgel.search.methods import METHODS
 from tests.collection.edits import SIZE, save
@@ -84,13 +83,13 @@ def test_counts_filters_and_the_stand_in(local, families):
     assert folders(local.groups(name="0-3*")) == ["0"]
 
 
-def test_a_large_library_is_assigned_in_batches(local, families, monkeypatch):
-    """The steps run in this process, in which twelve pictures count as many."""
+def test_a_large_library_is_assigned_in_batches(inline, families, monkeypatch):
     monkeypatch.setattr("edgel.jobs.groups.LINKED_EXACTLY", 4)
     monkeypatch.setattr("edgel.jobs.groups.PICTURES_IN_A_BATCH", 5)
-    local.index(families, model=False)
-    job = request_result(local.store, "groups", {"method": "classic", "count": 3})
-    while (job := local.job(job.id)).active:
-        run_step(local.store, [*due_steps(job, local.store.state())][-1])
+    inline.index(families, model=False)
+    job = inline.wait(inline.start_groups("classic", 3).id)
     assert (job.batches > 1, job.files_done) == (True, 12)
-    assert folders(local.found_groups(job.id)) == ["0000", "1111", "2222"]
+    assert folders(inline.found_groups(job.id)) == ["0000", "1111", "2222"]
+    monkeypatch.setattr("edgel.collection.groups.LINKED_EXACTLY", 4)
+    with pytest.raises(BadInput, match="at most 4 groups"):
+        inline.groups("classic", 5)

@@ -115,11 +115,11 @@ class Family:
         source.with_suffix(".xmp").write_text(source.name)
 
 
-def test_removing_all_spare_files_loses_no_content_and_no_metadata(local, tmp_path):
+def test_removing_all_spare_files_loses_no_content_and_no_metadata(inline, tmp_path):
     (tmp_path / "in").mkdir()
     families = [Family(seed, tmp_path / "in" / str(seed)) for seed in range(12)]
-    local.index(tmp_path / "in", model=False)
-    spare = local.duplicates().spare()
+    inline.index(tmp_path / "in", model=False)
+    spare = inline.duplicates().spare()
     assert len(spare) >= 3 * len(families)
     for path in spare:
         os.remove(path)

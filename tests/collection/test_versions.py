@@ -46,18 +46,18 @@ def test_filters_choose_the_files_that_are_compared(edited_library, edited):
     assert named(edited_library, folders=[edited / "sources"]) == []
 
 
-def test_the_copy_method_puts_each_source_first(local, edited):
-    local.index(edited / "sources", words=False)
+def test_the_copy_method_puts_each_source_first(inline, edited):
+    inline.index(edited / "sources", words=False)
     for name in EDITS:
-        first, second = local.search(edited / "copies" / f"{name}.jpg", method="copy").results[:2]
+        first, second = inline.search(edited / "copies" / f"{name}.jpg", method="copy").results[:2]
         assert Path(first.path).stem == f"{name} source"
         assert (first.strength, second.strength) == ("copy", "weak")
 
 
-def test_the_copy_method_is_not_fooled_by_a_shared_caption_or_a_second_shot(local, tmp_path):
+def test_the_copy_method_is_not_fooled_by_a_shared_caption_or_a_second_shot(inline, tmp_path):
     images = {"source": shot(1), "panned": shot(1, left=60), "other": captioned(scene(2, SIZE))}
-    local.index(Path(save(tmp_path / "in", images)["source"]).parent, words=False)
-    results = local.search(captioned(shot(1)), method="copy").results
+    inline.index(Path(save(tmp_path / "in", images)["source"]).parent, words=False)
+    results = inline.search(captioned(shot(1)), method="copy").results
     assert [(Path(result.path).stem, result.strength) for result in results] == [
         ("source", "copy"),
         ("panned", "strong"),
@@ -72,7 +72,7 @@ def collage():
     return sheet
 
 
-def test_pictures_that_only_look_alike_are_kept_apart(local, tmp_path):
+def test_pictures_that_only_look_alike_are_kept_apart(inline, tmp_path):
     gradient = Image.linear_gradient("L")
     images = {
         **{f"panned {left}": shot(1, left) for left in (0, 6, 50)},
@@ -91,11 +91,11 @@ def test_pictures_that_only_look_alike_are_kept_apart(local, tmp_path):
         "form 0 source": form(0),
     }
     save(tmp_path / "in", images)
-    local.index(tmp_path / "in", words=False)
-    assert named(local) == [["form 0", "form 0 source"]]
+    inline.index(tmp_path / "in", words=False)
+    assert named(inline) == [["form 0", "form 0 source"]]
 
 
-def test_a_logo_without_texture_is_found_at_another_size(local, tmp_path):
+def test_a_logo_without_texture_is_found_at_another_size(inline, tmp_path):
     def logo(corner):
         image = Image.new("RGB", (400, 400), "white")
         ImageDraw.Draw(image).polygon([(60, 340), (340, 340), corner], "teal")
@@ -104,8 +104,8 @@ def test_a_logo_without_texture_is_found_at_another_size(local, tmp_path):
     save(
         tmp_path / "in", {"a": logo((90, 60)), "b": logo((90, 60)).reduce(2), "c": logo((130, 60))}
     )
-    local.index(tmp_path / "in", model=False)
-    assert named(local) == [["a", "b"]]
+    inline.index(tmp_path / "in", model=False)
+    assert named(inline) == [["a", "b"]]
 
 
 def test_the_order_of_indexing_changes_nothing(edited, tmp_path):
@@ -117,19 +117,19 @@ def test_the_order_of_indexing_changes_nothing(edited, tmp_path):
     assert at_once.groups(method="classic") == piecemeal.groups(method="classic")
 
 
-def test_a_half_filled_library_is_compared_as_a_whole(local, tmp_path):
+def test_a_half_filled_library_is_compared_as_a_whole(inline, tmp_path):
     save(tmp_path / "a", {"source": scene(1, SIZE)})
     save(tmp_path / "b", {"turned": EDITS["turned"](scene(1, SIZE))})
-    local.index(tmp_path / "a", words=False)
-    local.index(tmp_path / "b", model=False)
-    assert named(local) == [["source", "turned"]]
+    inline.index(tmp_path / "a", words=False)
+    inline.index(tmp_path / "b", model=False)
+    assert named(inline) == [["source", "turned"]]
 
 
-def test_a_series_of_crops_makes_one_group(local, tmp_path):
+def test_a_series_of_crops_makes_one_group(inline, tmp_path):
     crops = {f"{cut}": ImageOps.crop(scene(1, SIZE), cut) for cut in range(0, 96, 8)}
     save(tmp_path / "in", crops)
-    local.index(tmp_path / "in", model=False)
-    found = local.duplicates(versions=True)
+    inline.index(tmp_path / "in", model=False)
+    found = inline.duplicates(versions=True)
     assert [(g.kind, g.count, Path(g.paths[0]).stem) for g in found.groups] == [
         ("version", 12, "0")
     ]
