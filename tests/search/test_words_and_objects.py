@@ -1,7 +1,9 @@
 """The methods `words` and `object`, on pictures that each hold one small thing."""
 
+import io
 import json
 import re
+import shutil
 import subprocess
 import sys
 from itertools import product
@@ -13,6 +15,7 @@ from PIL import Image, ImageDraw
 from edgel import Library
 from edgel.errors import BadInput
 from edgel.reports.sheets import answers_html
+from edgel_web.app import create_app
 from tests.pictures import encoded
 from tests.processes import edgel
 from tests.search.answers import paths, scores
@@ -182,6 +185,30 @@ def test_the_command_answers_a_batch_of_words(things):
         ("heart", 4),
         ("smiley", 4),
     ]
+
+
+def test_http_gives_the_answers_of_python(things):
+    client, star = create_app(things, model=False).test_client(), encoded(alone("star"), "PNG")
+    for picture, fields in [
+        (None, {"text": "étoile"}),
+        (star, {"text": "on blue"}),
+        (star, {"method": "object"}),
+    ]:
+        upload = {"image": (io.BytesIO(picture), "star.png")} if picture else {}
+        response = client.post("/api/v1/search", data=fields | upload)
+        expected = things.search(picture, **fields).model_dump(mode="json")
+        assert response.json["results"] == expected["results"]
+    assert client.post("/api/v1/search", data={"text": " "}).status_code == 422
+
+
+def test_workers_answer_words_and_redis_keeps_each_text_apart(things, store, request):
+    shutil.copytree(things.store.path, store, dirs_exist_ok=True)
+    cluster = request.getfixturevalue("cluster")
+    cluster.add_worker("--queue", "query")
+    answers = [cluster.library.search(text, top=1) for text in ("heart", "star", "heart")]
+    assert [stems(answer) for answer in answers] == [["heart"], ["star"], ["heart"]]
+    assert [answer.cached for answer in answers] == [False, False, True]
+    assert answers[2].results == things.search("heart", top=1).results
 
 
 SERVE_EVERY_METHOD = """
