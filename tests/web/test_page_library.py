@@ -1,5 +1,6 @@
 """Filling and minding the library in a real browser."""
 
+import csv
 import os
 import re
 import shutil
@@ -9,7 +10,15 @@ from playwright.sync_api import expect
 
 from tests.pictures import encoded, scene, write_scenes
 from tests.stores import begun
-from tests.web.browsing import HeldRequests, as_file, choose_files, choose_query, drop_from_disk
+from tests.web.browsing import (
+    HeldRequests,
+    as_file,
+    choose_files,
+    choose_query,
+    downloaded_by,
+    drop_from_disk,
+    shown_ids,
+)
 from tests.web.served import Served
 
 
@@ -55,7 +64,7 @@ def test_from_the_first_run_to_a_forgotten_folder(open_page, fresh, tmp_path):
     expect(page.locator(".heading")).to_contain_text("1 picture in 1 folder")
 
 
-def test_uploads_are_counted_truly_and_removed(open_page, tmp_path):
+def test_uploads_are_counted_removed_and_found_by_an_open_search(open_page, tmp_path):
     dropped = tmp_path / "holiday"
     write_scenes(dropped / "day 1", 2)
     (dropped / "notes.txt").write_text("no picture")
@@ -82,6 +91,16 @@ def test_uploads_are_counted_truly_and_removed(open_page, tmp_path):
         page.get_by_role("button", name="Remove", exact=True).click()
         expect(page.locator(".tile")).to_have_count(2)
         assert not os.path.exists(copied)
+
+        page.get_by_label("Find more like scene-0000.jpg").click()
+        page.goto(f"{page.url}&shown=1")
+        expect(page.locator(".result")).to_have_count(1)
+        server.post("/api/v1/pictures", files={"image": ("near.png", encoded(scene(0), "PNG"))})
+        server.wait_for(3)
+        page.get_by_text("Show more").click()
+        expect(page.locator(".result")).to_have_count(3)
+        lines = downloaded_by(page, page.get_by_text("Export CSV").click)
+        assert [row["id"] for row in csv.DictReader(lines)] == shown_ids(page)
         page.close()
 
 
