@@ -72,6 +72,8 @@ def test_pictures_are_sorted_and_narrowed_without_a_query(open_page, served):
         slow.wait_for(1)
         page.get_by_label("Sort").select_option("By name")
         expect(names.last).to_have_attribute("title", "twin.jpg")
+    page.evaluate("new Promise((idle) => requestIdleCallback(() => idle()))")
+    expect(names.last).to_have_attribute("title", "twin.jpg")
     page.get_by_label("File name").fill(" scene-001 ")
     expect(names).to_have_count(2)
     expect(names.first).to_have_attribute("title", "scene-0010.jpg")
