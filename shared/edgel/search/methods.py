@@ -134,7 +134,7 @@ SKETCH = Method(
 ).with_siglip(
     weights={MEANING: 1, EMBEDDING: 0.6, LAYOUT: 1, EDGES: 0.35},
     reranker=by_window_layout,
-    strength=Thresholds(fair=0.207, strong=0.343),
+    strength=Thresholds(fair=0.207, strong=0.31),
 )
 COPY = Method(
     name="copy",
