@@ -1,6 +1,7 @@
 PYTHON ?= python3
 PICTURES ?=
 CAMERA ?= $(PICTURES)
+CLIP ?=
 BIN := .venv/bin
 
 # A folder as one shell word. Edgel itself expands the `~` of PICTURES=~/Pictures.
@@ -24,7 +25,8 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev .bench/peers/installed
 	@sh scripts/need.sh redis-server:redis-server
-	$(BIN)/python -m benchmarks.speed $(call folder,$(PICTURES)) --camera $(call folder,$(CAMERA))
+	$(BIN)/python -m benchmarks.speed $(call folder,$(PICTURES)) --camera $(call folder,$(CAMERA)) \
+		$(if $(CLIP),--clip $(call folder,$(CLIP)))
 
 lock: .venv/installed-dev
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

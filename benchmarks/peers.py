@@ -28,13 +28,6 @@ def dinov2(paths: list[Path]) -> None:
             model(**processor(images=Image.open(path).convert("RGB"), return_tensors="pt"))
 
 
-def imagededup(paths: list[Path]) -> None:
-    from imagededup.methods import PHash
-
-    for path in paths:
-        PHash(verbose=False).encode_image(path)
-
-
 if __name__ == "__main__":
-    peer = {each.__name__: each for each in (phash, dinov2, imagededup)}[sys.argv[1]]
+    peer = {each.__name__: each for each in (phash, dinov2)}[sys.argv[1]]
     peer(sorted(path for path in Path(sys.argv[2]).rglob("*") if path.is_file()))

@@ -1,6 +1,6 @@
 """Run Edgel and its peers side by side, and print the tables of docs/benchmarks.md.
 
-    make bench PICTURES=FOLDER [CAMERA=FOLDER]
+    make bench PICTURES=FOLDER [CAMERA=FOLDER] [CLIP=SCRIPT]
 
 It needs Linux, about 30 GB of scratch space, and a machine that does nothing else meanwhile.
 """
@@ -44,6 +44,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pictures", type=_folder, help="small JPEGs")
     parser.add_argument("--camera", type=_folder, required=True, help="full-size JPEGs")
+    parser.add_argument("--clip", type=_folder, help="a script that runs CLIP on a folder")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--stores", type=_folder, help="keep the large libraries here, for reuse")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="of those libraries")
@@ -73,7 +74,7 @@ def main() -> None:
                 pool.submit(ranking, libraries, arguments.sizes).result()
 
         parts = {
-            "peers": lambda: speed_indexing.beside_peers(small, camera, scratch),
+            "peers": lambda: speed_indexing.beside_peers(small, camera, scratch, arguments.clip),
             "formats": lambda: speed_indexing.by_format(camera, scratch),
             "workers": lambda: speed_indexing.on_workers(small, redis.url, scratch),
             "memory": lambda: speed_indexing.memory(camera, scratch),

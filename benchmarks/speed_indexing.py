@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,8 +19,8 @@ from edgel import Library
 from tests.processes import EDGEL, Cluster
 
 PEERS = ".bench/peers/bin/python", Path(__file__).with_name("peers.py")
-ROUNDS = 3
-CAMERA_FILES, SMALL_FILES, SLOW_PEER_FILES, RESCAN_FILES = 140, 1000, 100, 100_000
+ROUNDS = 2
+CAMERA_FILES, SMALL_FILES, SLOW_PEER_FILES, RESCAN_FILES = 140, 500, 50, 100_000
 
 Indexer = Callable[[Path], object]
 
@@ -48,7 +49,7 @@ def _per_picture(
     return 1000 * (times[1] - times[0]) / (count - 1), 1000 * times[1] / count
 
 
-def beside_peers(small: list[Path], camera: list[Path], scratch: Path) -> None:
+def beside_peers(small: list[Path], camera: list[Path], scratch: Path, clip: Path | None) -> None:
     heading("Indexing, ms a picture", "Edgel", "Peer", "Its time", "Ratio", "With start-up")
     no_model = edgel_index("--no-model")
 
@@ -67,13 +68,22 @@ def beside_peers(small: list[Path], camera: list[Path], scratch: Path) -> None:
     with one_core():
         timed = partial(_per_picture, sources=camera, count=CAMERA_FILES, scratch=scratch)
         phash = timed(peer("phash"))
-        compare("camera JPEGs", timed(edgel_index()), "pHash", phash)
+        both_passes = timed(edgel_index())
+        if clip:
+            pipeline = timed(partial(run, sys.executable, clip))
+            compare("camera JPEGs, both passes", both_passes, "a CLIP pipeline", pipeline)
+        compare("camera JPEGs, both passes", both_passes, "pHash", phash)
         compare("the same, `--no-words`", timed(edgel_index("--no-words")), "pHash", phash)
         compare("the same, `--no-model`", timed(no_model), "pHash", phash)
         timed = partial(_per_picture, sources=small, count=SMALL_FILES, scratch=scratch)
         dinov2 = timed(peer("dinov2"), count=SLOW_PEER_FILES)
         dinov2 = dinov2[0], dinov2[0] + (dinov2[1] - dinov2[0]) * SLOW_PEER_FILES / SMALL_FILES
-        compare("small JPEGs", timed(edgel_index()), "DINOv2 on PyTorch", dinov2)
+        compare(
+            "small JPEGs, `--no-words`",
+            timed(edgel_index("--no-words")),
+            "DINOv2 on PyTorch",
+            dinov2,
+        )
         compare("the same, `--no-model`", timed(no_model), "pHash", timed(peer("phash")))
 
 
@@ -102,7 +112,7 @@ def by_format(camera: list[Path], scratch: Path) -> None:
 
 def on_workers(small: list[Path], redis_url: str, scratch: Path) -> None:
     heading("Indexing small JPEGs with", "Pictures a second", "Against one worker", "Against local")
-    write_distinct(small, folder := scratch / "bulk", 2 * SMALL_FILES)
+    write_distinct(small, folder := scratch / "bulk", SMALL_FILES)
     write_distinct(small[::-1], warm_up := scratch / "warm-up", 64)
     times = {}
     for count in (1, 2):
@@ -117,11 +127,11 @@ def on_workers(small: list[Path], redis_url: str, scratch: Path) -> None:
     times["the local runner"] = seconds(partial(Library(scratch / "local").index, folder))
     one, _, local = times.values()
     for name, taken in times.items():
-        row(name, 2 * SMALL_FILES / taken, f"{one / taken:.2f}×", f"{local / taken:.0%}")
+        row(name, SMALL_FILES / taken, f"{one / taken:.2f}×", f"{local / taken:.0%}")
 
 
 def memory(camera: list[Path], scratch: Path) -> None:
-    write_distinct(camera, folder := scratch / "memory", 3 * CAMERA_FILES)
+    write_distinct(camera, folder := scratch / "memory", CAMERA_FILES)
     command = [EDGEL, "index", folder, "--store", scratch / "memory-store"]
     resident = []
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
@@ -132,7 +142,7 @@ def memory(camera: list[Path], scratch: Path) -> None:
                 ]
             time.sleep(0.02)
     shutil.rmtree(folder)
-    heading("An indexing process on camera JPEGs", "First half of the job", "Second half")
+    heading("An indexing process on camera JPEGs", "First half of the time", "Second half")
     row(
         "most resident memory, MB",
         max(resident[: len(resident) // 2]),

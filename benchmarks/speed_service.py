@@ -15,7 +15,6 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 from benchmarks.measuring import each_ms, heading, median_ms, row, run, seconds, write_distinct
-from benchmarks.speed_indexing import peer
 from edgel.descriptors.registry import ALL, SECOND_PASS
 from edgel.images.load import load
 from tests.processes import EDGEL, Cluster, free_port, kill, start, until
@@ -115,6 +114,8 @@ def _measure(
         "/",
         "/api/v1/status",
         "/api/v1/pictures",
+        "/api/v1/pictures?order=date&after=2005-01-01",
+        "/api/v1/vectors?limit=100",
         f"/api/v1/pictures/{picture}/thumbnail",
         "/metrics",
     ):
@@ -150,17 +151,20 @@ def commands(store: Path, small: list[Path], scratch: Path) -> None:
     def quickest(*arguments: object) -> float:
         return min(seconds(partial(run, EDGEL, *arguments)) for _ in range(3))
 
+    def once(*arguments: object) -> float:
+        return seconds(partial(run, EDGEL, *arguments, "--store", store))
+
     [query] = write_distinct(small, scratch / "one", 1)
-    theirs = min(seconds(partial(peer("imagededup"), query.parent)) for _ in range(3))
-    ours = quickest("search", query, "--store", store)
-    heading("From a cold start", "Seconds", "Against imagededup")
-    row("imagededup, hashing one picture", theirs, "")
-    row("`edgel search`", ours, f"{theirs / ours:.1f}×")
+    heading("From a cold start", "Seconds")
+    row("`edgel --help`", quickest("--help"))
+    row("`edgel search` by a picture", quickest("search", query, "--store", store))
+    row("`edgel search` by words", quickest("search", "a dog on a beach", "--store", store))
     row(
-        "`edgel search`, 200 queries",
-        quickest("search", *write_distinct(small, scratch / "many", 200), "--store", store),
-        "",
+        "`edgel search`, 100 queries", once("search", *write_distinct(small, scratch / "many", 100))
     )
-    row("`edgel --help`", quickest("--help"), "")
-    for command in ("index", "status", "verify", "groups", "duplicates"):
-        row(f"`edgel {command}`", quickest(command, "--store", store), "")
+    for command in ("index", "status", "list", "verify"):
+        row(f"`edgel {command}`", quickest(command, "--store", store))
+    # A repeat of these would only read the first one's result.
+    row("`edgel export`", once("export", scratch / "vectors"))
+    for command in ("groups", "duplicates"):
+        row(f"`edgel {command}`", once(command))
