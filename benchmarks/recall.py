@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +13,22 @@ from edgel.store.row_set import RowSet
 TOP = 30
 
 
-def recall(ranking: Ranking, kept: Path) -> float:
-    """Of the top 30 after re-ranking. The query's own picture must be excluded from `ranking`."""
+class Recall(NamedTuple):
+    final: float
+    before_reranking: float
+
+
+def recall(ranking: Ranking, kept: Path) -> Recall:
+    """Of the top 30. The query's own picture must be excluded from `ranking`."""
     if not isinstance(ranking.scanner, IndexedScanner):
-        return 1
+        return Recall(1, 1)
     pictures = ranking.snapshot.pictures
-    shortlist = np.zeros(len(pictures), bool)
-    shortlist[pictures.rows_of(_exact_shortlist(ranking, kept))] = True
-    tier = Tier(ranking.method, ranking.encoder, RowSet(pictures, shortlist), ranking.own)
-    exact = tier.first(TOP, exact=True)[0][:TOP]
-    return float(np.isin(exact, ranking.first(TOP)[0][:TOP]).mean())
+    shortlist = pictures.rows_of(_exact_shortlist(ranking, kept))
+    among = RowSet(pictures, np.isin(np.arange(len(pictures)), shortlist))
+    exact = Tier(ranking.method, ranking.encoder, among, ranking.own).first(TOP, exact=True)[0]
+    found = ranking.first(TOP)[0]
+    # Re-ranking only reorders the shortlist, so `found` holds all that the index proposed for it.
+    return Recall(np.isin(exact[:TOP], found[:TOP]).mean(), np.isin(shortlist[:TOP], found).mean())
 
 
 def _exact_shortlist(ranking: Ranking, kept: Path) -> list[str]:

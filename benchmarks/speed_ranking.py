@@ -67,6 +67,7 @@ class Figures(NamedTuple):
     ms: float
     unwarmed_ms: float
     recall: float
+    recall_before_reranking: float
 
 
 def synthetic_library(folder: Path, real: Sequence[Path], count: int) -> Path:
@@ -117,12 +118,13 @@ def ranking(
     flat, hnsw = zip(*(_baselines(*each, hnsw_sizes) for each in snapshots.items()), strict=True)
 
     titles = chain(*((f"{size}: ms", "Ratio", "Of the top 30") for size in sizes))
-    heading("", *titles, "Growth from each size to the next", f"Unwarmed at {sizes[-1]}, ms")
-    row("faiss `IndexFlatIP`", *chain(*((ms, "", "100%") for ms in flat)), "", "")
+    heading("", *titles, "Before re-ranking", "Unwarmed, ms", "Growth from each size to the next")
+    row("faiss `IndexFlatIP`", *chain(*((ms, "", "100%") for ms in flat)), "", "", "")
     for method, each in figures.items():
         growth = ", ".join(f"{after.ms / before.ms:.2f}×" for before, after in pairwise(each))
-        row(f"`{method}`", *chain(*map(_cells, each, flat)), growth, each[-1].unwarmed_ms)
-    row("faiss HNSW", *chain(*map(_cells, hnsw, flat)), "", "")
+        largest = f"{each[-1].recall_before_reranking:.1%}", each[-1].unwarmed_ms
+        row(f"`{method}`", *chain(*map(_cells, each, flat)), *largest, growth)
+    row("faiss HNSW", *chain(*map(_cells, hnsw, flat)), "", "", "")
 
     heading("Indexes", *chain(*((f"{size}: core seconds", "MB") for size in sizes)))
     row("Edgel's, for all methods", *chain(*map(_index_costs, stores)))
@@ -143,7 +145,8 @@ def _figures(store: Path, snapshot: Snapshot, method: str, sketches: Path | None
         unwarmed = median_ms(answer_of, [Ranking(snapshot, *query) for query in queries])
         rankings = [Ranking(snapshot, *query) for query in queries]
         warm = median_ms(answer_of, rankings)
-    return Figures(warm, unwarmed, statistics.mean(recall(r, _kept(store)) for r in rankings))
+    recalls = [recall(each, _kept(store)) for each in rankings]
+    return Figures(warm, unwarmed, *map(statistics.fmean, zip(*recalls, strict=True)))
 
 
 def _baselines(store: Path, snapshot: Snapshot, hnsw: Sequence[int]) -> tuple[float, Hnsw | None]:

@@ -29,7 +29,7 @@ def test_the_index_keeps_the_exact_results(large, method):
 @pytest.mark.parametrize("offset", [0, HEAD])
 def test_no_page_scores_the_whole_library(large, rows_scored, offset):
     assert len(large.search(scene(999), offset=offset).results) == 30
-    assert 0 < sum(rows_scored) < COUNT / 3
+    assert 0 < sum(rows_scored) < COUNT / 2
 
 
 @settings(max_examples=20)

@@ -21,7 +21,7 @@ from edgel.jobs.steps import due_steps, run_step
 from edgel.jobs.tidy import index_new_segments, tidy
 from edgel.schema.query import Query
 from edgel.search.indexes import BY_MEANING, BY_WINDOW, fused_index
-from edgel.search.ranking import Ranking
+from edgel.search.ranking import HEAD, Ranking
 from edgel.store.keys import hex_ids
 from edgel.store.row_set import RowSet
 from edgel.store.state import Commit
@@ -102,14 +102,21 @@ def test_new_pictures_are_found_at_once_and_indexed_later(copy, scenes):
     picture = hex_ids(new["id"])[0]
     [row] = snapshot.pictures.rows_of([picture])
 
-    def finds_it(method):
+    def found_by(method, exact=False):
         scanner = Ranking(snapshot, Query(picture=picture, method=method), {}).scanner
-        return row in scanner.best(snapshot.live_set, np.arange(0), 30, exact=False)[0]
+        return scanner.best(snapshot.live_set, np.arange(0), HEAD, exact)[0]
 
-    assert all(map(finds_it, ("look", "object")))
+    # By its windows, a picture need not be its own best match.
+    by_windows = found_by("object", exact=True)
+    newest = by_windows[np.isin(by_windows, snapshot.pictures.find(new["id"]))][0]
+
+    def finds_them():
+        return found_by("look")[0] == row and newest in found_by("object")
+
+    assert finds_them()
     scanned = len(searcher_for(snapshot, BY_WINDOW, snapshot.live_set).unindexed)
     index_new_segments(copy.store)
-    assert all(map(finds_it, ("look", "object")))
+    assert finds_them()
     assert len(searcher_for(snapshot, BY_WINDOW, snapshot.live_set).unindexed) == scanned - 300
 
 

@@ -42,8 +42,8 @@ _MOST_DEVIATIONS = 3
 
 
 class WordsScanner(WindowScanner):
-    effort = Effort(surplus=1, breadth=100)
-    window_effort = Effort(surplus=0.5, breadth=10)
+    effort = Effort(surplus=1.5, breadth=40)
+    window_effort = Effort(surplus=0.5, breadth=8)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)

@@ -30,11 +30,11 @@ class Effort(NamedTuple):
     surplus: float
     """So many rows are returned for each that is wanted, since their scores are estimates."""
     breadth: float
-    """The lists that are always read hold this many times the root of the allowed pictures.
+    """The lists that are always read hold this many times the root of the allowed vectors.
 
     So the time grows with that root, and a narrower filter reads a larger share of what it passes.
     """
-    tolerance: float = 0.01
+    tolerance: float = 0.03
     """More lists are read while the last ones held more than this share of the very best rows."""
 
 
@@ -50,12 +50,11 @@ class Searcher:
     def __init__(self, allowed: Mask, shards: Iterable[tuple[Shard, Rows]]) -> None:
         """Each shard comes with the picture's row for each of its own."""
         self._parts: list[_Part] = []
-        self._pictures, unindexed = 0, allowed.copy()
+        unindexed = allowed.copy()
         for shard, rows in shards:
             chosen = allowed[rows] & (rows != ABSENT) & shard.held
-            if count := int(np.count_nonzero(chosen)):
+            if chosen.any():
                 self._parts.append(_Part(shard, rows, chosen))
-                self._pictures += count
                 unindexed[rows[chosen]] = False
         self.unindexed = np.flatnonzero(unindexed)
         """The allowed rows that no shard holds. The caller scores them all."""
@@ -70,23 +69,26 @@ class Searcher:
         query = np.ascontiguousarray(query, np.float32)
         scores = np.concatenate([part.index.centroid_scores(query) for part in self._parts])
         kept, very_best = round(count * effort.surplus), math.ceil(count * _VERY_BEST)
-        for number, lists in enumerate(self._reads(scores, kept, effort.breadth)):
+        reads = self._reads(scores, kept, effort.breadth)
+        for number, lists in enumerate(reads, 1):
+            if len(best.rows) == kept and number == len(reads):
+                break
             floor = float(best.estimates[-1]) if len(best.rows) >= kept else -np.inf
             found = [best, *self._above(query, floor, np.sort(lists), scores)]
             rows, estimates = map(np.concatenate, zip(*found, strict=True))
             places = _best_places(rows, estimates, kept)
             is_new = places[:very_best] >= len(best.rows)
             best = Found(rows[places], estimates[places])
-            if number > 1 and len(places) == kept and is_new.mean() <= effort.tolerance:
+            if number > 2 and len(places) == kept and is_new.mean() <= effort.tolerance:
                 break
         return best
 
     def _reads(self, scores: Floats, count: int, breadth: float) -> list[Rows]:
-        """Runs of lists, from the best centroids down."""
-        order, first = np.argsort(-scores), _FIRST_READ * count
-        least = max(breadth * self._pictures**0.5, 6 * first)
-        pictures = [first, least / 3, *(least * multiple for multiple in _FURTHER_READS)]
-        return np.split(order, np.cumsum(self._sizes[order]).searchsorted(pictures) + 1)[:-1]
+        """Runs of lists, from the best centroids down. The last is for when too few were found."""
+        order, first = np.argsort(-scores), _FIRST_READ * count * self._parts[0].per_picture ** 0.5
+        least = max(breadth * self._sizes.sum() ** 0.5, 4 * first)
+        vectors = [first, least / 3, *(least * multiple for multiple in _FURTHER_READS)]
+        return np.split(order, np.cumsum(self._sizes[order]).searchsorted(vectors) + 1)
 
     def _above(self, query: Floats, floor: float, lists: Rows, scores: Floats) -> list[Found]:
         cuts, found = lists.searchsorted(self._bounds).tolist(), []
@@ -106,11 +108,12 @@ class _Part:
         from edgel.vector_index.ivf import Selection
 
         self.index, self.rows, self.selection = shard.index, rows, Selection(chosen)
+        self.per_picture: int = shard.lists.shape[1]
         places = np.flatnonzero(chosen)
-        lists = shard.lists[places[: _COUNTED_VECTORS // shard.lists.shape[1]]].ravel()
+        lists = shard.lists[places[: _COUNTED_VECTORS // self.per_picture]].ravel()
         counts = np.bincount(lists, minlength=self.index.lists)
-        self.sizes: Array = counts * (len(places) / max(len(lists), 1))
-        """About how many allowed pictures each list holds, or shares of them."""
+        self.sizes: Array = counts * (len(places) * self.per_picture / len(lists))
+        """About how many allowed vectors each list holds."""
 
 
 def searcher_for(snapshot: Snapshot, spec: IndexSpec, allowed: RowSet) -> Searcher:
