@@ -100,7 +100,7 @@ class SketchScanner(FusedScanner):
     """Reads the query's picture as a drawing. Liked and unliked pictures are photos."""
 
     # A drawing is far from even its best photos, which then stand out less from the rest.
-    effort = Effort(surplus=3, breadth=60)
+    effort = Effort(surplus=3, breadth=80)
 
     @cached_property
     def examples(self) -> Examples:
