@@ -13,6 +13,7 @@ from edgel.search.scan import Reason
 from edgel.search.strengths import Matches
 from edgel.search.verification import SURE_FROM, fit_of
 from edgel.store.columns import Array, Rows
+from edgel.vector_index.searching import Effort
 
 VERIFIED_FROM = 0.5
 """Pictures that align with the query score from here up, and all others below."""
@@ -23,6 +24,9 @@ _PATIENCE = 4
 
 
 class CopyScanner(FusedScanner):
+    # A crop's source may be far down the list, and verifying takes far longer than the index.
+    effort = Effort(surplus=4, breadth=120, tolerance=0.01)
+
     def boxes(self, rows: Rows, scores: Floats) -> Floats:
         boxes = super().boxes(rows, scores)
         verified = np.flatnonzero(scores >= VERIFIED_FROM)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+import cv2
 import numpy as np
 
 from edgel.descriptors import windows
@@ -55,6 +56,22 @@ class FusedIndex(IndexSpec):
         return float((descriptor.size / self.size) ** 0.5)
 
 
+class HistogramIndex(FusedIndex):
+    """A histogram has a few large bins, which one bit each describes badly. So it is rotated."""
+
+    def vectors(self, stored: list[Array], mean: Floats) -> Floats:
+        return self._rotated(super().vectors(stored, mean))
+
+    def queries(self, weighted: Mapping[Descriptor, Floats]) -> Floats:
+        return self._rotated(super().queries(weighted))
+
+    def _rotated(self, vectors: Floats) -> Floats:
+        """Random signs, then a cosine transform. NumPy never changes this generator's numbers."""
+        vectors *= np.random.RandomState(0).choice(np.array([-1, 1], np.float32), self.size)
+        parts = [cv2.dct(vectors[:, span], flags=cv2.DCT_ROWS) for span in self._spans.values()]
+        return np.hstack(parts, dtype=np.float32)
+
+
 class MeaningIndex(IndexSpec):
     """For words, which are compared with vectors that are not centred by the library."""
 
@@ -84,7 +101,7 @@ class WindowIndex(IndexSpec):
 
 
 FUSED = (
-    FusedIndex(EDGES, COLOR, clustered=2),
+    HistogramIndex(EDGES, COLOR, clustered=2),
     FusedIndex(MEANING, EMBEDDING, COLOR, EDGES, clustered=2),
     FusedIndex(EMBEDDING, EDGES, LAYOUT, COLOR, clustered=1),
     FusedIndex(MEANING, EMBEDDING, EDGES, LAYOUT, clustered=2),
