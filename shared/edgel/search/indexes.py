@@ -24,7 +24,7 @@ class FusedIndex(IndexSpec):
     """Several descriptors side by side, centred and normalised as `Space` does.
 
     The weights are in the query, so one index serves any mix of its descriptors. Each part is
-    scaled to the same size for each coordinate, which one-bit codes need.
+    rotated, and scaled to the same size for each coordinate, which one-bit codes need.
     """
 
     def __init__(self, *descriptors: Descriptor, clustered: int) -> None:
@@ -34,6 +34,8 @@ class FusedIndex(IndexSpec):
         bounds = np.cumsum([0, *(descriptor.size for descriptor in descriptors)]).tolist()
         self.size, self.clustered_size = bounds[-1], bounds[clustered]
         self._spans = dict(zip(descriptors, map(slice, bounds, bounds[1:]), strict=True))
+        # NumPy promises never to change this generator's numbers.
+        self._signs = np.random.RandomState(0).choice(np.array([-1, 1], np.float32), self.size)
 
     def mean(self, snapshot: Snapshot) -> Floats:
         means = Space.of_library(snapshot, dict.fromkeys(self.descriptors, 1)).means
@@ -43,33 +45,23 @@ class FusedIndex(IndexSpec):
         vectors = np.empty((len(stored[0]), self.size), np.float32)
         for (descriptor, span), rows in zip(self._spans.items(), stored, strict=True):
             np.multiply(unit(unit(rows) - mean[span]), self._scale(descriptor), vectors[:, span])
-        return vectors
+        return self._rotated(vectors)
 
     def queries(self, weighted: Mapping[Descriptor, Floats]) -> Floats:
         """From rows of centred unit vectors, each times its descriptor's weight."""
         queries = np.zeros((max(map(len, weighted.values())), self.size), np.float32)
         for descriptor in self._spans.keys() & weighted.keys():
             queries[:, self._spans[descriptor]] = weighted[descriptor] / self._scale(descriptor)
-        return queries
+        return self._rotated(queries)
+
+    def _rotated(self, vectors: Floats) -> Floats:
+        """Random signs, then a cosine transform: it spreads a histogram's few large bins."""
+        vectors *= self._signs
+        parts = [cv2.dct(vectors[:, span], flags=cv2.DCT_ROWS) for span in self._spans.values()]
+        return np.hstack(parts, dtype=np.float32)
 
     def _scale(self, descriptor: Descriptor) -> float:
         return float((descriptor.size / self.size) ** 0.5)
-
-
-class HistogramIndex(FusedIndex):
-    """A histogram has a few large bins, which one bit each describes badly. So it is rotated."""
-
-    def vectors(self, stored: list[Array], mean: Floats) -> Floats:
-        return self._rotated(super().vectors(stored, mean))
-
-    def queries(self, weighted: Mapping[Descriptor, Floats]) -> Floats:
-        return self._rotated(super().queries(weighted))
-
-    def _rotated(self, vectors: Floats) -> Floats:
-        """Random signs, then a cosine transform. NumPy never changes this generator's numbers."""
-        vectors *= np.random.RandomState(0).choice(np.array([-1, 1], np.float32), self.size)
-        parts = [cv2.dct(vectors[:, span], flags=cv2.DCT_ROWS) for span in self._spans.values()]
-        return np.hstack(parts, dtype=np.float32)
 
 
 class MeaningIndex(IndexSpec):
@@ -101,7 +93,7 @@ class WindowIndex(IndexSpec):
 
 
 FUSED = (
-    HistogramIndex(EDGES, COLOR, clustered=2),
+    FusedIndex(EDGES, COLOR, clustered=2),
     FusedIndex(MEANING, EMBEDDING, COLOR, EDGES, clustered=2),
     FusedIndex(EMBEDDING, EDGES, LAYOUT, COLOR, clustered=1),
     FusedIndex(MEANING, EMBEDDING, EDGES, LAYOUT, clustered=2),
