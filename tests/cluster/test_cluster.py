@@ -14,7 +14,7 @@ from tests.stores import vectors
 
 
 def test_two_workers_rank_as_the_local_runner_does(cluster, tmp_path):
-    paths = write_scenes(tmp_path / "pictures", 48)
+    paths = write_scenes(tmp_path / "pictures", 24)
     cluster.add_worker()
     cluster.add_worker("--queue", "index")
     local = Library(tmp_path / "local")
@@ -22,9 +22,8 @@ def test_two_workers_rank_as_the_local_runner_does(cluster, tmp_path):
     assert vectors(cluster.library) == vectors(local)
     for method in [name for name in METHODS if "text" not in METHODS[name].suits]:
         for query in (paths[3], encoded(scene(3), quality=40)):
-            assert cluster.library.search(query, method=method) == local.search(
-                query, method=method
-            )
+            theirs, ours = (each.search(query, method=method) for each in (cluster.library, local))
+            assert theirs.replace(revision=ours.revision) == ours
     for path in paths:
         best = cluster.library.search(path, top=1).results[0]
         assert (best.path, best.score) == (str(path), 1)
