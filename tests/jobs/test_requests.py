@@ -4,6 +4,7 @@ import random
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -152,3 +153,63 @@ def test_duplicates_and_groups_are_found_in_a_read_only_store(local, store, tmp_
     assert (group["keep"], group["spare"]) == (str(paths[0]), [str(smaller)])
     assert len(edgel_json("groups", "--count", 2, "--store", store, **options)) == 2
     assert not list(tmp_path.glob("edgel-*"))
+
+
+@pytest.mark.parametrize(
+    ("step", "folder"), [("scan", None), ("index_batch", None), ("index_batch", "shoes")]
+)
+def test_an_upload_that_is_deleted_while_it_is_indexed_stays_out(
+    step, folder, local, store, monkeypatch
+):
+    from edgel.jobs import index
+
+    monkeypatch.setattr(local.runner, "start", lambda *_: None)
+    job = local.add([("a.jpg", encoded(scene(0, (48, 36))))], model=False, folder=folder)
+    path, other, real = Path(job.pictures[0].path), Library(store), getattr(index, step)
+
+    def then_deleted(*arguments):
+        outcome = real(*arguments)
+        if path.exists():
+            other.forget(path.parent) if folder else other.delete(path)
+        return outcome
+
+    monkeypatch.setattr(index, step, then_deleted)
+    run_to_the_end(local)
+    assert local.job(job.id).state == "done"
+    assert_holds(store, [])
+    assert not len(local.store.snapshot().pictures)
+
+
+def test_a_double_click_on_forget_is_one_job_and_spares_an_inner_folder(local, store, tmp_path):
+    [outer], [inner] = write_scenes(tmp_path / "a", 1), write_scenes(tmp_path / "a/b", 1, 1)
+    local.index(outer.parent, inner.parent, model=False)
+    first = request_forget(local.store, str(outer.parent))
+    run_step(local.store, next(due_steps(first, local.store.state())))
+    assert request_forget(local.store, str(outer.parent)).id == first.id
+    run_to_the_end(local)
+    assert_holds(store, [inner])
+
+
+def test_forget_does_not_stop_the_job_of_a_folder_that_it_spares(local, store, tmp_path):
+    [outer], [inner] = write_scenes(tmp_path / "a", 1), write_scenes(tmp_path / "a/b", 1, 1)
+    local.index(outer.parent, model=False)
+    job = begun(local, inner.parent)
+    local.forget(outer.parent)
+    assert local.job(job.id).active
+    run_to_the_end(local)
+    assert_holds(store, [inner])
+
+
+def test_a_waiter_that_missed_a_failure_does_not_call_the_job_cancelled(
+    local, tmp_path, monkeypatch
+):
+    job = begun(local, write_scenes(tmp_path / "pictures", 1)[0].parent)
+    # The runner's answer to the second of two threads, when the first has taken the error.
+    answers, wait = [True], local.runner.wait
+    monkeypatch.setattr(local.runner, "wait", lambda *a: answers.pop() if answers else wait(*a))
+    assert local.wait(job.id).state == "done"
+
+
+def run_to_the_end(library):
+    while jobs := (state := library.store.state()).active_jobs:
+        run_step(library.store, next(step for job in jobs for step in due_steps(job, state)))

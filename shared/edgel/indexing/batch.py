@@ -56,7 +56,7 @@ def index_batch(store: Store, job: Job, items: Sequence[Item], attempt: Attempt)
     for contents in _read_in_groups(attempt, items):
         # Files that cannot be read because their whole root cannot are not at fault.
         unread = [at for at, content in contents.items() if not isinstance(content, Content)]
-        require_readable({items[at].root.path for at in unread})
+        require_readable(store, {items[at].root.path for at in unread})
         describer.look_up(each.id for each in contents.values() if isinstance(each, Content))
         rows += [
             _describe(attempt, at, items[at], content, describer, job.watched)

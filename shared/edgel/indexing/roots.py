@@ -5,10 +5,12 @@ import os
 from collections.abc import Iterable, Sequence
 
 from edgel.errors import BadInput, JobFailed, NotFound
+from edgel.indexing.uploads import is_upload
 from edgel.indexing.walk import holds_anything
 from edgel.paths import is_within
 from edgel.schema.root import Root
 from edgel.store.state import State
+from edgel.store.store import Store
 
 
 def root_for(
@@ -38,9 +40,10 @@ def root_for(
     )
 
 
-def require_readable(folders: Iterable[str]) -> None:
+def require_readable(store: Store, folders: Iterable[str]) -> None:
+    """An empty folder may be an unmounted drive, but the uploads may just have been deleted."""
     for folder in folders:
-        if not holds_anything(folder):
+        if not (holds_anything(folder) or is_upload(store, folder)):
             raise JobFailed(f"The folder {folder} is missing, empty or unreadable.")
 
 

@@ -1,11 +1,14 @@
 """The first pass of indexing as a job: scan folders, describe files, settle what is gone."""
 
+import os
+
 from edgel.indexing.batch import index_batch
 from edgel.indexing.file_plan import StoredPlan
 from edgel.indexing.finish import departures
 from edgel.indexing.plan import scan
 from edgel.indexing.roots import require_readable
 from edgel.indexing.second_pass import lacking
+from edgel.indexing.uploads import is_upload
 from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work
 from edgel.jobs.requests import second_pass_after
 from edgel.paths import is_within
@@ -17,7 +20,7 @@ from edgel.store.state import Commit, State
 
 def plan(work: Work) -> Plan:
     roots = _current_roots(work.job, work.store.state())
-    require_readable(root.path for root in roots if root.path in work.job.seen)
+    require_readable(work.store, (root.path for root in roots if root.path in work.job.seen))
     found = scan(work.store, work.job.replace(roots=roots), work.show_download)
 
     def commit(job: Job, state: State) -> Commit:
@@ -41,11 +44,15 @@ def plan(work: Work) -> Plan:
 
 def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
     files = StoredPlan(columns, work.job.roots).items(items)
+    upload_roots = {path for path in work.job.paths if is_upload(work.store, path)}
+    uploads = [f.path for f in files if f.root.path in upload_roots and os.path.lexists(f.path)]
     indexed = index_batch(work.store, work.job, files, work.attempt)
 
     def commit(job: Job, _: State) -> Commit | None:
         if indexed.reused and not work.store.snapshot().holds(indexed.reused):
             return None  # A forget has purged them meanwhile.
+        if not all(map(os.path.lexists, uploads)):
+            return None  # One was deleted meanwhile, and its forget job found no row to remove.
         counts, postponed = job.counts.plus(**indexed.counts), job.postponed + indexed.postponed
         return Commit(jobs=(job.replace(counts=counts, postponed=postponed),))
 

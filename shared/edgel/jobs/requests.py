@@ -73,18 +73,24 @@ def second_pass_after(job: Job, state: State) -> Job:
 def request_forget(store: Store, folder: str, files: Sequence[str] = ()) -> Job:
     """Forget a folder, or some `files` in it. Newer jobs that index it wait.
 
-    Older ones are stopped, unless they are for other uploads: deleted files cannot come back.
+    Older ones are stopped, unless only some uploads go: those jobs leave out the deleted files.
     """
     request: dict[str, Any] = {"folder": folder, "files": [*files]} if files else {"folder": folder}
 
     def decide(state: State) -> Commit:
         removal = removal_of(store, state, store.snapshot().catalogue, folder, files)
         stops_jobs = removal.roots or not (files or is_upload(store, folder))
+        spared = {path for path in state.roots if is_within(path, [folder])} - {*removal.roots}
         stopped = [
             job.ended("cancelled", f"The job was stopped to forget {folder}.")
             for job in state.active_jobs
-            if stops_jobs and job.kind == "index" and _overlaps(folder, job.paths)
+            if stops_jobs and job.kind == "index" and _overlaps(folder, {*job.paths} - spared)
         ]
+        # A second job would find the folder gone, or take it for all the roots inside it.
+        for job in state.active_jobs:
+            repeated = (job.kind, job.request) == ("forget", request)
+            if repeated and stops_jobs and not stopped:
+                return Commit(jobs=(job.replace(merged=job.merged + 1),))
         job = admitted(Job(kind="forget", request=request), state)
         return Commit(jobs=(*stopped, job))
 

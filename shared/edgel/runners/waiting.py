@@ -33,7 +33,8 @@ def wait_for(store: Store, runner: Runner, number: int, progress: Progress | Non
 def _wait_for_one(store: Store, runner: Runner, number: int, progress: Progress | None) -> Job:
     job, ended = find(store, number), False
     try:
-        while not ended:
+        # If its failure could not be recorded, only one of several waiting threads was told of it.
+        while not ended or job.active:
             ended = runner.wait(store, number, PROGRESS_SECONDS)
             job = find(store, number)
             if progress:
