@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from PIL import Image
 
 from edgel import Library
@@ -208,6 +209,15 @@ def test_a_waiter_that_missed_a_failure_does_not_call_the_job_cancelled(
     answers, wait = [True], local.runner.wait
     monkeypatch.setattr(local.runner, "wait", lambda *a: answers.pop() if answers else wait(*a))
     assert local.wait(job.id).state == "done"
+
+
+def test_a_job_that_waits_its_turn_in_another_process_is_not_interrupted(local, store, tmp_path):
+    local.index(write_scenes(tmp_path / "pictures", 1)[0].parent, model=False)
+    jobs = [request_result(local.store, "groups", {"count": n}).id for n in (2, 3, 4)]
+    with FileLock(store / f"jobs/{jobs[0]}/driver.lock"):
+        assert local.status().interrupted == tuple(jobs[1:])
+        with FileLock(store / f"jobs/{jobs[1]}/driver.lock"):
+            assert local.status().interrupted == ()
 
 
 def run_to_the_end(library):

@@ -59,11 +59,11 @@ def upload_folder(store: Store, folder: PathLike | None) -> Path:
     path = root.joinpath(*names)
     if _UNUSABLE.search(given) or len(os.fsencode(inside)) > LONGEST_FOLDER_BYTES:
         raise BadInput("folder: that name is too long, or has a character that no name may have.")
+    if (given and inside.startswith(("/", "\\"))) or os.path.realpath(path) != str(path):
+        raise BadInput("folder: name one inside the uploads, such as shoes or shoes/boots.")
     for name, each in zip(names, accumulate(names, os.path.join), strict=True):
         if clutter_reason(os.fsencode(f"/{each}")) or len(os.fsencode(name)) > LONGEST_NAME_BYTES:
             raise BadInput(f"folder: a folder of the uploads cannot be named {name}.")
-    if (given and inside.startswith(("/", "\\"))) or os.path.realpath(path) != str(path):
-        raise BadInput("folder: name one inside the uploads, such as shoes or shoes/boots.")
     if any(each.is_file() for each in (path, *path.parents)):
         raise BadInput(f"folder: {given} is the name of a picture.")
     return path

@@ -2,12 +2,14 @@
 
 import platform
 import threading
+from collections import Counter
 from pathlib import Path
 
 from edgel.jobs.lifecycle import blockers
 from edgel.runners.driver import is_driven
 from edgel.runners.read_tasks import ReadTask, Reply, Request, Uploads, from_cache
-from edgel.runners.scheduler import Scheduler
+from edgel.runners.scheduler import JOBS_AT_ONCE, Scheduler
+from edgel.schema.job import Job
 from edgel.schema.status import QUEUES, Queue, RunnerStatus, Worker
 from edgel.settings import settings
 from edgel.store.store import Store
@@ -46,11 +48,20 @@ class LocalRunner:
 
     def status(self, store: Store) -> RunnerStatus:
         worker = Worker(name=platform.node(), queues=QUEUES, processes=self._processes)
+        return RunnerStatus(runner="local", workers=(worker,), interrupted=self._interrupted(store))
+
+    def _interrupted(self, store: Store) -> tuple[int, ...]:
+        """The jobs that nobody drives, and that wait neither for an older job nor for a turn."""
         mine, state = self._scheduler(store).jobs, store.state()
-        others = [job for job in state.active_jobs if job.id not in mine]
-        due = [job.id for job in others if job.state != "planning" or not blockers(job, state)]
-        interrupted = tuple(job for job in due if not is_driven(store, job))
-        return RunnerStatus(runner="local", workers=(worker,), interrupted=interrupted)
+        driven = {job.id for job in state.active_jobs if is_driven(store, job.id)}
+        running = Counter(state.jobs[number].kind for number in driven)
+
+        def is_waiting(job: Job) -> bool:
+            no_turn = running[job.kind] >= JOBS_AT_ONCE
+            return job.state == "planning" and (no_turn or bool(blockers(job, state)))
+
+        idle = [job for job in state.active_jobs if job.id not in mine and job.id not in driven]
+        return tuple(job.id for job in idle if not is_waiting(job))
 
     def _scheduler(self, store: Store) -> Scheduler:
         with self._lock:
