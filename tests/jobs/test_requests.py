@@ -220,6 +220,18 @@ def test_a_job_that_waits_its_turn_in_another_process_is_not_interrupted(local, 
             assert local.status().interrupted == ()
 
 
+def test_a_result_that_a_forget_deletes_before_it_is_read_is_made_again(local, store, tmp_path):
+    [kept], [gone] = write_scenes(tmp_path / "a", 1), write_scenes(tmp_path / "b", 1, 1)
+    local.index(kept.parent, gone.parent, model=False)
+
+    def forget_at_the_end(job):
+        if job.state == "done" and str(gone.parent) in local.roots():
+            Library(store).forget(gone.parent)
+
+    [group] = local.groups("color", progress=forget_at_the_end).groups
+    assert group.paths == [str(kept)]
+
+
 def run_to_the_end(library):
     while jobs := (state := library.store.state()).active_jobs:
         run_step(library.store, next(step for job in jobs for step in due_steps(job, state)))

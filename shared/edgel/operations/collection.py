@@ -41,8 +41,11 @@ class Collection(Jobs, Browsing):
         `versions` adds groups of edits, in which nothing is spare. Nothing under the folders of
         `protect` is spare; they are compared whatever the filters say, and kept first.
         """
-        job = self.start_duplicates(versions=versions, protect=protect, **filters)
-        return self.found_duplicates(self.wait(job.id, progress).id)
+        return self._awaited_result(
+            lambda: self.start_duplicates(versions=versions, protect=protect, **filters),
+            self.found_duplicates,
+            progress,
+        )
 
     def start_duplicates(
         self, *, versions: bool = False, protect: Paths = (), **filters: Unpack[FilterArguments]
@@ -118,8 +121,9 @@ class Collection(Jobs, Browsing):
         **filters: Unpack[FilterArguments],
     ) -> Groups:
         """The library in `count` classes; by default, as many as the pictures suggest."""
-        job = self.start_groups(method, count, **filters)
-        return self.found_groups(self.wait(job.id, progress).id)
+        return self._awaited_result(
+            lambda: self.start_groups(method, count, **filters), self.found_groups, progress
+        )
 
     def start_groups(
         self, method: str = "look", count: int | None = None, **filters: Unpack[FilterArguments]

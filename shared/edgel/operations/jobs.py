@@ -6,7 +6,7 @@ from collections.abc import Callable
 from edgel.errors import BadInput, NotFound
 from edgel.jobs import lifecycle
 from edgel.jobs.requests import request_again, request_result
-from edgel.jobs.storage import Result, read_result
+from edgel.jobs.storage import Result, has_result, read_result
 from edgel.operations.base import LibraryBase
 from edgel.runners.protocol import Runner
 from edgel.runners.waiting import Progress, wait_for
@@ -15,6 +15,9 @@ from edgel.schema.record import Record
 from edgel.store.purge import require_purged
 from edgel.store.store import Store
 from edgel.store.working_copy import WorkingCopy
+
+# A forget deletes all results, also one that is about to be read. More tries outlast more forgets.
+RESULT_TRIES = 5
 
 
 class Jobs(LibraryBase):
@@ -77,6 +80,18 @@ class Jobs(LibraryBase):
             self._working_copy.refresh()
             store = self._working_copy.store
         return self._start(kind, lambda: request_result(store, kind, request.model_dump()), store)
+
+    def _awaited_result(
+        self, start: Callable[[], Job], read: Callable[[int], Result], progress: Progress | None
+    ) -> Result:
+        for _ in range(RESULT_TRIES - 1):
+            job = self.wait(start().id, progress)
+            try:
+                return read(job.id)
+            except NotFound:
+                if has_result(self._store_of(job.id), job):
+                    raise
+        return read(self.wait(start().id, progress).id)
 
     def _result(self, job: int, kind: JobKind, record: type[Result]) -> Result:
         if (found := self.job(job)).kind != kind:
