@@ -35,11 +35,14 @@ def duplicates(
     """List spare files: those that have nothing which the kept file lacks. Nothing is deleted."""
     check_report_paths(html, csv, as_json=as_json)
     library = shared.open_library(store, redis)
-    job = library.start_duplicates(versions=versions, protect=protect or (), folders=folders)
     with job_progress() as progress:
         # The notes come once, after the result.
-        library.wait(job.id, lambda now: progress(now.replace(notes=())))
-    found = library.found_duplicates(job.id)
+        found = library.duplicates(
+            versions=versions,
+            protect=protect or (),
+            folders=folders,
+            progress=lambda now: progress(now.replace(notes=())),
+        )
     for number, group in enumerate([] if STDOUT in (html, csv) else found.groups, 1):
         if as_json:
             print(group.to_json())
