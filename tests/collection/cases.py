@@ -1,5 +1,6 @@
 """Files that duplicate finders get wrong. Each case writes a folder, and says what is right."""
 
+import io
 import os
 import shutil
 import struct
@@ -14,7 +15,7 @@ from PIL import Image, ImageCms, ImageDraw, ImageEnhance, ImageFilter, ImageOps,
 from tests.pictures import encoded, scene
 
 SIZE = 360, 240
-TAKEN, SUBSECOND, EXPOSURE, CAPTION = 0x9003, 0x9291, 0x829A, 0x010E
+TAKEN, SUBSECOND, EXPOSURE, CAPTION, MAKER_NOTE = 0x9003, 0x9291, 0x829A, 0x010E, 0x927C
 CASES = {}
 
 
@@ -104,6 +105,21 @@ def bills_that_differ_in_one_digit(photo, out):
     bill(photo, "38.18").save(out / "e.webp", quality=75)
     bill(photo, ink="#a00000").save(out / "red.jpg", quality=90)
     return Right()
+
+
+@case
+def small_print_that_differs_in_one_digit(photo, out):
+    def statement(amount):
+        page = Image.new("RGB", (400, 330), "white")
+        for row in range(12):
+            line = f"Account {row * 7919} paid {amount if row == 7 else '136.50'}"
+            ImageDraw.Draw(page).text((20, 10 + row * 26), line, "black", font_size=16)
+        return page
+
+    source = original(statement("136.50"), out, quality=60)
+    source.resize((280, 231), Image.Resampling.LANCZOS).save(out / "same.webp", quality=75)
+    statement("138.50").resize((180, 148), Image.Resampling.LANCZOS).save(out / "other.webp")
+    return Right({"same.webp": "smaller"})
 
 
 @case
@@ -212,6 +228,17 @@ def slight_edits(photo, out):
 
 
 @case
+def graded_by_place_or_by_lightness(photo, out):
+    source = np.asarray(original(photo, out), float)
+    gradient = np.linspace(-4, 4, SIZE[0])[:, None]
+    lightness = source.mean(2, keepdims=True)
+    toning = (lightness - lightness.mean()) / lightness.std() * (2.5, 0, -2.5)
+    for name, change in (("gradient", gradient), ("toned", toning)):
+        half(noisy(source + change, 0, sigma=0)).save(out / f"{name}.webp", quality=85)
+    return Right()
+
+
+@case
 def cropped(photo, out):
     original(photo, out).crop((60, 30, 300, 210)).save(out / "crop.jpg", quality=95)
     return Right(versions=("original.jpg", "crop.jpg"))
@@ -311,6 +338,21 @@ def enlarged_in_ways_that_cannot_be_retraced(photo, out):
 
 
 @case
+def smooth_picture_enlarged_a_little(photo, out):
+    source = original(noisy(photo.filter(ImageFilter.GaussianBlur(2)), 0), out)
+    larger = cv2.resize(np.asarray(source), (468, 312), interpolation=cv2.INTER_LANCZOS4)
+    Image.fromarray(larger).save(out / "larger.jpg", quality=95, exif=camera())
+    return Right()
+
+
+@case
+def lossless_file_made_from_a_coarse_copy(photo, out):
+    photo.save(out / "good.webp", quality=95)
+    Image.open(io.BytesIO(encoded(photo, quality=50))).save(out / "pasted.png")
+    return Right()
+
+
+@case
 def recovered_from_a_disk(photo, out):
     data = encoded(photo, quality=92, progressive=True)
     (out / "whole.jpg").write_bytes(data)
@@ -352,6 +394,19 @@ def metadata_that_the_original_includes(photo, out):
     small.save(out / "fewer.jpg", exif=camera(), xmp=xmp("boat"))
     small.save(out / "elsewhere.jpg", quality=60, exif=camera(place=12.0))
     return Right({"fewer.jpg": "no place, less metadata"})
+
+
+@case
+def metadata_that_differs_only_inside_a_field(photo, out):
+    def faces(*names):
+        return xmp(*(f'<rdf:Description dc:name="{n}" dc:x="{x}"/>' for x, n in enumerate(names)))
+
+    note = camera(more={MAKER_NOTE: b"lens 1"})
+    small = half(original(photo, out, exif=note, xmp=faces("cat", "dog")))
+    small.save(out / "same.jpg", exif=note, xmp=faces("cat", "dog"))
+    small.save(out / "swapped.jpg", xmp=faces("dog", "cat"))
+    small.save(out / "note.jpg", exif=camera(more={MAKER_NOTE: b"lens 2"}))
+    return Right({"same.jpg": "smaller"})
 
 
 @case

@@ -16,7 +16,7 @@ from edgel.store.snapshot import Snapshot
 from edgel.store.state import SegmentEntry
 from edgel.store.table import ABSENT
 
-COPIES, VERSIONS = "copies@1", "versions@1"
+COPIES, VERSIONS = "copies@2", "versions@1"
 POSTPONED = "postponed@1"
 """Pairs that may be copies, and whose files could not be read when their turn came."""
 

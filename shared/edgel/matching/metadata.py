@@ -61,8 +61,6 @@ def _exif(exif: Image.Exif) -> Iterator[Fact]:
     tags: dict[int, Any] = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
     if Tag.DateTimeOriginal in tags:  # Then the other date is only that of the last saving.
         tags.pop(Tag.DateTime, None)
-    if Tag.MakerNote in tags:  # It holds offsets, which change when the EXIF is written again.
-        tags[Tag.MakerNote] = "present"
     gps = {tag: value for tag, value in exif.get_ifd(ExifTags.IFD.GPSInfo).items() if tag}
     for source, values in (("EXIF", tags), ("GPS", gps)):
         for tag, value in values.items():
@@ -87,7 +85,12 @@ def _xmp(packet: bytes | str | None) -> Iterator[Fact]:
         yield path, element.text or ""
         for child in element:
             structural = "rdf-syntax-ns" in child.tag
-            yield from values(child, path if structural else f"{path}/{_local(child.tag)}")
+            found = [*values(child, path if structural else f"{path}/{_local(child.tag)}")]
+            yield from found
+            # A record in a list, such as a face's name and place, also counts as a whole.
+            fields = sorted((key, value.strip()) for key, value in found if value.strip())
+            if _local(child.tag) == "li" and len(fields) > 1:
+                yield path, repr(fields)
 
     if not packet:
         return

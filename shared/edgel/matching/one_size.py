@@ -2,6 +2,7 @@
 
 from PIL import Image
 
+from edgel.matching.bit_rate import explains_difference
 from edgel.matching.original import Original
 from edgel.matching.pair import BLOCKIER, LOSSY_TONE, SHARPER, Lesser, View, fine_detail, tone_limit
 from edgel.matching.recompression import (
@@ -52,6 +53,10 @@ def _is_derived(source: View, copy: View, forward: Fit | None, backward: Fit | N
         return forward.exact or forward.is_source
     if copy.file.coding == "lossless" or (backward and (backward.exact or backward.is_source)):
         return False
+    if copy.file.coding == "lossy" and not explains_difference(
+        source.image, copy.image, copy.file.coded_bytes, resized=False
+    ):
+        return False
     if source.file.coding == "lossless":
         return True
     box = sample_box(source.image, None)
@@ -61,7 +66,7 @@ def _is_derived(source: View, copy: View, forward: Fit | None, backward: Fit | N
     if backward:
         # Phones shoot HEIC and export JPEG, often too finely for its blocks to tell.
         return detail < SHARPER and (backward.is_descendant or copy.file.format != "HEIF")
-    return detail < 0.98 and copy.file.byte_count < 0.85 * source.file.byte_count
+    return detail < 0.98 and copy.file.coded_bytes < 0.85 * source.file.coded_bytes
 
 
 def _fit(picture: Image.Image, jpeg: View) -> Fit | None:

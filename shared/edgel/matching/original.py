@@ -24,6 +24,7 @@ MOST_PIXELS = 110_000_000
 FULL_PALETTE = 200
 # Levels by which a profile may move a color and still count as sRGB.
 SRGB_TOLERANCE = 3
+_METADATA = "exif", "xmp", "icc_profile"
 _DAMAGE = ("premature end", "bad huffman", "bad arithmetic", "instead of rst", "progression")
 
 
@@ -46,7 +47,8 @@ class Original:
     """The color profile, unless it is sRGB."""
     facts: frozenset[Fact]
     as_shot: bool
-    byte_count: int
+    coded_bytes: int
+    """The size of the file, less its metadata."""
     whole: bool
     """Whether `image` is all of the picture: 8 bits deep, and neither CMYK nor layered."""
 
@@ -117,7 +119,7 @@ def _decode(file: ImageFile, name: str, data: bytes) -> Original | None:
         profile=profile,
         facts=facts,
         as_shot=is_as_shot(file),
-        byte_count=len(data),
+        coded_bytes=len(data) - sum(len(file.info.get(key) or "") for key in _METADATA),
         whole=whole,
     )
 

@@ -2,9 +2,11 @@
 
 1. Subtract them in YCrCb, and blur the difference by one step of a Gaussian pyramid.
 2. Fit and take out what another resampling filter explains: a little blur, and a small shift.
-3. What is left must not follow the picture's tones, or it is a change of exposure or color.
+3. What is left must follow neither the picture's tones nor the place in the frame, or it is a
+   change of exposure or color.
 4. At each level of the pyramid, no spot may stand out from the others that have as much
    contrast round them. Compression errs everywhere alike, and an edit in one place.
+5. Small print is checked at full size too, since the blur of step 1 would hide a changed digit.
 
 The limits lie just above what JPEG, WebP and AVIF copies of real photos reach at quality 50.
 A higher limit finds more copies, and misses a fainter edit.
@@ -39,7 +41,16 @@ CONTRAST_CLASSES = 8, 24, 64
 SHARPEST, SOFTEST = -0.035, 0.185
 EDGE = 5  # gray levels of slope or curvature, from which a pixel counts in full
 LARGEST_SHIFT = 0.55  # pixels; halving a picture with an odd side gives 0.5
+# Coding shifts whole tones, but hardly by their place or across planes, so that limit is lower.
+GRADING_SHARE = 0.7
 EXACT_TOLERANCE = 1  # gray levels
+# On print, copies reach 2.2 times the 99th percentile, or stay under the floor in gray levels.
+# A changed digit of 7 pixels or more reaches 2.6 times. Less blur lets the codec's ringing in.
+PRINT_FACTOR, PRINT_FLOOR, PRINT_BLUR = 2.4, 29, 0.6
+# Print has this much even ground. A lower share would spend time on photos of foliage.
+EVEN_SHARE = 0.25
+# Full size is checked in strips, which bounds the memory.
+STRIP_PIXELS = 2_000_000
 # Fits and percentiles read about this many pixels.
 SAMPLED_PIXELS = 60_000
 
@@ -55,20 +66,45 @@ def shows_the_same(reference: Image.Image, copy: Image.Image, resized: bool, ton
     difference, blur, shift = _unexplained(luma, its_luma, resized)
     if not SHARPEST <= blur <= SOFTEST or shift > LARGEST_SHIFT:
         return False
-    if _tone_change(luma, difference) > tone or _has_outlier(difference, contrast, LUMA_LEVELS):
+    if _is_toned(luma, luma, difference, tone) or _has_outlier(difference, contrast, LUMA_LEVELS):
         return False
     for number, (plane, its_plane) in enumerate(zip(others, its_others, strict=True)):
         difference, _, _ = _unexplained(plane, its_plane, resized)
         around = np.maximum(contrast, np.minimum(_contrast(plane), _contrast(its_plane)))
         levels = CHROMA_LEVELS if number < 2 else LUMA_LEVELS
-        if _tone_change(plane, difference) > tone or _has_outlier(difference, around, levels):
+        if _is_toned(plane, luma, difference, tone) or _has_outlier(difference, around, levels):
             return False
-    return True
+    return not _has_other_print(reference, copy, resized)
+
+
+def _has_other_print(reference: Image.Image, copy: Image.Image, resized: bool) -> bool:
+    """Whether a spot stands out among hard edges on even ground, as on a page or a screen."""
+    rows = max(STRIP_PIXELS // reference.width, 1)
+    for top in range(0, reference.height, rows):
+        box = 0, top, reference.width, min(top + rows, reference.height)
+        tones, its_tones = (_premultiplied(image.crop(box))[..., :3] for image in (reference, copy))
+        tones, its_tones = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (tones, its_tones))
+        contrast = np.minimum(_contrast(tones), _contrast(its_tones))
+        even, edges = contrast < CONTRAST_CLASSES[1], contrast >= CONTRAST_CLASSES[2]
+        if even.mean() < EVEN_SHARE or edges.mean() <= (~even).mean() / 2:
+            continue
+        plane, its_plane = (
+            np.asarray(cv2.GaussianBlur(each.astype(np.float32), (5, 5), PRINT_BLUR), np.float32)
+            for each in (tones, its_tones)
+        )
+        gaps = np.abs(_unexplained(plane, its_plane, resized)[0][edges])
+        if gaps.max() > max(PRINT_FLOOR, PRINT_FACTOR * (np.percentile(gaps, 99) + 1)):
+            return True
+    return False
+
+
+def _premultiplied(image: Image.Image) -> NDArray[Any]:
+    return np.asarray(image.convert("RGBa") if image.mode == "RGBA" else image)
 
 
 def _halved_planes(image: Image.Image) -> list[Floats]:
     """Y, Cr, Cb and perhaps alpha, by which the colors are then multiplied."""
-    pixels = np.asarray(image.convert("RGBa") if image.mode == "RGBA" else image)
+    pixels = _premultiplied(image)
     # Sixteen bits keep the fractions that the blur makes, in half the memory of floats.
     halved = cv2.pyrDown(np.left_shift(pixels, 8, dtype=np.uint16)).astype(np.float32) / 256
     planes = [*cv2.split(cv2.cvtColor(halved[..., :3], cv2.COLOR_RGB2YCrCb))]
@@ -77,7 +113,7 @@ def _halved_planes(image: Image.Image) -> list[Floats]:
     )
 
 
-def _contrast(plane: Floats) -> Pixels:
+def _contrast(plane: NDArray[Any]) -> Pixels:
     """The range of tones within about one JPEG block of each pixel."""
     tones = cv2.convertScaleAbs(plane, beta=128 if plane.min() < 0 else 0)
     return np.asarray(cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, np.ones((7, 7), np.uint8)))
@@ -108,13 +144,18 @@ def _unexplained(plane: Floats, copy: Floats, resized: bool) -> tuple[Floats, fl
     return difference, float(weights[0]), float(np.abs(weights[1:]).max(initial=0))
 
 
-def _tone_change(plane: Floats, difference: Floats) -> float:
-    """The root mean square of the part of the difference that a smooth tone curve explains."""
-    tones, changes = (
-        _sampled(np.asarray(cv2.pyrDown(cv2.pyrDown(values)))) for values in (plane, difference)
+def _is_toned(plane: Floats, luma: Floats, difference: Floats, limit: float) -> bool:
+    """Whether a tone curve, a split toning, a gradient or a vignette explains the difference."""
+    coarse = [np.asarray(cv2.pyrDown(cv2.pyrDown(each))) for each in (plane, luma, difference)]
+    places = np.meshgrid(*(np.linspace(-1, 1, side) for side in coarse[0].shape[::-1]))
+    tones, lightness, changes, across, down = (
+        _sampled(v).astype(float) for v in [*coarse, *places]
     )
-    powers = np.vander((tones - tones.mean()).astype(float), 3)
-    return float(np.sqrt(np.mean((powers @ np.linalg.lstsq(powers, changes)[0]) ** 2)))
+    curve = np.vander(tones - tones.mean(), 3)
+    wider = np.column_stack([curve, lightness, across, down, across**2 + down**2])
+    by_curve, by_all = (terms @ np.linalg.lstsq(terms, changes)[0] for terms in (curve, wider))
+    beyond = np.sqrt(np.mean((by_all - by_curve) ** 2))
+    return bool(np.sqrt(np.mean(by_curve**2)) > limit or beyond > GRADING_SHARE * limit)
 
 
 def _has_outlier(difference: Floats, contrast: Pixels, levels: tuple[Level, ...]) -> bool:

@@ -5,6 +5,7 @@ import numpy as np
 from PIL import Image
 
 from edgel.images.picture import scaled
+from edgel.matching.bit_rate import FILTERING, explains_difference
 from edgel.matching.original import Original
 from edgel.matching.pair import BLOCKIER, ROUNDING, SHARPER, Lesser, View, fine_detail, tone_limit
 from edgel.matching.recompression import (
@@ -24,6 +25,9 @@ _FILTERS = Filter.LANCZOS, Filter.BICUBIC, Filter.BILINEAR, Filter.BOX, Filter.N
 # Past the smaller one's size, photos have 0.45 times that detail or more, and enlargements 0.33
 # or less. The measure needs sizes that are well apart.
 LEAST_EXTRA_DETAIL, WELL_APART = 0.36, 0.7
+# A `Fit.distance`. A source whose filter is unknown lies at 1 or more, and a slight enlargement,
+# whose own compression hides the blocks of the smaller file, at 0.65 to 0.9.
+NEAREST_SOURCE = 0.9
 # Each filter is tried on a sample of this side, so it sets the cost for small pictures.
 FILTER_SAMPLE_SIDE = 96
 
@@ -78,8 +82,14 @@ def _has_all_detail(large: View, small: View) -> bool:
     limit = BLOCKIER if small.file.coding == "lossy" and scale <= WELL_APART else SHARPER
     if detail > limit or _is_too_noisy(reference, part, small.file):
         return False
-    if small.file.jpeg and fit(reference, part, small.file.jpeg).is_descendant:
-        return False
+    if small.file.coding == "lossy":
+        whole = large.image.resize(small.image.size, Filter.LANCZOS, reducing_gap=3)
+        if not explains_difference(whole, small.image, small.file.coded_bytes, resized=True):
+            return False
+    if small.file.jpeg:
+        found = fit(reference, part, small.file.jpeg)
+        if found.is_descendant or (scale > WELL_APART and found.distance < NEAREST_SOURCE):
+            return False
     if scale > WELL_APART or detail < 0.97:
         return True
     large_part = large.image.crop(sample_box(large.image, None))
@@ -94,7 +104,7 @@ def _is_too_noisy(reference: Image.Image, copy: Image.Image, file: Original) -> 
         return False
     expected = rms(np.asarray(cv2.pyrDown(coding_error(reference, file.jpeg)))) if file.jpeg else 0
     tones, its_tones = (np.asarray(cv2.pyrDown(gray(image))) for image in (reference, copy))
-    filtering = 0.05 * rms(np.asarray(cv2.Laplacian(tones, -1)))
+    filtering = FILTERING * rms(np.asarray(cv2.Laplacian(tones, -1)))
     return rms(its_tones - tones) > 1.3 * expected + filtering + ROUNDING
 
 
