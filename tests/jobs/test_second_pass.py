@@ -1,5 +1,10 @@
 import shutil
 
+import pytest
+
+from edgel.jobs.requests import request_index
+from edgel.jobs.steps import due_steps, run_step
+from edgel.schema.root import Root
 from tests.pictures import write_scenes
 from tests.processes import edgel, edgel_json
 
@@ -38,3 +43,18 @@ def test_without_its_model_the_first_pass_stands_and_the_user_is_told(local, sto
     [status] = edgel_json("status", "--store", store)
     assert (status["images"], status["without_words"]) == (1, 1)
     assert (status["jobs"][0]["kind"], status["jobs"][0]["state"]) == ("describe", "failed")
+
+
+@pytest.mark.parametrize("how", ["cancel", "no words"])
+def test_a_second_pass_that_was_left_is_stopped(how, local, tmp_path):
+    folder = write_scenes(tmp_path / "pictures", 1)[0].parent
+    first = request_index(local.store, lambda _: [Root(path=str(folder))], adds_roots=True)
+    while step := next(due_steps(local.job(first.id), local.store.state()), None):
+        run_step(local.store, step)
+    assert local.status().interrupted == (local.job(first.id).next,)
+    if how == "cancel":
+        local.cancel(first.id)
+    else:
+        local.index(folder, words=False)
+    assert local.job(local.job(first.id).next).state == "cancelled"
+    assert (local.status().interrupted, local.status().without_words) == ((), 1)

@@ -46,7 +46,14 @@ def request_index(
             retry_failed=retry_failed, request={name: each for name, each in asked.items() if each}
         )
         job = admitted(request, state, _before(request, state, unattended))
-        return Commit(jobs=(job,), roots=tuple({r.path: r for r in (*given, *inner)}.values()))
+        roots = {root.path: root for root in (*given, *inner)}
+        without_words = {path for path, root in roots.items() if not root.words}
+        unwanted = [
+            older.ended("cancelled", "Its folders are now indexed without words.")
+            for older in state.active_jobs
+            if older.kind == "describe" and without_words.issuperset(older.paths)
+        ]
+        return Commit(jobs=(*unwanted, job), roots=tuple(roots.values()))
 
     return begin(store, decide)
 

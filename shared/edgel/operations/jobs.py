@@ -43,8 +43,11 @@ class Jobs(LibraryBase):
         return done
 
     def cancel(self, job: int) -> Job:
-        """Stop a job, and keep what it has done. Its folders rest until it is resumed."""
-        lifecycle.cancel(self._store_of(job), self.job(job).id)
+        """Stop a job, and keep what it has done. Its folders rest until it is resumed.
+
+        For a first pass that is done, this stops the second.
+        """
+        lifecycle.cancel(self._store_of(job), self.job(job).next or job)
         return self.job(job)
 
     def resume(self, job: int) -> Job:

@@ -35,10 +35,11 @@ class Fit(NamedTuple):
 def fit_of(query: Picture, jpeg: bytes | None) -> Fit | None:
     """How the query lies on a thumbnail, if it does."""
     fit = _fit(query, jpeg) if jpeg else None
-    # A border round a crop covers a part of the source, and counts as a difference.
-    if jpeg and fit and fit.score < SURE_FROM and (inner := query.view(_without_border)):
+    # A border counts as a difference, and hides whether the picture inside it is a second shot.
+    if jpeg and fit and (inner := query.view(_without_border)):
         trimmed = _fit(inner, jpeg)
-        return trimmed if trimmed and trimmed.score > fit.score else fit
+        if trimmed and (trimmed.panned or fit.score < min(SURE_FROM, trimmed.score)):
+            return trimmed
     return fit
 
 
