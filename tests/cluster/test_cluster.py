@@ -62,7 +62,7 @@ def test_queries_pass_a_stuck_ingest_that_has_few_batches_in_flight(cluster, tmp
     until(lambda: list(cluster.store.glob("jobs/*/batch-0-0.*")))
     assert cluster.library.search(query).results[0].path == str(query)
     assert cluster.library.job(job.id).batches > 5
-    assert cluster.library.job(job.id).files_done == 0
+    assert not cluster.library.job(job.id).has_done(0)
     assert cluster.library.status().waiting["index"] <= 2
 
 

@@ -53,7 +53,8 @@ def break_the_decoder(pause):
             ctypes.string_at(0)
         if data.endswith(b"HANG"):
             ctypes.PyDLL(None).sleep(1000)  # Holds the interpreter's lock, as a C decoder may.
-        time.sleep(pause)
+        if data.startswith(b"\xff\xd8"):  # Not the picture with which a worker warms up.
+            time.sleep(pause)
         return load(data, *arguments, **options)
 
     module.load = faulty

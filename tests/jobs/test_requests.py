@@ -11,7 +11,7 @@ from filelock import FileLock
 from PIL import Image
 
 from edgel import Library
-from edgel.errors import BadInput, JobFailed, NotFound
+from edgel.errors import JobFailed, NotFound
 from edgel.jobs.requests import request_forget, request_result
 from edgel.jobs.steps import due_steps, run_step
 from tests.pictures import encoded, scene, write_scenes
@@ -70,8 +70,7 @@ def test_a_job_s_address_and_result_outlast_later_jobs_and_the_process(local, st
     for number in (0, first.id + 1, 10**9):
         with pytest.raises(NotFound):
             later.job(number)
-    with pytest.raises(BadInput, match="nothing to resume"):
-        later.resume(first.id)
+    assert later.resume(first.id) == first
 
 
 @pytest.mark.parametrize("kind", ["duplicates", "groups", "forget"])

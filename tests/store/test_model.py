@@ -40,7 +40,7 @@ class StoreModel(RuleBasedStateMachine):
         self.old_steps = []
         self.patches = [
             patch("edgel.store.compaction.FAN_IN", 2),
-            patch("edgel.indexing.plan.BATCH_FILES", 8),
+            patch("edgel.indexing.file_plan.BATCH_FILES", 8),
             patch("edgel.store.log.COMMITS_PER_CHECKPOINT", 7),
             patch("os.fsync"),
         ]

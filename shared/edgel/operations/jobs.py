@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from edgel.errors import BadInput, NotFound
+from edgel.errors import NotFound
 from edgel.jobs import lifecycle
 from edgel.jobs.requests import request_again, request_result
 from edgel.jobs.storage import Result, has_result, read_result
@@ -54,7 +54,7 @@ class Jobs(LibraryBase):
         """Take up a job that was interrupted, or begin what a cancelled or failed one left."""
         old = self.job(job)
         if old.state == "done":
-            raise BadInput(f"Job {job} is done, so there is nothing to resume.")
+            return self.resume(old.next) if old.next else old
         store = self._store_of(job)
         return self._start(
             old.kind, lambda: old if old.active else request_again(store, old), store
