@@ -21,7 +21,9 @@ from edgel_cli import (
 from edgel_cli.evaluating import evaluate
 from edgel_cli.explaining import explain
 from edgel_cli.methods import ListsMethods
-from edgel_cli.output import say
+from edgel_cli.output import exit_at_once, say
+
+INTERRUPTED = 130
 
 app = Typer(name="edgel", no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
@@ -58,6 +60,10 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:
+            exit_at_once(INTERRUPTED)
+        raise
     except (EdgelError, OSError) as error:
         say(error)
         sys.exit(1)

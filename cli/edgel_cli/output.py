@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from edgel.errors import BadInput
 from edgel.text import printable
@@ -62,3 +63,10 @@ def write_report(path: Path, report: bytes) -> None:
         return
     path.write_bytes(report)
     say(f"Wrote {path}.")
+
+
+def exit_at_once(code: int) -> NoReturn:
+    """Python's own exit can hang while a job's thread is in a C library. A job survives a kill."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from edgel.errors import BadInput
 from edgel_cli.options import NoModel, Redis, Store, Words, open_library
+from edgel_cli.output import exit_at_once
 
 
 class Queue(StrEnum):
@@ -46,6 +47,7 @@ def serve(
         allowed=allowed,
         words=words,
     )
+    exit_at_once(0)
 
 
 def worker(

@@ -43,7 +43,7 @@ class Served:
         with self.log.open("w") as log:
             command = *prefix, EDGEL, "serve", "--port", 0, *arguments
             self.process = start(*command, env=own | (env or {}), stderr=log)
-        until(lambda: "Edgel is at" in self.said or self.process.poll() is not None)
+        until(lambda: re.search("Edgel is at .*\n", self.said) or self.process.poll() is not None)
         assert self.process.poll() is None, self.said
         self.url = re.search(r"Edgel is at (\S+)/\n", self.said)[1]
 
