@@ -105,4 +105,6 @@ def _listen(lines: queue.SimpleQueue[str]) -> None:
 
 
 if __name__ == "__main__":
-    _serve(Store(sys.argv[1]))
+    with suppress(BrokenPipeError):
+        _serve(Store(sys.argv[1]))
+    os._exit(0)  # The parent is gone, and closing the pipe would only fail again.
