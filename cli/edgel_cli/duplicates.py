@@ -35,13 +35,9 @@ def duplicates(
     """List spare files: those that have nothing which the kept file lacks. Nothing is deleted."""
     check_report_paths(html, csv, as_json=as_json)
     library = shared.open_library(store, redis)
-    with job_progress() as progress:
-        # The notes come once, after the result.
+    with job_progress(says_notes=False) as progress:
         found = library.duplicates(
-            versions=versions,
-            protect=protect or (),
-            folders=folders,
-            progress=lambda now: progress(now.replace(notes=())),
+            versions=versions, protect=protect or (), folders=folders, progress=progress
         )
     for number, group in enumerate([] if STDOUT in (html, csv) else found.groups, 1):
         if as_json:

@@ -26,11 +26,8 @@ def groups(
 
     check_report_paths(html, csv, as_json=as_json)
     library = shared.open_library(store, redis)
-    with job_progress() as progress:
-        # The notes come once, after the result.
-        found = library.groups(
-            method, count, lambda now: progress(now.replace(notes=())), folders=folders
-        )
+    with job_progress(says_notes=False) as progress:
+        found = library.groups(method, count, progress, folders=folders)
     for number, group in enumerate([] if STDOUT in (html, csv) else found.groups, 1):
         if as_json:
             print(group.to_json())

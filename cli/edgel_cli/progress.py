@@ -39,16 +39,17 @@ def _phase_of(job: "Job") -> _Phase:
 
 
 class _Meter:
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
+    def __init__(self, stack: ExitStack, says_notes: bool) -> None:
+        self._stack, self._says_notes = stack, says_notes
         self._notes: set[str] = set()
         self._first: tuple[_Phase, float] | None = None
         self._logged_at = time.monotonic()
         self._draw: Callable[[_Phase, str], None] | None = None
 
     def __call__(self, job: "Job") -> None:
-        say(*(note for note in job.notes if note not in self._notes))
-        self._notes.update(job.notes)
+        if self._says_notes:
+            say(*(note for note in job.notes if note not in self._notes))
+            self._notes.update(job.notes)
         if not job.active:
             return
         phase, now = _phase_of(job), time.monotonic()
@@ -88,9 +89,10 @@ def _pace(phase: _Phase, seen_done: int, seconds: float) -> str:
 
 
 @contextmanager
-def job_progress() -> Iterator[Callable[["Job"], None]]:
+def job_progress(says_notes: bool = True) -> Iterator[Callable[["Job"], None]]:
+    """A command whose result repeats the job's notes turns `says_notes` off."""
     with ExitStack() as stack:
-        yield _Meter(stack)
+        yield _Meter(stack, says_notes)
 
 
 @contextmanager

@@ -71,12 +71,9 @@ class Scheduler:
                 self._changed.notify_all()
 
     def _start_drivers(self) -> None:
-        ended = {
-            n: self._drivers.pop(n) for n, driver in list(self._drivers.items()) if driver.ended
-        }
-        for number, driver in ended.items():
-            if driver.unrecorded_error:
-                self._give_up(number, driver.unrecorded_error)
+        for number in [n for n, driver in self._drivers.items() if driver.ended]:
+            if error := self._drivers.pop(number).unrecorded_error:
+                self._give_up(number, error)
         state = self._store.state()
         running = Counter(state.jobs[n].kind for n in self._drivers if n in state.jobs)
         waiting = sorted(self._wanted - self._drivers.keys())
