@@ -235,3 +235,17 @@ def test_the_manual_s_script_moves_the_spare_files_aside(indexed, folder, store,
     subprocess.run(["bash", "-e", "-c", script], cwd=tmp_path, env=environment, check=True)
     assert sorted(path.stem for path in folder.rglob("*.jpg")) == ["crop", "original"]
     assert len([*(tmp_path / "spare").rglob("*.jpg")]) == 3
+
+
+def test_verdicts_of_an_older_matcher_give_no_advice(indexed, monkeypatch):
+    with monkeypatch.context() as older:
+        for module in ("jobs.duplicates", "collection.duplicates", "collection.comparing"):
+            older.setattr(f"edgel.{module}.COPIES", "copies@2")
+        older.setattr("edgel.jobs.duplicates.MATCHERS", "older")
+        older.setattr("edgel.operations.collection.MATCHERS", "older")
+        job = searched(indexed)
+        assert names(indexed.found_duplicates(job.id)) == {"original": ["half", "third", "twin"]}
+    old = indexed.found_duplicates(job.id)
+    assert (names(old), old.complete) == ({"original": ["twin"]}, False)
+    new = indexed.duplicates()
+    assert (names(new), new.complete) == ({"original": ["half", "third", "twin"]}, True)

@@ -14,7 +14,15 @@ from edgel.collection import scope
 from edgel.collection.dismissals import Dismissals
 from edgel.collection.on_disk import Entry, on_disk
 from edgel.collection.spare import Kept, Selection
-from edgel.collection.verdicts import COPIES, POSTPONED, VERSIONS, Pair, Standing, Verdicts
+from edgel.collection.verdicts import (
+    COPIES,
+    MATCHERS,
+    POSTPONED,
+    VERSIONS,
+    Pair,
+    Standing,
+    Verdicts,
+)
 from edgel.collection.versions import VersionGraph
 from edgel.schema.collection import (
     DuplicateFile,
@@ -54,6 +62,7 @@ class Search(Record):
     """Whether it looked for versions among pictures that lack the embedding."""
     gaps: tuple[str, ...]
     """Why it covered only a part of what was asked about."""
+    matchers: str = ""
 
 
 class Matches:
@@ -104,6 +113,8 @@ def duplicates(state: State, snapshot: Snapshot, search: Search, review: Review)
     safe = [_group(each, matches.copies) for each in kept]
     versions = _version_groups(matches, {entry for each in kept for entry in each.spare})
     gaps = [*search.gaps, *scope.gaps(state, snapshot, search.request, matches.listed, search.job)]
+    if search.matchers != MATCHERS:
+        gaps.append("Another release of Edgel began this search. Search again to compare all.")
     if matches.absent:
         absent = counted(len(matches.absent), "file")
         gaps.append(f"Left out as offline or changed since indexing: {absent}.")

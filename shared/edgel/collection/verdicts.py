@@ -16,7 +16,9 @@ from edgel.store.snapshot import Snapshot
 from edgel.store.state import SegmentEntry
 from edgel.store.table import ABSENT
 
-COPIES, VERSIONS = "copies@2", "versions@1"
+COPIES, VERSIONS = "copies@3", "versions@2"
+MATCHERS = f"{COPIES} {VERSIONS}"
+"""A job names them in its request, so that no later release takes its result for a current one."""
 POSTPONED = "postponed@1"
 """Pairs that may be copies, and whose files could not be read when their turn came."""
 

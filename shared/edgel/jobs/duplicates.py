@@ -14,11 +14,12 @@ from edgel.collection.candidates import Shortlists, copy_shortlists, version_sho
 from edgel.collection.comparing import Comparer
 from edgel.collection.duplicates import Matches, Search
 from edgel.collection.neighbours import NOBODY
-from edgel.collection.verdicts import COPIES, VERSIONS, Pair, ordered
+from edgel.collection.verdicts import COPIES, MATCHERS, VERSIONS, Pair, ordered
 from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work, even_bounds
 from edgel.schema.collection import DuplicatesRequest, Review
+from edgel.schema.job import Job
 from edgel.search.fusion import in_id_order
 from edgel.store.columns import Array, Mask, Rows
 from edgel.store.keys import hex_ids, id_keys
@@ -41,7 +42,7 @@ class Task(IntEnum):
 
 def plan(work: Work) -> Plan:
     state, snapshot = work.store.state_and_snapshot()
-    request = DuplicatesRequest.checked(work.job.request)
+    request = _request(work.job)
     if work.job.round:
         return _later_round(snapshot, request, retry=work.job.round == 1)
     shown = _shown(snapshot, request)
@@ -82,11 +83,13 @@ def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
 
 
 def finish(work: Work, columns: Columns) -> Ending:
-    job, request = work.job, DuplicatesRequest.checked(work.job.request)
+    job, request = work.job, _request(work.job)
+    matchers = job.request.get("matchers", "")
     if not job.round:
         added: list[SegmentEntry] = []
         for topic, anything_new in zip(_topics(request), columns["anything_new"], strict=True):
-            if anything_new:
+            # An older matcher planned to compare only the pictures that were new to it.
+            if anything_new and matchers == MATCHERS:
                 added += checked.write(work.store.path, topic, hex_ids(columns["id"]), job.id)
         return Ending(added=added, another_round=True)
     if job.batches and job.round < MOST_ROUNDS:
@@ -98,8 +101,14 @@ def finish(work: Work, columns: Columns) -> Ending:
         request.versions
         and not snapshot.pictures.having(EMBEDDING.key)[_shown(snapshot, request)].all()
     )
-    search = Search(request=request, job=job.id, without_model=without_model, gaps=job.notes)
+    search = Search(
+        request=request, job=job.id, without_model=without_model, gaps=job.notes, matchers=matchers
+    )
     return Ending(result=search, notes=notes)
+
+
+def _request(job: Job) -> DuplicatesRequest:
+    return DuplicatesRequest.checked({k: v for k, v in job.request.items() if k != "matchers"})
 
 
 def _shown(snapshot: Snapshot, request: DuplicatesRequest) -> Mask:

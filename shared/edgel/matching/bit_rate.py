@@ -1,51 +1,50 @@
-"""Whether a WebP, AVIF or HEIC file is as near to a picture as its size lets one expect.
+"""How coarsely a WebP, AVIF or HEIC file was quantized, as its size tells.
 
-These formats cannot be compressed again to the bit, as JPEG can. But they err no more than a JPEG
-of as many bytes. A file that lies much further from a picture was made from a better one.
+These formats cannot be compressed again to the bit, as JPEG can. But a transform codec spends about
+as many bits on each coefficient that it keeps, so the bits tell how strong the weakest of them is.
 """
-
-import io
-from bisect import bisect_left
 
 import cv2
 import numpy as np
-from PIL import Image
 
-from edgel.matching.recompression import BLOCK, OFF_GRID, gray, rms
+from edgel.matching.original import Original
+from edgel.matching.recompression import OFF_GRID
+from edgel.matching.tiles import BLOCK, coefficients
 
-# The first is the finest that is tried, since rounding outweighs the error of a finer one.
-QUALITIES = 97, 94, 90, 85, 75, 60, 40, 20
-# Copies reach 1.3 times the JPEG's error. A file made from a better source has 1.9 times or more.
-ERROR_FACTOR, ERROR_FLOOR = 1.4, 0.2
-# The share of the picture's curvature by which two resampling filters may differ.
-FILTERING = 0.05
+# What a coefficient at the threshold costs, and each doubling of it. With these, WebP copies lie
+# as far from their sources as the threshold predicts.
+BITS, BITS_A_DOUBLING = 3, 1.5
+# Rounding to 8 bits outweighs a finer threshold.
+FINEST = 0.3
 # More pixels give a steadier bit rate, at the cost of time.
-SAMPLED_PIXELS = 500_000
-_JPEG_HEADER = 300  # bytes
+SAMPLED_PIXELS = 250_000
+_HEADER_BYTES = {"AVIF": 290, "HEIF": 450}
 
 
-def explains_difference(
-    picture: Image.Image, copy: Image.Image, coded_bytes: int, resized: bool
-) -> bool:
-    """Both have one size, and the pixels of `copy` were coded in `coded_bytes`."""
-    part, its_part = _bands(picture), _bands(copy)
-    budget = coded_bytes * part.height / picture.height + _JPEG_HEADER
-    coarsest = len(QUALITIES) - 1
-    at = bisect_left(QUALITIES, True, hi=coarsest, key=lambda q: len(_jpeg(part, q)) <= budget)
-    again = Image.open(io.BytesIO(_jpeg(part, QUALITIES[at])), formats=["JPEG"])
-    tones, expected, found = (np.asarray(cv2.pyrDown(gray(p))) for p in (part, again, its_part))
-    filtering = FILTERING * rms(np.asarray(cv2.Laplacian(tones, -1))) if resized else 0
-    return rms(found - tones) <= ERROR_FACTOR * rms(expected - tones) + ERROR_FLOOR + filtering
+def threshold_of(file: Original) -> float:
+    """The magnitude below which the codec dropped a DCT coefficient."""
+    pixels = _bands(np.asarray(file.image))
+    share = pixels.shape[0] * pixels.shape[1] / (file.image.width * file.image.height)
+    bits = 8 * share * (file.coded_bytes - _HEADER_BYTES.get(file.format, 40))
+    planes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb)
+    halved = cv2.resize(planes, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    found = np.concatenate([*map(_magnitudes, (planes[..., 0], halved[..., 1], halved[..., 2]))])
+    strongest = np.append(np.sort(found[found > FINEST])[::-1], FINEST)
+    doublings, counts = np.log2(strongest), np.arange(1, len(strongest) + 1)
+    costs = BITS * counts + BITS_A_DOUBLING * (np.cumsum(doublings) - counts * doublings)
+    return float(strongest[np.searchsorted(costs[:-1], bits)])
 
 
-def _bands(picture: Image.Image) -> Image.Image:
-    """Evenly spread bands of rows, moved off the blocks of any earlier compression."""
-    step = picture.width * picture.height // SAMPLED_PIXELS + 1
-    rows = np.flatnonzero(np.arange(picture.height) // BLOCK % step == 0)
-    pixels = np.asarray(picture)[(rows + OFF_GRID) % picture.height, :, :3]
-    return Image.fromarray(np.roll(pixels, OFF_GRID, 1))
+def _bands(pixels: np.ndarray) -> np.ndarray:
+    """Evenly spread bands of rows, moved off the file's own blocks."""
+    height, width = pixels.shape[:2]
+    step = height * width // SAMPLED_PIXELS + 1
+    rows = np.flatnonzero(np.arange(height) // (2 * BLOCK) % step == 0)
+    return np.roll(pixels[(rows + OFF_GRID) % height, :, :3], OFF_GRID, 1)
 
 
-def _jpeg(picture: Image.Image, quality: int) -> bytes:
-    picture.save(file := io.BytesIO(), "JPEG", quality=quality, optimize=True)
-    return file.getvalue()
+def _magnitudes(plane: np.ndarray) -> np.ndarray:
+    padded = np.pad(plane, [(0, -side % BLOCK) for side in plane.shape], "edge")
+    found = coefficients(padded.astype(np.float32))
+    found[:, 0] = np.diff(found[:, 0], prepend=found[0, 0]) / 2  # Its neighbours predict a mean.
+    return np.abs(found).ravel()

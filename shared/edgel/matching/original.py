@@ -1,7 +1,7 @@
 """A picture file decoded at full size, with all that tells it from a copy."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -25,6 +25,7 @@ FULL_PALETTE = 200
 # Levels by which a profile may move a color and still count as sRGB.
 SRGB_TOLERANCE = 3
 _METADATA = "exif", "xmp", "icc_profile"
+_STANDARD_HUFFMAN_TABLE = bytes.fromhex("00 02 01 03 03 02 04 03 05 05 04 04 00 00 01 7d")
 _DAMAGE = ("premature end", "bad huffman", "bad arithmetic", "instead of rst", "progression")
 
 
@@ -34,6 +35,8 @@ class JpegSettings:
     subsampling: int
     orientation: int
     """The EXIF orientation. The blocks lie on the picture as it is stored."""
+    optimized: bool = False
+    """Whether it has Huffman tables of its own, as from an encoder that works to save bits."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,10 @@ def jpeg_settings(file: JpegImageFile) -> JpegSettings:
     )
 
 
+def _jpeg_settings_in(file: JpegImageFile, data: bytes) -> JpegSettings:
+    return replace(jpeg_settings(file), optimized=_STANDARD_HUFFMAN_TABLE not in data)
+
+
 def _opened(data: bytes, name: str) -> ImageFile:
     """`read_header` has already said so if the decoder for HEIF or JPEG XL is missing."""
     if name == "HEIF":
@@ -115,7 +122,7 @@ def _decode(file: ImageFile, name: str, data: bytes) -> Original | None:
         image=pixels,
         format=name,
         coding=_coding(file, name, data),
-        jpeg=jpeg_settings(file) if isinstance(file, JpegImageFile) else None,
+        jpeg=_jpeg_settings_in(file, data) if isinstance(file, JpegImageFile) else None,
         profile=profile,
         facts=facts,
         as_shot=is_as_shot(file),

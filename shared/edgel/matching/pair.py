@@ -13,7 +13,7 @@ from edgel.matching.recompression import (
 )
 
 # In gray levels: what rounding alone leaves, and how far a lossy format moves an even area.
-ROUNDING, LOSSY_TONE = 0.6, 1.1
+ROUNDING, LOSSY_TONE = 0.6, 0.9
 # A reduced copy has at most 1.03 times the fine detail of its source, brought to its size.
 SHARPER = 1.04
 # On a smooth picture the blocks of WebP pass for more detail than that.

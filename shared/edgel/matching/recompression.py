@@ -99,10 +99,15 @@ def sample_box(picture: Image.Image, settings: JpegSettings | None, side: int = 
     window = [max(1, min(128, 128 * side // length)) for length in picture.size]
     detail = cv2.blur(np.abs(cv2.Laplacian(small, -1)), window, borderType=cv2.BORDER_CONSTANT)
     middle = cv2.minMaxLoc(detail)[3]
-    orientation = settings.orientation if settings else 1
-    mirrored = orientation in _STORED_FROM_RIGHT, orientation in _STORED_FROM_BOTTOM
+    mirrored = stored_from_far_side(settings)
     (left, right), (top, bottom) = map(_span, middle, picture.size, mirrored, (side, side))
     return left, top, right, bottom
+
+
+def stored_from_far_side(settings: JpegSettings | None) -> tuple[bool, bool]:
+    """Whether the blocks of the upright picture begin at its right edge, and at its bottom."""
+    orientation = settings.orientation if settings else 1
+    return orientation in _STORED_FROM_RIGHT, orientation in _STORED_FROM_BOTTOM
 
 
 def gray(picture: Image.Image) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Unpack
 
 from edgel.collection.dismissals import described, key_of
+from edgel.collection.verdicts import MATCHERS
 from edgel.errors import BadInput, NotFound
 from edgel.operations.browsing import Browsing
 from edgel.operations.jobs import Jobs
@@ -53,9 +54,8 @@ class Collection(Jobs, Browsing):
         """Begin to look for duplicates, and return at once."""
         folders, protected = map(self._indexed_folders, (filters.get("folders"), protect))
         fields = {"folders": folders, "versions": versions, "protect": protected}
-        return self._start_with_result(
-            "duplicates", DuplicatesRequest.checked({**filters, **fields})
-        )
+        request = DuplicatesRequest.checked({**filters, **fields}).model_dump()
+        return self._start_with_result("duplicates", request | {"matchers": MATCHERS})
 
     def found_duplicates(self, job: int, *, keep: Paths = (), leave_out: Paths = ()) -> Duplicates:
         """What a finished job found, among the files that are on disk now and unchanged.
@@ -133,7 +133,9 @@ class Collection(Jobs, Browsing):
 
         folders = self._known_folders(filters.get("folders"))
         fields = {"method": method_named(method).name, "count": count, "folders": folders}
-        return self._start_with_result("groups", GroupsRequest.checked({**filters, **fields}))
+        return self._start_with_result(
+            "groups", GroupsRequest.checked({**filters, **fields}).model_dump()
+        )
 
     def found_groups(self, job: int) -> Groups:
         """What a finished job found."""

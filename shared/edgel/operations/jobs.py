@@ -1,7 +1,8 @@
 """The part of the Python API that follows, stops and resumes jobs."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from edgel.errors import NotFound
 from edgel.jobs import lifecycle
@@ -11,7 +12,6 @@ from edgel.operations.base import LibraryBase
 from edgel.runners.protocol import Runner
 from edgel.runners.waiting import Progress, wait_for
 from edgel.schema.job import Job, JobKind
-from edgel.schema.record import Record
 from edgel.store.purge import require_purged
 from edgel.store.store import Store
 from edgel.store.working_copy import WorkingCopy
@@ -76,13 +76,13 @@ class Jobs(LibraryBase):
         runner.start(store, job.id)
         return job
 
-    def _start_with_result(self, kind: JobKind, request: Record) -> Job:
+    def _start_with_result(self, kind: JobKind, request: Mapping[str, Any]) -> Job:
         store = self.store
         if store.identity and not os.access(store.path, os.W_OK):
             self._working_copy = self._working_copy or WorkingCopy(store)
             self._working_copy.refresh()
             store = self._working_copy.store
-        return self._start(kind, lambda: request_result(store, kind, request.model_dump()), store)
+        return self._start(kind, lambda: request_result(store, kind, request), store)
 
     def _awaited_result(
         self, start: Callable[[], Job], read: Callable[[int], Result], progress: Progress | None
