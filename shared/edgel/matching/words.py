@@ -46,13 +46,19 @@ def words_of(picture: Image.Image, size: tuple[int, int]) -> Words:
 
 
 def _dark_words(tones: Pixels) -> list[Word]:
-    """Across and down, since a page may have been scanned on its side."""
+    """Across or down, since a page may have been scanned on its side."""
     ink = cv2.morphologyEx(tones, cv2.MORPH_BLACKHAT, np.ones((WIDEST_STROKE,) * 2, np.uint8))
     # A share of the darkest ink nearby parts a stroke from its blur and from ringing.
     strokes = (ink > FAINTEST_INK) & (ink > cv2.dilate(ink, np.ones((5, 5), np.uint8)) // 3)
     planes = tones, np.asarray(ink, np.uint8), strokes.view(np.uint8)
     turned = _words_across(*(np.asarray(cv2.transpose(plane), np.uint8) for plane in planes))
-    return _words_across(*planes) + [(y0, x0, y1, x1, c) for x0, y0, x1, y1, c in turned]
+    if _length(across := _words_across(*planes)) >= _length(turned):
+        return across
+    return [(y0, x0, y1, x1, contrast) for x0, y0, x1, y1, contrast in turned]
+
+
+def _length(words: list[Word]) -> float:
+    return sum((x1 - x0) / (y1 - y0) for x0, y0, x1, y1, _ in words)
 
 
 def _words_across(tones: Pixels, ink: Pixels, strokes: Pixels) -> list[Word]:
@@ -74,6 +80,6 @@ def _words_across(tones: Pixels, ink: Pixels, strokes: Pixels) -> list[Word]:
         crossings = np.count_nonzero(np.diff(middle), axis=1).max()
         if crossings >= max(4, width / height):  # A rule or a bar has none.
             words.append((left, top, right, bottom, contrast))
-    length = sum((x1 - x0) / (y1 - y0) for x0, y0, x1, y1, _ in words)
     in_words = sum(np.count_nonzero(strokes[y0:y1, x0:x1]) for x0, y0, x1, y1, _ in words)
-    return words if length >= SHORTEST_PRINT or 2 * in_words > np.count_nonzero(strokes) else []
+    is_print = _length(words) >= SHORTEST_PRINT or 2 * in_words > np.count_nonzero(strokes)
+    return words if is_print else []
