@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import simplejpeg
 from PIL.JpegImagePlugin import JpegImageFile
 
-from edgel.images.metadata import pillow_metadata
+from edgel.images.metadata import read_metadata
 from edgel.images.source import Band, Samples, Source, check_pixels
 
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
@@ -54,7 +54,8 @@ def jpeg_source(data: bytes) -> Source:
         coefficients = 2 * header.layers * progressive
         return width * height * coefficients + 8 * width * height // divisor_for(scale) ** 2
 
-    metadata, profile = pillow_metadata(header.info), header.info.get("icc_profile")
+    metadata = read_metadata(header.getexif, header.info.get("xmp"))
+    profile = header.info.get("icc_profile")
     source = Source(
         header.size, bands, decoder_bytes, metadata, profile, banded=False, truncated=truncated
     )

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from PIL import ExifTags, Image
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 from edgel.images.xmp import xmp_date
 
@@ -48,9 +49,17 @@ def _exif_dates(exif: Image.Exif) -> Iterator[datetime.datetime]:
     # TIFF/EP, and so many RAW files, keep these tags in the first directory.
     directories: list[Mapping[int, Any]] = [exif]
     with suppress(Exception):
-        directories.insert(0, exif.get_ifd(ExifTags.IFD.Exif))
+        directories.insert(0, _exif_directory(exif))
     for tag in (ExifTags.Base.DateTimeOriginal, ExifTags.Base.DateTimeDigitized):
         for directory in directories:
             with suppress(Exception):
                 text = _DAY.sub(r"\1-\2-\3", directory[tag][:19].rstrip("\0 "))
                 yield datetime.datetime.fromisoformat(text).replace(tzinfo=None)
+
+
+def _exif_directory(exif: Image.Exif) -> ImageFileDirectory_v2:
+    """It decodes a tag when asked. `exif.get_ifd` decodes all, and cameras write dozens."""
+    directory = ImageFileDirectory_v2(exif.head, group=ExifTags.IFD.Exif)
+    exif.fp.seek(exif[ExifTags.IFD.Exif])
+    directory.load(exif.fp)
+    return directory
