@@ -1,10 +1,14 @@
+import hashlib
 import shutil
 
+import numpy as np
 import pytest
 
+from edgel.indexing.second_pass import lacking, lacking_among, roots_showing
 from edgel.jobs.requests import request_index
 from edgel.jobs.steps import due_steps, run_step
 from edgel.schema.root import Root
+from edgel.store.table import Table
 from tests.pictures import write_scenes
 from tests.processes import edgel, edgel_json
 
@@ -58,3 +62,28 @@ def test_a_second_pass_that_was_left_is_stopped(how, local, tmp_path):
         local.index(folder, words=False)
     assert local.job(local.job(first.id).next).state == "cancelled"
     assert (local.status().interrupted, local.status().without_words) == ((), 1)
+
+
+def test_a_batch_finds_what_is_due_without_a_mask_of_the_library(local, tmp_path, monkeypatch):
+    outer, inner, done = (tmp_path / name for name in ("outer", "outer/inner", "done"))
+    kept, copied, removed, changed = write_scenes(outer, 4)
+    write_scenes(inner, 1, 4)
+    shutil.copy(copied, inner / "copy.jpg")
+    local.index(write_scenes(done, 1, 5)[0].parent)
+    for folder in (inner, outer):
+        local.index(folder, words=False)
+    removed.unlink()
+    changed.write_bytes(changed.read_bytes() + b"edited")
+    local.index(outer)
+    request_index(local.store, lambda state: [state.roots[str(outer)].replace(words=True)])
+    state, snapshot = local.store.state_and_snapshot()
+    paths, everything = list(state.roots), snapshot.pictures.ids(np.arange(len(snapshot.pictures)))
+    expected = {hashlib.sha256(path.read_bytes()).hexdigest() for path in (kept, copied, changed)}
+    with monkeypatch.context() as patch:
+        patch.setattr(Table, "current", property(lambda _: pytest.fail("a mask of a whole table")))
+        assert set(lacking_among(state, snapshot, paths, everything)) == expected
+        assert lacking_among(state, snapshot, [str(done)], everything) == []
+        assert lacking_among(state, snapshot, paths, ["ab" * 32]) == []
+    due = lacking(state, snapshot, paths)
+    assert set(snapshot.pictures.ids(np.flatnonzero(due))) == expected
+    assert roots_showing(state, snapshot, paths, due) == (str(outer),)

@@ -3,6 +3,7 @@
 It needs no original, so it also serves folders that are offline.
 """
 
+import os
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -10,28 +11,50 @@ import numpy as np
 from edgel.descriptors.registry import SECOND_PASS
 from edgel.images.load import load
 from edgel.paths import is_within
-from edgel.store.columns import Array, Mask
+from edgel.store.catalogue import Catalogue, folders_of
+from edgel.store.columns import Array, Mask, Rows
+from edgel.store.keys import KeyIndex, hex_ids, id_keys
+from edgel.store.rows import FileStatus
 from edgel.store.snapshot import Snapshot
 from edgel.store.state import State
+from edgel.store.table import ABSENT, IdTable
 
 
 def lacking(state: State, snapshot: Snapshot, paths: Collection[str]) -> Mask:
     """The rows of `pictures` that await the second pass, in these roots if they ask for it."""
-    wanted = {
-        root.path
-        for root in state.roots.values()
-        if root.path in paths and root.model and root.words and not root.paused
-    }
+    wanted = _asking(state, paths)
     missing = snapshot.live & ~snapshot.pictures.having(*(each.key for each in SECOND_PASS))
     if not (wanted and missing.any()):
         return np.zeros_like(missing)
-    innermost_first = sorted(state.roots, key=len, reverse=True)
+    files = snapshot.catalogue.in_folders(lambda folder: _root_of(state, folder) in wanted)
+    return missing & snapshot.shown_by(files & snapshot.catalogue.indexed, snapshot.pictures)
 
-    def is_wanted(folder: str) -> bool:
-        return next((path for path in innermost_first if is_within(folder, [path])), None) in wanted
 
-    files = snapshot.catalogue.in_folders(is_wanted) & snapshot.catalogue.indexed
-    return missing & snapshot.shown_by(files, snapshot.pictures)
+def lacking_among(
+    state: State, snapshot: Snapshot, paths: Collection[str], ids: Sequence[str]
+) -> list[str]:
+    """`lacking` for a few pictures, at a cost that does not grow with the library."""
+    catalogue, keys, wanted = snapshot.catalogue, id_keys(ids), _asking(state, paths)
+    tables = [snapshot.vector_tables.get(each.key, IdTable([])) for each in SECOND_PASS]
+    missing = np.any([table.find(keys) == ABSENT for table in tables], axis=0)
+    files = _indexed_files(catalogue, keys[missing & (snapshot.pictures.find(keys) != ABSENT)])
+    folders = list(map(os.path.dirname, catalogue.paths(files)))
+    is_wanted = {folder: _root_of(state, folder) in wanted for folder in set(folders)}
+    due = set(hex_ids(catalogue.take("id", files[[is_wanted[folder] for folder in folders]])))
+    return [picture_id for picture_id in ids if picture_id in due]
+
+
+def roots_showing(
+    state: State, snapshot: Snapshot, paths: Collection[str], pictures: Mask
+) -> tuple[str, ...]:
+    """Those of these roots that ask for the second pass, and have a file of one of `pictures`."""
+    files = snapshot.held_in(snapshot.pictures, pictures) & snapshot.catalogue.indexed
+    found = set()
+    for segment, span in snapshot.catalogue.spans():
+        folders, folder_of_row = folders_of(segment)
+        found |= {_root_of(state, folders[at]) for at in np.unique(folder_of_row[files[span]])}
+    found &= _asking(state, paths)
+    return tuple(path for path in paths if path in found)
 
 
 def describe_thumbnails(snapshot: Snapshot, ids: Sequence[str]) -> dict[str, dict[str, Array]]:
@@ -42,3 +65,26 @@ def describe_thumbnails(snapshot: Snapshot, ids: Sequence[str]) -> dict[str, dic
             picture = load(jpeg)
             vectors[picture_id] = {each.key: each.describe(picture) for each in SECOND_PASS}
     return vectors
+
+
+def _asking(state: State, paths: Collection[str]) -> set[str]:
+    """Those of these roots that ask for the second pass."""
+    return {
+        root.path
+        for root in state.roots.values()
+        if root.path in paths and root.model and root.words and not root.paused
+    }
+
+
+def _root_of(state: State, folder: str) -> str | None:
+    """The innermost root that holds a folder."""
+    return max((path for path in state.roots if is_within(folder, [path])), key=len, default=None)
+
+
+def _indexed_files(catalogue: Catalogue, ids: Array) -> Rows:
+    """`Catalogue.rows_showing` without its mask of all files, which each commit discards."""
+    wanted = KeyIndex.of(ids)
+    found = [wanted.join(segment.id_index)[1] + span.start for segment, span in catalogue.spans()]
+    rows = np.concatenate([np.empty(0, np.intp), *found])
+    rows = rows[catalogue.take("status", rows) == FileStatus.INDEXED.value]
+    return rows[catalogue.find(catalogue.take("path_key", rows)) == rows] if len(rows) else rows

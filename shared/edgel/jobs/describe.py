@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edgel.indexing.second_pass import describe_thumbnails, lacking
+from edgel.indexing.second_pass import describe_thumbnails, lacking, lacking_among, roots_showing
 from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work, even_bounds
 from edgel.models import cache, siglip
 from edgel.schema.job import Job
@@ -17,10 +17,11 @@ BATCH_PICTURES = 48
 
 def plan(work: Work) -> Plan:
     state, snapshot = work.store.state_and_snapshot()
-    rows = np.flatnonzero(lacking(state, snapshot, work.job.paths))
+    due = lacking(state, snapshot, work.job.paths)
+    rows = np.flatnonzero(due)
     if len(rows):
         cache.prepare(siglip.MODEL, work.show_download)
-    busy = tuple(path for path in work.job.paths if lacking(state, snapshot, [path]).any())
+    busy = roots_showing(state, snapshot, work.job.paths, due)
     return Plan(
         columns={"id": snapshot.pictures.take("id", rows)},
         bounds=even_bounds(len(rows), BATCH_PICTURES),
@@ -30,12 +31,8 @@ def plan(work: Work) -> Plan:
 
 def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
     state, snapshot = work.store.state_and_snapshot()
-    planned = hex_ids(columns["id"][items])
     # Some may have been forgotten since the plan, or their folders told to do without.
-    due = np.append(lacking(state, snapshot, work.job.paths), False)
-    ids = [
-        i for i, row in zip(planned, snapshot.pictures.rows_of(planned), strict=True) if due[row]
-    ]
+    ids = lacking_among(state, snapshot, work.job.paths, hex_ids(columns["id"][items]))
     if ids:
         cache.prepare(siglip.MODEL, work.show_download)
     vectors = describe_thumbnails(snapshot, ids)
