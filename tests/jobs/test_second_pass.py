@@ -68,7 +68,10 @@ def test_a_batch_finds_what_is_due_without_a_mask_of_the_library(local, tmp_path
     outer, inner, done = (tmp_path / name for name in ("outer", "outer/inner", "done"))
     kept, copied, removed, changed = write_scenes(outer, 4)
     write_scenes(inner, 1, 4)
-    shutil.copy(copied, inner / "copy.jpg")
+    for number in range(40):  # Among these, superseded rows are too few to be purged.
+        shutil.copy(kept, outer / f"z{number}.jpg")
+    for path in (copied, changed):
+        shutil.copy(path, inner / f"copy of {path.name}")
     local.index(write_scenes(done, 1, 5)[0].parent)
     for folder in (inner, outer):
         local.index(folder, words=False)
