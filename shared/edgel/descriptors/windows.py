@@ -125,9 +125,10 @@ def _saliency_levels(picture: Picture) -> NDArray[np.intp]:
     """Attention times detail. Plain backgrounds match a query too, since they echo its subject."""
     side = siglip.GRID * siglip.PATCH
     blurred = cv2.GaussianBlur(cv2.resize(thumbnail_pixels(picture), (side, side)), (0, 0), 1)
-    detail = np.abs(cv2.Laplacian(blurred, cv2.CV_32F))
-    detail = cv2.resize(detail, (siglip.GRID,) * 2, interpolation=cv2.INTER_AREA).sum(axis=2)
-    saliency = picture.view(embed).attention * (detail.ravel() + 1)
+    detail = np.abs(cv2.Laplacian(blurred, cv2.CV_16S)).reshape(siglip.GRID, siglip.PATCH, -1)
+    # A column of one patch adds up within 16 bits.
+    detail = detail.sum(axis=1, dtype=np.int16).reshape(_PATCHES, -1).sum(axis=1) / siglip.PATCH**2
+    saliency = picture.view(embed).attention * (detail + 1)
     below_most = np.log(saliency.max() / np.maximum(saliency, 1e-12)) / np.log(_SALIENCY_STEP)
     return np.rint(15 - below_most).clip(0, 15).astype(np.intp)
 
