@@ -22,9 +22,6 @@ from edgel.models.convert.graph import Graph, Weights
 from edgel.models.convert.siglip import STATISTICS_FILE, image_tower
 
 SAMPLE = {"corel": 40, "caltech": 40, "holidays": 24, "sketchy/sketches": 8, "shapes": 8}
-# A channel's range holds all its values in this share of pictures. A wider range clips less often,
-# and rounds more coarsely.
-PERCENTILE = 90
 
 
 class RecordingGraph(Graph):
@@ -59,9 +56,9 @@ def channel_statistics(weights, paths):
 
 
 def summary(statistics):
+    """The extremes of all pictures. Clipping a rare value costs more than rounding coarsely."""
     low, mean, high = statistics.swapaxes(0, 1)
-    ends = np.percentile(low, 100 - PERCENTILE, axis=0), np.percentile(high, PERCENTILE, axis=0)
-    return np.array([ends[0], mean.mean(axis=0), ends[1]], np.float16)
+    return np.array([low.min(axis=0), mean.mean(axis=0), high.max(axis=0)], np.float16)
 
 
 def sample(data):

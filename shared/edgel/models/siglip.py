@@ -57,7 +57,7 @@ MODEL = Model(
             "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
         ),
     ),
-    cache_name="siglip2-base-3",
+    cache_name="siglip2-base-4",
     convert=_convert,
 )
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from onnx import TensorProto
 
 from edgel.models.convert.graph import Block, Graph, Layer, Weights
 from edgel.models.convert.int8 import DynamicGraph
@@ -38,12 +37,11 @@ def _embed(graph: Graph, weights: Weights, grid: int) -> str:
     width = len(bias)
     kernel = kernel.transpose(2, 3, 1, 0) / _PIXEL_SPREAD[:, None]
     bias = bias - np.einsum("yxcw,c->w", kernel, _PIXEL_MEAN)
-    kernel = kernel.reshape(-1, width)
     positions = weights.tensor("embeddings.position_embeddings")[0]
     planes = positions[1:].T.reshape(width, _TRAINED_GRID, _TRAINED_GRID)
     resized = [cv2.resize(p, (grid, grid), interpolation=cv2.INTER_CUBIC) for p in planes]
-    patches = graph.input("patches", np.uint8, [1, grid * grid, len(kernel)])
-    tokens = graph.node("MatMul", graph.node("Cast", patches, to=TensorProto.FLOAT), kernel)
+    patches = graph.input("patches", np.uint8, [1, grid * grid, kernel[..., 0].size])
+    tokens = graph.pixel_linear(patches, kernel)
     tokens = graph.node("Add", tokens, np.reshape(resized, (width, -1)).T + bias)
     class_token = weights.tensor("embeddings.cls_token") + positions[0]
     return graph.node("Concat", class_token, tokens, axis=1)

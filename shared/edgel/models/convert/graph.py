@@ -1,6 +1,6 @@
 """A builder of ONNX graphs for vision and text transformers, in floats.
 
-The subclasses in `int8.py` change only how a linear layer is computed.
+The subclasses in `int8.py` change only how the linear layers and GELU are computed.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-from onnx import ModelProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 Array = NDArray[Any]
@@ -89,6 +89,11 @@ class Graph:
     def float_linear(self, tokens: str, layer: Layer) -> str:
         return self.node("Add", self.node("MatMul", tokens, layer.weight.T), layer.bias)
 
+    def pixel_linear(self, patches: str, kernel: Array) -> str:
+        """Patches of bytes times a `kernel` of shape `(rows, columns, colors, outputs)`."""
+        floats = self.node("Cast", patches, to=TensorProto.FLOAT)
+        return self.node("MatMul", floats, kernel.reshape(-1, kernel.shape[-1]))
+
     def linear(self, tokens: str, layer: Layer) -> str:
         return self.float_linear(tokens, layer)
 
@@ -97,13 +102,11 @@ class Graph:
         normed = self.norm(tokens, norm)
         return [self.linear(normed, layer) for layer in layers]
 
-    def gelu_linear(self, tokens: str, layer: Layer, gelu: str) -> str:
-        """GELU, and then `layer`. `gelu` is ONNX's name of the approximation: none or tanh."""
-        return self.linear(self.node("Gelu", tokens, approximate=gelu), layer)
-
     def mlp(self, tokens: str, norm: Layer, first: Layer, second: Layer, gelu: str) -> str:
+        """`gelu` is ONNX's name of the approximation: none or tanh."""
         (hidden,) = self.normed_linears(tokens, norm, [first])
-        return self.node("Add", tokens, self.gelu_linear(hidden, second, gelu))
+        hidden = self.node("Gelu", hidden, approximate=gelu)
+        return self.node("Add", tokens, self.linear(hidden, second))
 
     def block(
         self, tokens: str, block: Block, *, heads: int, gelu: str, only_token: int | None = None

@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-from onnx import TensorProto
 
 from edgel.models.convert.graph import Array, Block, Graph, Layer, Weights
 from edgel.models.convert.int8 import PerTokenGraph, StaticGraph, Statistics
@@ -31,13 +30,13 @@ def write(source: Path, tokenizer: Path, folder: Path) -> None:
 def image_tower(graph: Graph, weights: Weights) -> list[str]:
     """From `patches` of RGB bytes and `windows`, which are masks of patches, to `siglip.Pooled`."""
     _, kernel, bias = weights.layer("vision_model.embeddings.patch_embedding")
-    kernel = kernel.transpose(2, 3, 1, 0).reshape(-1, len(bias))
+    kernel = kernel.transpose(2, 3, 1, 0)
     positions = weights.tensor("vision_model.embeddings.position_embedding.weight")
-    patches = graph.input("patches", np.uint8, [1, len(positions), len(kernel)])
+    patches = graph.input("patches", np.uint8, [1, len(positions), kernel[..., 0].size])
     windows = graph.input("windows", np.bool_, [None, len(positions)])
     # The model takes pixels from -1 to 1.
-    tokens = graph.node("MatMul", graph.node("Cast", patches, to=TensorProto.FLOAT), kernel / 127.5)
-    tokens = graph.node("Add", tokens, positions + bias - kernel.sum(axis=0))
+    tokens = graph.pixel_linear(patches, kernel / 127.5)
+    tokens = graph.node("Add", tokens, positions + bias - kernel.sum(axis=(0, 1, 2)))
     for number in range(_BLOCKS):
         block = _block(weights, f"vision_model.encoder.layers.{number}")
         tokens = graph.block(tokens, block, heads=_HEADS, gelu=_GELU)
@@ -75,8 +74,16 @@ def _pool(graph: Graph, weights: Weights, tokens: str, windows: str) -> list[str
 def _write_image_tower(weights: Weights, path: Path) -> None:
     with np.load(STATISTICS_FILE) as file:
         statistics = {name: Statistics(*file[name].astype(np.float32)) for name in file}
-    # Plain patches enter as faint signals, and rounding errors in them grow through every block.
-    graph = StaticGraph(statistics, sensitive="vision_model.encoder.layers.0.")
+    blocks = [f"vision_model.encoder.layers.{number}." for number in range(_BLOCKS)]
+    graph = StaticGraph(
+        statistics,
+        # Plain patches enter as faint signals, and errors in them grow through every block.
+        per_token=(blocks[0],),
+        # Together these two cost a millisecond, and in int8 would nearly double the error.
+        in_floats=(f"{blocks[0]}self_attn.out_proj", "vision_model.head.attention.out_proj"),
+        # In any earlier block the approximation adds a sixth or more to the error.
+        by_sigmoid=tuple(blocks[8:]),
+    )
     graph.save(path, image_tower(graph, weights))
 
 
