@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from edgel_web.app import create_app
 
 COPY_SHARE, NEW_PICTURES, FRAMES = 0.02, 100, 2000
 SIZE, FRAME_SIZE = (512, 384), (1280, 720)
+# The largest part of a collage. Each photo is decoded once, and kept at this size.
+PART_SIZE = 336, 252
 
 
 class Seconds(NamedTuple):
@@ -50,23 +53,31 @@ def measure_speed(pictures: Path, size: int, scratch: Path, model: bool) -> dict
         write_copy(source, source.with_name(f"{source.stem}-copy"), rng)
     index = "index", folder, "--no-words" if model else "--no-model"
     store, twin = scratch / "store", scratch / "twin"
-    times = {"first indexing pass": _timed(store, 1, *index)}
+    indexing = _timed(store, 2, *index)
     shutil.copytree(store, twin)
-    times["duplicates"] = _timed(store, 1, "duplicates")
-    times["duplicates on two processes"] = _timed(twin, 2, "duplicates")
+    first, on_two = _timed(store, 1, "duplicates"), _timed(twin, 2, "duplicates")
     spare = len(Library(store).duplicates().spare())
     _write_photos(photos, folder, range(len(photos) + size, len(photos) + size + NEW_PICTURES), rng)
-    _timed(store, 1, *index)
-    times[f"duplicates after {NEW_PICTURES} new pictures"] = _timed(store, 1, "duplicates")
-    for count in (min(FRAMES, size) // 4, min(FRAMES, size)):
-        times[f"duplicates of {count} frames"] = _time_frames(
-            photos[0], count, scratch / f"{count}"
-        )
+    _timed(store, 2, *index)
+    rerun = _timed(store, 1, "duplicates")
+    counts = min(FRAMES, size) // 4, min(FRAMES, size)
+    frames = {n: _time_frames(photos[0], n, scratch / f"{n}").wall for n in counts}
+    times = {
+        "first indexing pass, on two processes": indexing,
+        "duplicates": first,
+        "duplicates on two processes": on_two,
+        f"duplicates after {NEW_PICTURES} new pictures": rerun,
+    }
+    identical = max(size - NEW_PICTURES, 2)
     return {
-        "seconds on one process": {name: seconds._asdict() for name, seconds in times.items()},
+        "seconds": {name: seconds._asdict() for name, seconds in times.items()},
+        "duplicates as a share of indexing, in CPU time": round(first.cpu / indexing.cpu, 3),
+        "rerun as a share of the first run": round(rerun.wall / first.wall, 3),
+        "speed-up of two processes": round(first.wall / on_two.wall, 2),
         "spare files": [spare, copies],
-        f"one page of {size} identical files": _page_of_identical(
-            photos[0], size, scratch / "same"
+        "ms a frame": {count: round(1000 * wall / count, 1) for count, wall in frames.items()},
+        f"one page of {identical} identical files": _page_of_identical(
+            photos[0], identical, scratch / "same"
         ),
     }
 
@@ -76,18 +87,20 @@ def _write_photos(
 ) -> list[Path]:
     """Each photo once, and when they run out, collages of parts of four."""
     paths = []
+    parts = cache(lambda path: np.asarray(ImageOps.fit(Image.open(path).convert("RGB"), PART_SIZE)))
     for number in numbers:
         paths.append(path := folder / f"{number // 500}" / f"{number}.jpg")
         path.parent.mkdir(parents=True, exist_ok=True)
         if number < len(photos):
             shutil.copyfile(photos[number], path)
             continue
-        collage = Image.new("RGB", SIZE)
-        x, y = (rng.randrange(side // 4, 3 * side // 4) for side in SIZE)
-        for box in ((0, 0, x, y), (x, 0, SIZE[0], y), (0, y, x, SIZE[1]), (x, y, *SIZE)):
-            photo = Image.open(rng.choice(photos)).convert("RGB")
-            collage.paste(ImageOps.fit(photo, (box[2] - box[0], box[3] - box[1])), box)
-        collage.save(path, quality=90)
+        collage = np.empty((*SIZE[::-1], 3), np.uint8)
+        x, y = (rng.randint(side - most, most) for side, most in zip(SIZE, PART_SIZE, strict=True))
+        for cell in (collage[:y, :x], collage[:y, x:], collage[y:, :x], collage[y:, x:]):
+            part, (height, width, _) = parts(rng.choice(photos)), cell.shape
+            top, left = (len(part) - height) // 2, (part.shape[1] - width) // 2
+            cell[:] = part[top : top + height, left : left + width]
+        Image.fromarray(collage).save(path, quality=90)
     return paths
 
 
@@ -100,7 +113,7 @@ def _time_frames(photo: Path, count: int, scratch: Path) -> Seconds:
         noise = rng.integers(-3, 4, (*scene.shape[:2], 1), np.int16)
         frame = Image.fromarray((scene + noise).clip(0, 255).astype(np.uint8))
         frame.save(folder / f"{number}.jpg", quality=88)
-    _timed(scratch / "store", 1, "index", folder, "--no-model")
+    _timed(scratch / "store", 2, "index", folder, "--no-model")
     return _timed(scratch / "store", 1, "duplicates")
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from edgel.errors import BadInput
+from edgel.runners.spawning import start_early
 from edgel.text import counted
 from edgel_cli import options as shared
 from edgel_cli.output import STDOUT, check_report_paths, say, show_table, write_report
@@ -34,6 +35,8 @@ def duplicates(
 ) -> None:
     """List spare files: those that have nothing which the kept file lacks. Nothing is deleted."""
     check_report_paths(html, csv, as_json=as_json)
+    if not redis:
+        start_early("duplicates")
     library = shared.open_library(store, redis)
     with job_progress(says_notes=False) as progress:
         found = library.duplicates(

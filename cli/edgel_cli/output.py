@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from edgel.errors import BadInput
+from edgel.runners.exiting import clean_up
 from edgel.text import printable
 
 STDOUT = Path("-")
@@ -69,4 +70,5 @@ def exit_at_once(code: int) -> NoReturn:
     """Python's own exit can hang while a job's thread is in a C library. A job survives a kill."""
     sys.stdout.flush()
     sys.stderr.flush()
+    clean_up()
     os._exit(code)

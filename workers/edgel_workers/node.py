@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from edgel.errors import EdgelError, JobFailed, Unavailable
 from edgel.library import Library
-from edgel.runners.child import child_environment
+from edgel.runners.spawning import child_environment
 from edgel.schema.status import Queue, Worker
 from edgel.text import printable
 from edgel_workers.broker import Broker

@@ -22,6 +22,7 @@ from edgel.collection.verdicts import (
     Pair,
     Standing,
     Verdicts,
+    links_of,
 )
 from edgel.collection.versions import VersionGraph
 from edgel.schema.collection import (
@@ -69,9 +70,9 @@ class Matches:
     """The pictures that have a match, with their files as they are on disk now."""
 
     def __init__(
-        self, snapshot: Snapshot, request: DuplicatesRequest, review: Review, identical: bool = True
+        self, snapshot: Snapshot, request: DuplicatesRequest, review: Review, whole: bool = True
     ) -> None:
-        """Without `identical`, pictures that only have identical files are passed over."""
+        """Unless `whole`, it passes over the pictures that no further comparison can concern."""
         self.listed = scope.listed_files(snapshot, request)
         self.copies, self._versions = Verdicts(snapshot, COPIES), Verdicts(snapshot, VERSIONS)
         self.copies.fetch_matches()
@@ -88,9 +89,12 @@ class Matches:
         waiting = table.ids(np.flatnonzero(table.current)) if len(table) else []
         postponed = self.copies.unknown(within(waiting))
         matched = [match[:2] for each in (self.copies, self._versions) for match in each.matches()]
+        if not (whole or request.versions):  # Two pictures alone form no chain.
+            links = links_of(matched + postponed)
+            matched = [pair for pair in matched if max(len(links[each]) for each in pair) > 1]
         ids = {picture for pair in matched + postponed for picture in pair}
         ids = {picture for picture, _ in within([(picture, picture) for picture in ids])}
-        if identical:
+        if whole:
             ids.update(snapshot.pictures.ids(np.flatnonzero(shown & (snapshot.file_counts > 1))))
         self.entries, self.absent = on_disk(snapshot, ids, self.listed)
         left_out = set(review.leave_out)

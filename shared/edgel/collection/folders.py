@@ -5,6 +5,7 @@ import os
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 from edgel.images.formats import is_picture_name, is_raw_name
 from edgel.indexing.placeholders import is_dataless
@@ -35,9 +36,16 @@ class _Listing:
     readable: bool = True
     marked: bool = False
     takeout: Sidecars | None = None
-    pictures: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    pictures: list[str] = field(default_factory=list)
     others: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Names by each of their beginnings that ends before a dot. RAW files are here too."""
+
+    @cached_property
+    def pictures_by_stem(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in self.pictures:
+            found[folded(name).rpartition(".")[0]].append(name)
+        return found
 
 
 class Folders:
@@ -74,7 +82,7 @@ class Folders:
             return frozenset({("", path)})
         names = listing.others.get(stem, [])
         if is_raw_name(os.fsencode(name)):
-            names = names + listing.pictures.get(stem, [])
+            names = names + listing.pictures_by_stem.get(stem, [])
         # An iPhone keeps the edits of IMG_0001 in IMG_O0001.AAE as well.
         names = names + listing.others.get(stem.replace("img_", "img_o", 1), [])
         beside = {
@@ -101,9 +109,8 @@ def _read(folder: str) -> _Listing:
         return _Listing(readable=False)
     listing = _Listing()
     for name, is_folder in names:
-        encoded = os.fsencode(name)
-        if is_picture_name(encoded) and not is_raw_name(encoded):
-            listing.pictures[folded(name).rpartition(".")[0]].append(name)
+        if "." in name and _is_developed(name.rpartition(".")[2]):
+            listing.pictures.append(name)
         elif not is_folder:
             listing.marked |= bool(_LIBRARY_MARKER.fullmatch(name))
             for dot in re.finditer(r"\.", key := folded(name)):
@@ -111,6 +118,13 @@ def _read(folder: str) -> _Listing:
     if json := [os.fsencode(name) for name, _ in names if name.lower().endswith(".json")]:
         listing.takeout = Sidecars(os.fsencode(folder), [], json)
     return listing
+
+
+@lru_cache(256)
+def _is_developed(suffix: str) -> bool:
+    """Whether it is that of a picture, and not of a RAW file."""
+    name = os.fsencode(f"a.{suffix}")
+    return is_picture_name(name) and not is_raw_name(name)
 
 
 def _is_for_another_format(companion: str, picture: str) -> bool:

@@ -53,7 +53,7 @@ def plan(work: Work) -> Plan:
         tasks[Task.FIND_VERSIONS] = version_shortlists(snapshot, rows, new[VERSIONS])
     columns, bounds = _laid_out(tasks)
     columns |= {
-        "id": id_keys(snapshot.pictures.ids(rows)),
+        "id": snapshot.pictures.take("id", rows),
         "anything_new": np.array([each.any() for each in new.values()], np.uint8),
     }
     notes = [*scope.unfinished_indexing(state, request)]
@@ -121,7 +121,7 @@ def _topics(request: DuplicatesRequest) -> list[str]:
 
 def _later_round(snapshot: Snapshot, request: DuplicatesRequest, retry: bool) -> Plan:
     """`retry` is for the pairs whose files could not be read before."""
-    matches = Matches(snapshot, request, Review(), identical=False)
+    matches = Matches(snapshot, request, Review(), whole=False)
     postponed = set(matches.postponed)
     files = [
         pair for pair in matches.selection.pairs_to_compare() if ordered(*pair) not in postponed

@@ -14,7 +14,7 @@ from edgel.jobs import storage
 from edgel.jobs.kind import Kind, Outcome, Work
 from edgel.jobs.lifecycle import advance, blockers, descriptor_versions, fail
 from edgel.jobs.tidy import index_new_segments, tidy
-from edgel.schema.job import Job
+from edgel.schema.job import Job, JobKind
 from edgel.schema.record import Record
 from edgel.store.compaction import compact
 from edgel.store.state import Commit, State
@@ -64,7 +64,7 @@ def run_step(store: Store, step: Step) -> None:
     run = {"plan": _plan, "batch": _batch, "finish": _finish}[step.stage]
     try:
         with attempt_at(store, storage.folder_of(store, job.id), step.name) as attempt:
-            run(_kind_of(job), Work(store, job, attempt, _download_meter(store, job)), step)
+            run(kind_named(job.kind), Work(store, job, attempt, _download_meter(store, job)), step)
     except (BadInput, EmptyLibrary, NotFound) as error:
         fail(store, job.id, error)
     except Exception:
@@ -78,9 +78,9 @@ def run_step(store: Store, step: Step) -> None:
         index_new_segments(store)
 
 
-def _kind_of(job: Job) -> Kind:
+def kind_named(name: JobKind) -> Kind:
     # Imported here so that a parent process stays free of OpenCV and ONNX Runtime.
-    match job.kind:
+    match name:
         case "index":
             from edgel.jobs import index
 

@@ -7,7 +7,6 @@ from edgel.matching.original import Original
 from edgel.matching.pair import BLOCKIER, LOSSY_TONE, SHARPER, Lesser, View, fine_detail, tone_limit
 from edgel.matching.recompression import (
     Fit,
-    fit,
     recompressed,
     sample_box,
 )
@@ -96,7 +95,7 @@ def _fit(picture: Image.Image, jpeg: View) -> Fit | None:
     if not (settings := jpeg.file.jpeg):
         return None
     box = sample_box(jpeg.image, settings)
-    return fit(picture.crop(box), jpeg.image.crop(box), settings)
+    return Fit(picture.crop(box), jpeg.image.crop(box), settings)
 
 
 def _coarseness(file: Original) -> int:

@@ -5,7 +5,7 @@ was made from the JPEG does so too, but it lies much nearer to the JPEG than a s
 """
 
 import io
-from typing import NamedTuple
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -38,15 +38,24 @@ _TO_STORED = _TO_UPRIGHT | {6: _Turn.ROTATE_90, 8: _Turn.ROTATE_270}
 _STORED_FROM_RIGHT, _STORED_FROM_BOTTOM = (2, 3, 6, 7), (3, 4, 7, 8)
 
 
-class Fit(NamedTuple):
-    """How a JPEG relates to a picture that may be its source."""
+class Fit:
+    """How a JPEG relates to a picture that may be its source. Both show the same `sample_box`."""
 
-    exact: bool
-    """Whether compressing the picture gives the JPEG's very pixels."""
-    remainder: float
-    """The share of their difference that is left once the picture is compressed too."""
-    distance: float
-    """Their difference, as a multiple of what this compression does to this picture."""
+    def __init__(self, picture: Image.Image, jpeg: Image.Image, settings: JpegSettings) -> None:
+        self._picture, self._settings = picture, settings
+        again, tones = recompressed(picture, settings), gray(jpeg)
+        self._gap = rms(gray(picture) - tones)
+        # A sample's rim lacks the neighbours from which the decoder takes color.
+        inner = (slice(1, -1),) * 2 if min(picture.size) > 2 else ()
+        self.exact = np.array_equal(np.asarray(again)[inner], np.asarray(jpeg)[inner])
+        """Whether compressing the picture gives the JPEG's very pixels."""
+        self.remainder = rms(gray(again) - tones) / (self._gap + 1e-3)
+        """The share of their difference that is left once the picture is compressed too."""
+
+    @cached_property
+    def distance(self) -> float:
+        """Their difference, as a multiple of what this compression does to this picture."""
+        return (self._gap + 0.05) / (rms(_coding_error(self._picture, self._settings)) + 0.05)
 
     @property
     def reproduces(self) -> bool:
@@ -63,18 +72,7 @@ class Fit(NamedTuple):
         return self.reproduces and not self.is_descendant
 
 
-def fit(picture: Image.Image, jpeg: Image.Image, settings: JpegSettings) -> Fit:
-    """Both show the same `sample_box`."""
-    again = recompressed(picture, settings)
-    gap = rms(gray(picture) - gray(jpeg))
-    # A sample's rim lacks the neighbours from which the decoder takes color.
-    inner = (slice(1, -1),) * 2 if min(picture.size) > 2 else ()
-    exact = np.array_equal(np.asarray(again)[inner], np.asarray(jpeg)[inner])
-    remainder = rms(gray(again) - gray(jpeg)) / (gap + 1e-3)
-    return Fit(exact, remainder, (gap + 0.05) / (rms(coding_error(picture, settings)) + 0.05))
-
-
-def coding_error(picture: Image.Image, settings: JpegSettings) -> Floats:
+def _coding_error(picture: Image.Image, settings: JpegSettings) -> Floats:
     """What compression does to a picture, with the blocks moved off those of an earlier one."""
     moved = Image.fromarray(np.roll(np.asarray(picture), (OFF_GRID, OFF_GRID), (0, 1)))
     return gray(recompressed(moved, settings)) - gray(moved)

@@ -9,7 +9,7 @@ from edgel.matching.coding_noise import hides_its_coding, may_be_siblings, noise
 from edgel.matching.pair import BLOCKIER, ROUNDING, SHARPER, Lesser, View, fine_detail, tone_limit
 from edgel.matching.recompression import (
     Box,
-    fit,
+    Fit,
     gray,
     recompressed,
     rms,
@@ -71,7 +71,7 @@ def _filter_behind(source: Image.Image, copy: View) -> _Retraced | None:
         if not copy.file.jpeg:
             if (gap := rms(gray(picture) - gray(part))) < ROUNDING / 2:
                 remainders[how] = gap
-        elif (found := fit(picture, part, copy.file.jpeg)).is_source:
+        elif (found := Fit(picture, part, copy.file.jpeg)).is_source:
             remainders[how] = found.remainder
         if remainders.get(how) == 0:
             break

@@ -1,7 +1,9 @@
 """The part of the Python API that follows, stops and resumes jobs."""
 
 import os
+import shutil
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from edgel.errors import NotFound
@@ -9,6 +11,7 @@ from edgel.jobs import lifecycle
 from edgel.jobs.requests import request_again, request_result
 from edgel.jobs.storage import Result, has_result, read_result
 from edgel.operations.base import LibraryBase
+from edgel.runners.exiting import at_exit
 from edgel.runners.protocol import Runner
 from edgel.runners.waiting import Progress, wait_for
 from edgel.schema.job import Job, JobKind
@@ -79,7 +82,9 @@ class Jobs(LibraryBase):
     def _start_with_result(self, kind: JobKind, request: Mapping[str, Any]) -> Job:
         store = self.store
         if store.identity and not os.access(store.path, os.W_OK):
-            self._working_copy = self._working_copy or WorkingCopy(store)
+            if not self._working_copy:
+                self._working_copy = WorkingCopy(store)
+                at_exit(partial(shutil.rmtree, self._working_copy.store.path, ignore_errors=True))
             self._working_copy.refresh()
             store = self._working_copy.store
         return self._start(kind, lambda: request_result(store, kind, request), store)

@@ -12,27 +12,32 @@ import sys
 import threading
 import traceback
 from contextlib import suppress
+from typing import cast
 
 from edgel.errors import EdgelError, JobFailed
-from edgel.jobs.steps import Step, run_step
+from edgel.jobs.steps import Step, kind_named, run_step
+from edgel.runners.spawning import process_for
+from edgel.schema.job import JobKind
 from edgel.store.store import Store
 
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-# glibc otherwise hands each picture's buffers back to the system, and faults them in again.
-REUSED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 INDEXING_NICENESS = 10
 FAILED_STARTS_TO_GIVE_UP = 5
 
 
 class Child:
-    def __init__(self, store: Store) -> None:
-        self._command = [sys.executable, "-P", "-m", __name__, str(store.path)]
+    def __init__(self, store: Store, kind: JobKind) -> None:
+        self._store, self._kind = store, kind
         self._process: subprocess.Popen[bytes] | None = None
+        self._ready = False
         self._failed_starts = 0
+
+    def prepare(self) -> None:
+        """Let the process load now, so that its first step need not wait."""
+        self._process = self._process or process_for(self._kind)
 
     def run(self, step: Step) -> None:
         """Try a step once. If the process dies, the step stays due."""
-        process = self._process or self._start()
+        process = self._when_ready()
         assert process.stdin
         assert process.stdout
         with suppress(BrokenPipeError):
@@ -50,28 +55,22 @@ class Child:
         if process := self._process:
             with process:
                 process.kill()
-            self._process = None
+            self._process, self._ready = None, False
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        self._process = process = subprocess.Popen(
-            self._command,
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=child_environment(),
-            process_group=0,  # Ctrl-C is for the parent.
-        )
+    def _when_ready(self) -> subprocess.Popen[bytes]:
+        self.prepare()
+        process = self._process
+        assert process
+        assert process.stdin
         assert process.stdout
-        self._failed_starts = 0 if process.stdout.readline() else self._failed_starts + 1
+        if not self._ready:
+            with suppress(BrokenPipeError):
+                process.stdin.write(json.dumps(str(self._store.path)).encode() + b"\n")
+            self._ready = bool(process.stdout.readline())
+            self._failed_starts = 0 if self._ready else self._failed_starts + 1
         if self._failed_starts >= FAILED_STARTS_TO_GIVE_UP:
             raise JobFailed("The job's process dies as it starts. It may be short of memory.")
         return process
-
-
-def child_environment() -> dict[str, str]:
-    """For a process that imports what this one does, and computes on one thread."""
-    imports = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    return os.environ | ONE_THREAD | REUSED_MEMORY | imports
 
 
 def reason_for(error: Exception) -> str:
@@ -82,12 +81,15 @@ def reason_for(error: Exception) -> str:
     return f"Unexpected error: {error!r}"
 
 
-def _serve(store: Store) -> None:
+def _serve(kind: JobKind) -> None:
     os.nice(INDEXING_NICENESS)
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # What libraries print must not mix with the replies.
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=[lines], daemon=True).start()
+    with suppress(Exception):  # The first step fails in the same way, and tells why.
+        kind_named(kind)
+    store = Store(json.loads(lines.get()))
     print("ready", file=replies)
     while True:
         error = None
@@ -106,5 +108,5 @@ def _listen(lines: queue.SimpleQueue[str]) -> None:
 
 if __name__ == "__main__":
     with suppress(BrokenPipeError):
-        _serve(Store(sys.argv[1]))
+        _serve(cast(JobKind, sys.argv[1]))
     os._exit(0)  # The parent is gone, and closing the pipe would only fail again.

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -12,11 +12,13 @@ from edgel.jobs.lifecycle import fail
 from edgel.jobs.steps import Step, due_steps, job_awaiting, run_step
 from edgel.jobs.storage import folder_of
 from edgel.runners.child import Child, reason_for
-from edgel.schema.job import JobKind
+from edgel.schema.job import Job, JobKind
 from edgel.store.disk import writing_to
 from edgel.store.store import Store
 
 CANCEL_CHECK_SECONDS = 0.1
+# It includes the start of the first process. Less would start idle ones for small jobs.
+SLOW_PLAN_SECONDS = 0.7
 # Their plan and finish are light, so a rescan that finds nothing new starts no process.
 PLANNED_IN_THIS_PROCESS: tuple[JobKind, ...] = ("index", "forget")
 
@@ -37,10 +39,10 @@ def is_driven(store: Store, job: int) -> bool:
 
 
 class Driver(threading.Thread):
-    def __init__(self, store: Store, job: int, processes: int, on_end: Callable[[], None]) -> None:
+    def __init__(self, store: Store, job: Job, processes: int, on_end: Callable[[], None]) -> None:
         super().__init__(daemon=True)
-        self._store, self._job, self._on_end = store, job, on_end
-        self._children = [Child(store) for _ in range(processes)]
+        self._store, self._job, self._on_end = store, job.id, on_end
+        self._children = [Child(store, job.kind) for _ in range(processes)]
         self._taking = threading.Lock()
         self._error: str | None = None
         self.unrecorded_error: str | None = None
@@ -76,7 +78,26 @@ class Driver(threading.Thread):
             elif job.kind in PLANNED_IN_THIS_PROCESS:
                 run_step(self._store, step)
             else:
-                self._run_in(self._children[:1], iter([step]))
+                with self._loading_others():
+                    self._run_in(self._children[:1], iter([step]))
+
+    @contextmanager
+    def _loading_others(self) -> Iterator[None]:
+        """A slow plan has many batches, for which the other processes can load meanwhile."""
+
+        def prepare() -> None:
+            with suppress(OSError):  # The first batch meets the same error, and reports it.
+                for child in self._children[1:]:
+                    child.prepare()
+
+        timer = threading.Timer(SLOW_PLAN_SECONDS, prepare)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
 
     def _must_stop(self) -> bool:
         job = self._store.state().jobs.get(self._job)

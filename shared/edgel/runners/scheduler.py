@@ -85,7 +85,7 @@ class Scheduler:
                 if free and not is_driven(self._store, number):
                     running[job.kind] += 1
                     self._drivers[number] = Driver(
-                        self._store, number, self._processes, self._schedule
+                        self._store, job, self._processes, self._schedule
                     )
                     self._drivers[number].start()
             else:
