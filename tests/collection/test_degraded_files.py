@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 import pytest
 import pyvips
-from PIL import Image, ImageDraw, ImageEnhance
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
 from tests.collection.cases import half, noisy, photo_of
+from tests.pictures import encoded
 
 SIZE = 240, 160
 
@@ -106,6 +107,23 @@ def test_of_two_files_from_a_lost_source_neither_is_spare(spare_among):
         other = saved(resized(lost, scale, "lanczos3"), *second)
         cases.append({f"a.{first[0]}": saved(lost, *first), f"b.{second[0]}": other})
     assert spare_among(cases) == set()
+
+
+def test_a_source_is_not_spare_beside_its_repeated_pixels(spare_among):
+    photos = textured(0), textured(1)
+    larger = [resized(*each, cv2.INTER_NEAREST) for each in zip(photos, (2, 1.5), strict=True)]
+    cases = [
+        {"larger.png": saved(big, "png"), "source.png": saved(photo, "png")}
+        for photo, big in zip(photos, larger, strict=True)
+    ]
+    assert spare_among(cases) == {(0, "larger")}
+
+
+def test_a_file_with_color_at_full_size_is_not_spare_beside_one_without(spare_among):
+    grain = np.random.default_rng(0).normal(0, 2, (*SIZE[::-1], 3))
+    lost = noisy(np.asarray(textured(0).filter(ImageFilter.GaussianBlur(1))) + grain, 0)
+    halved, whole = (encoded(lost, quality=q, subsampling=s) for q, s in ((100, 2), (97, 0)))
+    assert spare_among([{"halved.jpg": halved, "whole.jpg": whole}]) == set()
 
 
 def test_faint_edits_at_half_size_are_not_spare(spare_among):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from PIL import Image
 
 from edgel import Library
 from edgel.reports import sheets
@@ -26,9 +27,10 @@ def rows_of(table, **dialect):
 def awkward(tmp_path_factory):
     """Three identical files and a smaller copy, with awkward names."""
     folder = tmp_path_factory.mktemp("in")
+    source = encoded(scene(1))
+    smaller = encoded(Image.open(io.BytesIO(source)).resize((240, 180)))
     for name in NAMES:
-        size = (240, 180) if name == NAMES[0] else (320, 240)
-        (folder / os.fsdecode(name)).write_bytes(encoded(scene(1, size)))
+        (folder / os.fsdecode(name)).write_bytes(smaller if name == NAMES[0] else source)
     library = Library(tmp_path_factory.mktemp("store"))
     library.index(folder, model=False)
     return library

@@ -68,7 +68,8 @@ def test_it_serves_before_redis_and_the_workers_are_up(own_redis, cluster, tmp_p
 def test_a_read_only_store_is_served(filled, store, collection, tmp_path):
     for path in (store, *store.rglob("*")):
         path.chmod(0o555)
-    options = {"prefix": unprivileged(), "env": {"EDGEL_HOSTS": "photos.example"}}
+    env = {"EDGEL_HOSTS": "photos.example", "TMPDIR": str(tmp_path)}
+    options = {"prefix": unprivileged(), "env": env}
     with Served(tmp_path, collection, "--store", store, **options) as server:
         token = until(lambda: re.search(r"Access token: (\S+)", server.said))[1]
         bearer = {"Authorization": f"Bearer {token}"}
@@ -76,6 +77,11 @@ def test_a_read_only_store_is_served(filled, store, collection, tmp_path):
         assert server.post("/api/v1/search", files=query(0), headers=bearer).status_code == 200
         refused = server.post("/api/v1/pictures", files=query(0), headers=bearer)
         assert (refused.status_code, refused.json()["error"]) == (503, "store_error")
+        assert server.post("/api/v1/duplicates", json={}, headers=bearer).ok
+        assert list(tmp_path.glob("edgel-*"))
+        server.process.terminate()
+        server.process.wait(30)
+    assert not list(tmp_path.glob("edgel-*"))
 
 
 def test_behind_a_proxy_under_a_prefix(tmp_path):

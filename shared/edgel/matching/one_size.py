@@ -4,7 +4,16 @@ from PIL import Image
 
 from edgel.matching.coding_noise import hides_its_coding, may_be_siblings, noise_of
 from edgel.matching.original import Original
-from edgel.matching.pair import BLOCKIER, LOSSY_TONE, SHARPER, Lesser, View, fine_detail, tone_limit
+from edgel.matching.pair import (
+    BLOCKIER,
+    LOSSY_TONE,
+    SHARPER,
+    Lesser,
+    View,
+    fine_detail,
+    has_finer_color,
+    tone_limit,
+)
 from edgel.matching.recompression import (
     Fit,
     recompressed,
@@ -36,6 +45,8 @@ def lesser_at_one_size(first: View, second: View) -> Lesser | None:
         reference = recompressed(reference, copy.file.jpeg)
     if not shows_the_same(source.image, reference, copy.image, tone_limit(copy.file)):
         return None
+    if has_finer_color(copy, reference):
+        return Lesser.UNKNOWN
     return lesser if len(derived) == 1 else Lesser.EITHER
 
 

@@ -10,6 +10,7 @@ from edgel.matching.original import Original
 from edgel.matching.recompression import (
     gray,
     rms,
+    sample_box,
 )
 
 # In gray levels: what rounding alone leaves, and how far a lossy format moves an even area.
@@ -18,6 +19,8 @@ ROUNDING, LOSSY_TONE = 0.6, 0.9
 SHARPER = 1.04
 # On a smooth picture the blocks of WebP pass for more detail than that.
 BLOCKIER = 1.2
+# The same for color, with room for coding noise. A lower limit finds fewer re-saved files.
+FINER_COLOR = 1.1
 
 
 class Lesser(Enum):
@@ -41,6 +44,18 @@ class View(NamedTuple):
 def fine_detail(picture: Image.Image) -> float:
     tones = gray(picture)
     return rms(tones - cv2.GaussianBlur(tones, (0, 0), 1)) + 0.01
+
+
+def has_finer_color(copy: View, reference: Image.Image) -> bool:
+    """Most lossy files keep color at half the size, so a smaller file can have more of it."""
+    if not (copy.file.coding == "lossless" or (copy.file.jpeg and not copy.file.jpeg.subsampling)):
+        return False
+    box = sample_box(copy.image, None)
+    found, given = (
+        sum(map(fine_detail, image.crop(box).convert("YCbCr").split()[1:]))
+        for image in (copy.image, reference)
+    )
+    return found > FINER_COLOR * given + ROUNDING / 2
 
 
 def tone_limit(copy: Original) -> float:

@@ -2,11 +2,21 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
 from edgel.images.picture import scaled
 from edgel.matching.coding_noise import hides_its_coding, may_be_siblings, noise_of
-from edgel.matching.pair import BLOCKIER, ROUNDING, SHARPER, Lesser, View, fine_detail, tone_limit
+from edgel.matching.pair import (
+    BLOCKIER,
+    ROUNDING,
+    SHARPER,
+    Lesser,
+    View,
+    fine_detail,
+    has_finer_color,
+    tone_limit,
+)
 from edgel.matching.recompression import (
     Box,
     Fit,
@@ -36,14 +46,14 @@ class _Retraced(NamedTuple):
 
 def lesser_at_two_sizes(large: View, small: View) -> Lesser | None:
     up, down = _filter_behind(small.image, large), _filter_behind(large.image, small)
-    if up and not down:
+    if up and (up.exact or not down):
         if not _confirms(small.image, up.how, large):
             return None
         return Lesser.FIRST if up.exact or _only_this_way(small, large) else Lesser.UNKNOWN
     if not _confirms(large.image, down and down.how, small):
         return None
-    if up and down and up.exact == down.exact:
-        return Lesser.EITHER if up.exact else Lesser.UNKNOWN
+    if (up and down and not down.exact) or _repeats_pixels(large, small):
+        return Lesser.UNKNOWN
     if down and down.exact:
         return Lesser.SECOND
     reduced = (down or _has_all_detail(large, small)) and _only_this_way(large, small)
@@ -85,7 +95,17 @@ def _confirms(source: Image.Image, how: Filter | None, copy: View) -> bool:
     else:
         reference = source.resize(copy.image.size, how)
         reference = recompressed(reference, copy.file.jpeg) if copy.file.jpeg else reference
-    return shows_the_same(source, reference, copy.image, tone_limit(copy.file))
+    same = shows_the_same(source, reference, copy.image, tone_limit(copy.file))
+    return same and not has_finer_color(copy, reference)
+
+
+def _repeats_pixels(large: View, small: View) -> bool:
+    """Whether a column is repeated as often as in an enlargement by the nearest pixel."""
+    width, extra = large.image.width, large.image.width - small.image.width
+    if large.file.coding != "lossless" or not extra:
+        return False
+    repeats = np.flatnonzero(~np.diff(np.asarray(large.image.convert("L"))).any(axis=0))
+    return bool(np.diff([-1, *repeats, width - 1]).max() <= width / extra + 1)
 
 
 def _has_all_detail(large: View, small: View) -> bool:
