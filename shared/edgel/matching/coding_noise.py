@@ -47,6 +47,8 @@ JPEG_BOUNDS, LOSSLESS_BOUNDS = Bounds(0.85, 1.1, 1.25), Bounds(0, 1.2, 1.5)
 AVIF_BOUNDS, LOSSY_BOUNDS = Bounds(0.47, 1.12, 1.5), Bounds(0.55, 1.23, 1.5)
 # The same multiple in the smoothest blocks, where grain shows first; and their share of all.
 GRAINY, SMOOTH_SHARE = 1.3, 0.4
+# Encoders let busy blocks err more than smooth ones. What exceeds this multiple is their doing.
+BUSY_FACTOR = 1.15
 # In gray levels, outside a JPEG's intervals. Rounding leaves 0.1, and clipped colors up to 0.2.
 USUAL_EXCESS, LARGEST_EXCESS = 0.08, 0.22
 # Where the better file's own noise is this share of their difference, a third may be their source.
@@ -55,6 +57,8 @@ SIBLING_SHARE = 0.55
 # The share of a block's contrast that no linear filter explains, as after resizing in two steps.
 FILTERING = 0.02
 _ROUNDING_VARIANCE = 0.1
+# WebP, AVIF and HEIC round again, to and from a YUV of fewer levels.
+_CONVERSION_VARIANCE = 0.25
 _COARSE = np.add.outer(range(BLOCK), range(BLOCK)).ravel() <= 3
 
 
@@ -100,6 +104,7 @@ def noise_of(copy: View, source: Image.Image) -> Noise:
     allowed = expected + slack**2
     near, far = _ratio(squares, expected), _ratio(squares, allowed)
     if copy.file.coding == "lossy":
+        allowed += _CONVERSION_VARIANCE
         # These codecs differ most in the finest detail, which resizing twice also loses.
         near = _ratio(squares[..., _COARSE], expected[..., _COARSE])
         far = (far + _ratio(squares[..., _COARSE], allowed[..., _COARSE])) / 2
@@ -110,7 +115,7 @@ def noise_of(copy: View, source: Image.Image) -> Noise:
     excess = np.sqrt(np.mean(outside**2))
     return Noise(
         too_little=near < bounds.nearest,
-        more_than_usual=far > bounds.usual or excess > USUAL_EXCESS,
+        more_than_usual=min(far, BUSY_FACTOR * grain) > bounds.usual or excess > USUAL_EXCESS,
         too_much=far > bounds.furthest or grain > GRAINY or excess > LARGEST_EXCESS,
         difference=float(np.sqrt(squares.mean())),
         own=float(own),

@@ -25,6 +25,8 @@ from edgel.matching.residual import shows_the_same
 TOO_FAR_FOR_A_SOURCE = 1.5
 # A picture that is nearer than this to a JPEG was made from it, even if it gives the JPEG again.
 RESAVED_DISTANCE = 0.45
+# The same for a JPEG that no re-saving gives. It may be near through an earlier compression.
+SURELY_RESAVED = 0.3
 
 
 def lesser_at_one_size(first: View, second: View) -> Lesser | None:
@@ -54,7 +56,7 @@ def _is_derived(source: View, copy: View, forward: Fit | None, backward: Fit | N
     """`forward` fits the source to the copy, if that is a JPEG; `backward` is the other way."""
     if copy.file.coding == "lossless":
         return False
-    if _is_reproduced(source, copy, forward):
+    if _is_reproduced(source, copy, forward, backward):
         return True
     if (backward and backward.exact) or not _may_come_from(source, copy, backward):
         return False
@@ -83,12 +85,13 @@ def _is_derived(source: View, copy: View, forward: Fit | None, backward: Fit | N
     return smaller and not noise_of(source, copy.image).fits
 
 
-def _is_reproduced(source: View, copy: View, forward: Fit | None) -> bool:
+def _is_reproduced(source: View, copy: View, forward: Fit | None, backward: Fit | None) -> bool:
     """Whether compressing the source gives the very JPEG, and not by undoing a finer re-save."""
     if not (forward and forward.exact):
         return False
     finer = not source.file.jpeg or _coarseness(source.file) < _coarseness(copy.file)
-    return not (finer and forward.distance < RESAVED_DISTANCE)
+    limit = SURELY_RESAVED if backward and not backward.reproduces else RESAVED_DISTANCE
+    return not (finer and forward.distance < limit)
 
 
 def _may_come_from(source: View, copy: View, backward: Fit | None) -> bool:
