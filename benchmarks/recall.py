@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgel.search.ranking import HEAD, Ranking, Tier
+from edgel.search.ranking import Ranking, Tier
 from edgel.search.scan import IndexedScanner
 from edgel.store.row_set import RowSet
 
@@ -39,10 +39,11 @@ def _exact_shortlist(ranking: Ranking, kept: Path) -> list[str]:
     snapshot, scanner = ranking.snapshot, ranking.scanner
     allowed = snapshot.allowed_set(ranking.query)
     sample = scanner.scores(allowed.rows[:8]).round(3).tobytes()
-    path = kept / hashlib.sha256(sample + str(len(allowed)).encode()).hexdigest()
+    sizes = f"{len(allowed)} {ranking.method.shortlist}".encode()
+    path = kept / hashlib.sha256(sample + sizes).hexdigest()
     if not path.exists():
         own = ranking.encoder.row_of(ranking.query.picture)
-        rows, _ = scanner.best(allowed, own, HEAD, exact=True)
+        rows, _ = scanner.best(allowed, own, ranking.method.shortlist, exact=True)
         kept.mkdir(parents=True, exist_ok=True)
         path.write_text("\n".join(snapshot.pictures.ids(rows)))
     return path.read_text().split()

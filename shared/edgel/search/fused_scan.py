@@ -21,7 +21,7 @@ from edgel.vector_index.spec import EXACT_UP_TO
 class FusedScanner(IndexedScanner):
     """Scores by the weighted sum of the descriptors' cosines."""
 
-    effort = Effort(surplus=1.5, breadth=90, tolerance=0.02)
+    effort = Effort(surplus=1.5, breadth=90)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 
-import cv2
 import numpy as np
 
 from edgel.descriptors import windows
@@ -23,19 +22,17 @@ from edgel.vector_index.spec import IndexSpec
 class FusedIndex(IndexSpec):
     """Several descriptors side by side, centred and normalised as `Space` does.
 
-    The weights are in the query, so one index serves any mix of its descriptors. Each part is
-    rotated, and scaled to the same size for each coordinate, which one-bit codes need.
+    A query brings its own weights, so one index serves any mix of its descriptors. It serves best
+    those near the index's weights, by which its axes and its lists are chosen.
     """
 
-    def __init__(self, *descriptors: Descriptor, clustered: int) -> None:
-        """The first `clustered` descriptors decide a picture's list."""
-        self.descriptors = descriptors
-        self.keys = tuple(descriptor.key for descriptor in descriptors)
-        bounds = np.cumsum([0, *(descriptor.size for descriptor in descriptors)]).tolist()
-        self.size, self.clustered_size = bounds[-1], bounds[clustered]
-        self._spans = dict(zip(descriptors, map(slice, bounds, bounds[1:]), strict=True))
-        # NumPy promises never to change this generator's numbers.
-        self._signs = np.random.RandomState(0).choice(np.array([-1, 1], np.float32), self.size)
+    def __init__(self, weights: Mapping[Descriptor, float], depth: int) -> None:
+        self.descriptors = tuple(weights)
+        self.keys = tuple(descriptor.key for descriptor in weights)
+        bounds = np.cumsum([0, *(descriptor.size for descriptor in weights)]).tolist()
+        self._spans = dict(zip(weights, map(slice, bounds, bounds[1:]), strict=True))
+        self._scales = {d: (weight / sum(weights.values())) ** 0.5 for d, weight in weights.items()}
+        self.size, self.depth = bounds[-1], depth
 
     def mean(self, snapshot: Snapshot) -> Floats:
         means = Space.of_library(snapshot, dict.fromkeys(self.descriptors, 1)).means
@@ -44,31 +41,23 @@ class FusedIndex(IndexSpec):
     def vectors(self, stored: list[Array], mean: Floats) -> Floats:
         vectors = np.empty((len(stored[0]), self.size), np.float32)
         for (descriptor, span), rows in zip(self._spans.items(), stored, strict=True):
-            np.multiply(unit(unit(rows) - mean[span]), self._scale(descriptor), vectors[:, span])
-        return self._rotated(vectors)
+            np.multiply(unit(unit(rows) - mean[span]), self._scales[descriptor], vectors[:, span])
+        return vectors
 
     def queries(self, weighted: Mapping[Descriptor, Floats]) -> Floats:
         """From rows of centred unit vectors, each times its descriptor's weight."""
         queries = np.zeros((max(map(len, weighted.values())), self.size), np.float32)
         for descriptor in self._spans.keys() & weighted.keys():
-            queries[:, self._spans[descriptor]] = weighted[descriptor] / self._scale(descriptor)
-        return self._rotated(queries)
-
-    def _rotated(self, vectors: Floats) -> Floats:
-        """Random signs, then a cosine transform: it spreads a histogram's few large bins."""
-        vectors *= self._signs
-        parts = [cv2.dct(vectors[:, span], flags=cv2.DCT_ROWS) for span in self._spans.values()]
-        return np.hstack(parts, dtype=np.float32)
-
-    def _scale(self, descriptor: Descriptor) -> float:
-        return float((descriptor.size / self.size) ** 0.5)
+            queries[:, self._spans[descriptor]] = weighted[descriptor] / self._scales[descriptor]
+        return queries
 
 
 class MeaningIndex(IndexSpec):
     """For words, which are compared with vectors that are not centred by the library."""
 
     keys = (MEANING.key,)
-    size = clustered_size = MEANING.size
+    size = MEANING.size
+    depth = 384
 
     def vectors(self, stored: list[Array], mean: Floats) -> Floats:
         return unit(stored[0]) - windows.projection().whole_mean
@@ -78,9 +67,9 @@ class WindowIndex(IndexSpec):
     """Windows as `object` compares them. Words, which use them as stored, rank them much alike."""
 
     keys = (WINDOWS.key,)
-    size = clustered_size = windows.DEPTH
+    size = depth = windows.DEPTH
     per_picture = windows.COUNT
-    lists_per_root = 0.25
+    lists_per_root = 0.6
 
     def mean(self, snapshot: Snapshot) -> Floats:
         return window_mean(snapshot)
@@ -93,10 +82,10 @@ class WindowIndex(IndexSpec):
 
 
 FUSED = (
-    FusedIndex(EDGES, COLOR, clustered=2),
-    FusedIndex(MEANING, EMBEDDING, COLOR, EDGES, clustered=2),
-    FusedIndex(EMBEDDING, EDGES, LAYOUT, COLOR, clustered=1),
-    FusedIndex(MEANING, EMBEDDING, EDGES, LAYOUT, clustered=2),
+    FusedIndex({EDGES: 1, COLOR: 1}, depth=384),
+    FusedIndex({MEANING: 2.5, EMBEDDING: 1, COLOR: 0.35, EDGES: 0.2}, depth=512),
+    FusedIndex({EMBEDDING: 1, EDGES: 0.3, LAYOUT: 0.4, COLOR: 0.15}, depth=640),
+    FusedIndex({MEANING: 1, EMBEDDING: 0.6, EDGES: 0.35, LAYOUT: 1}, depth=768),
 )
 """From the quickest to the slowest."""
 BY_MEANING, BY_WINDOW = MeaningIndex(), WindowIndex()

@@ -39,6 +39,8 @@ class Method:
     """The descriptors that it reads, and how much each counts."""
     scanner: type[Scanner] = FusedScanner
     reranker: rerank.Reranker | None = None
+    shortlist: int = 7 * rerank.AEH_PAGE
+    """The rows that the re-ranker gets, whichever page is asked for. Each costs about 10 µs."""
     reranks_every_page: bool = False
     """Whether the re-ranker also runs past the head of the ranking."""
     strength: strengths.Rule
@@ -104,6 +106,7 @@ OBJECT = Method(
     weights={WINDOWS: 0.9, MEANING: 0.1},
     scanner=objects.ObjectScanner,
     reranker=objects.by_expansion,
+    shortlist=600,
     strength=Thresholds(fair=0.5, strong=0.6),
     fallback=LOOK,
     no_match="Nothing {among} seems to contain this. These are only the nearest pictures.",
@@ -144,6 +147,7 @@ COPY = Method(
     weights={EMBEDDING: 1, COLOR: 0.4},
     scanner=copies.CopyScanner,
     reranker=copies.by_geometry,
+    shortlist=600,
     strength=copies.strengths,
     fallback=CLASSIC,
     no_match="There is no copy of this picture {among}. These only look most like it.",

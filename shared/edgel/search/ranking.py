@@ -12,15 +12,16 @@ from edgel.search import coverage
 from edgel.search.fusion import Floats
 from edgel.search.methods import Method
 from edgel.search.query_vectors import QueryEncoder
-from edgel.search.rerank import AEH_PAGE, Shortlist
+from edgel.search.rerank import Shortlist
 from edgel.search.scan import NullScanner
 from edgel.search.strengths import all_weak
 from edgel.store.columns import Mask, Rows
 from edgel.store.row_set import RowSet
 from edgel.store.snapshot import Snapshot
 
-HEAD = 20 * AEH_PAGE
-"""So many rows are ranked whichever page is asked for, so that pages join up."""
+# Past the shortlist, each step multiplies the ranked rows by this. A larger one makes fewer steps
+# to a late page, and the first of them slower.
+_GROWTH = 4
 
 
 class Tier:
@@ -33,16 +34,15 @@ class Tier:
         self._without = without[self._among.mask[without]]
 
     def first(self, count: int, exact: bool) -> tuple[Rows, Floats]:
-        """Past the head, each step doubles the rows. The steps are the same for every page."""
-        rows, scores = self._reranked(*self.scanner.best(self._among, self._without, HEAD, exact))
-        asked = HEAD
+        """Ranks in steps that are the same for every page, so that pages join up."""
+        asked = self.method.shortlist
+        rows, scores = self._reranked(*self.scanner.best(self._among, self._without, asked, exact))
         while count > len(rows) == asked:
-            ranked = np.r_[self._without, rows]
-            more, their_scores = self.scanner.best(self._among, ranked, asked, exact)
+            ranked, asked = np.r_[self._without, rows], _GROWTH * asked
+            more, their_scores = self.scanner.best(self._among, ranked, asked - len(rows), exact)
             if self.method.reranks_every_page:
                 more, their_scores = self._reranked(more, their_scores)
             rows, scores = np.r_[rows, more], np.r_[scores, np.minimum(their_scores, scores[-1])]
-            asked *= 2
         return rows, scores
 
     def covers(self, rows: Rows) -> Mask:
@@ -100,7 +100,7 @@ class Ranking:
         """
         ranked = [tier.first(count, exact) for tier in self.tiers]
         rows, scores = map(np.concatenate, zip(*ranked, strict=True))
-        order = np.argsort(-scores, kind="stable")[: max(count, HEAD)]
+        order = np.argsort(-scores, kind="stable")[: max(count, self.method.shortlist)]
         ones = np.ones(len(self.own), np.float32)
         return np.r_[self.own, rows[order]], np.r_[ones, scores[order]]
 

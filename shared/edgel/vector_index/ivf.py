@@ -1,8 +1,8 @@
-"""faiss's inverted file with RaBitQ codes. No other module imports faiss.
+"""faiss's inverted file with fast-scan codes. No other module imports faiss.
 
-Vectors are grouped around centroids, and a search reads only the lists of the best centroids. A
-code has one bit for each coordinate of a vector's offset from its centroid (Gao and Long, "RaBitQ",
-2024). Only the centroids are trained, and the index is searched where it lies in a mapped file.
+A search reads only the lists of the best centroids. A code has two bits for each coordinate of a
+vector's offset from its centroid. Every two coordinates are one symbol of a product quantizer, which
+faiss scores for 32 vectors at a time (André et al., "Quicker ADC", 2021).
 """
 
 import faiss
@@ -10,107 +10,120 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgel.store.columns import Array, Mask, Rows
+from edgel.vector_index.centroids import Centroids
 from edgel.vector_index.spec import Floats
 
-# More iterations of k-means make the lists a little tighter, and building slower.
-_ITERATIONS = 4
+Bytes = NDArray[np.uint8]
+
+# The best four levels for a normal distribution, and the cuts between them (Max, 1960). The levels
+# are stretched so that an inner product is estimated without bias.
+_LEVELS = np.array([-1.711, -0.513, 0.513, 1.711], np.float32)
+_CUTS = (-0.982, 0, 0.982)
+_BLOCK = 32
+# Keeps the best results in a reservoir, and does not copy the query's tables for each list.
+_ONE_QUERY_IMPLEMENTATION = 11
 
 
 class Builder:
-    def __init__(self, sample: Floats, lists: int, clustered_size: int) -> None:
-        """Lists are chosen by the first `clustered_size` coordinates, which is much cheaper."""
-        self._clustered_size = clustered_size
-        centroids = sample[np.random.default_rng(0).choice(len(sample), lists, replace=False)]
-        for _ in range(_ITERATIONS):
-            self._set_centroids(centroids)
-            members = self._nearest_lists(sample) == np.arange(lists)[:, None]
-            for number in np.flatnonzero(members.any(axis=1)):
-                centroids[number] = sample[members[number]].mean(axis=0)
-        self._set_centroids(centroids)
-        self._whole_centroids = centroids
-        self._quantizer = faiss.IndexFlatIP(sample.shape[1])
-        self._quantizer.add(centroids)
-        self._index = faiss.IndexIVFRaBitQ(
-            self._quantizer, sample.shape[1], lists, faiss.METRIC_INNER_PRODUCT
-        )
-        self._index.is_trained = True
+    def __init__(self, centroids: Centroids, sample: Floats) -> None:
+        self._centroids = centroids
+        self._whole_centroids = centroids.coordinates @ centroids.axes
+        offsets = self._offsets(sample, centroids.nearest(sample))
+        self.deviations: Floats = np.sqrt(np.square(offsets).mean(axis=0)) + 1e-9
+        """Of each coordinate of the offsets."""
+        self._index = _empty(faiss.IndexIVFPQ, len(centroids.scales), self.deviations)
 
     def add(self, vectors: Floats, ids: Rows) -> Rows:
         """Returns each vector's list."""
-        lists = self._nearest_lists(vectors)
+        lists = self._centroids.nearest(vectors)
         numbers = lists.astype("<u8")[:, None].view(np.uint8)[:, : self._index.coarse_code_size()]
-        codes = np.hstack([numbers, encode(vectors, self._whole_centroids[lists])])
-        self._index.add_sa_codes(codes, ids.astype(np.int64))
+        codes = encode(self._offsets(vectors, lists), self.deviations)
+        self._index.add_sa_codes(np.hstack([numbers, codes]), ids.astype(np.int64))
         return lists
 
-    def serialised(self) -> NDArray[np.uint8]:
-        return faiss.serialize_index(self._index)
+    def serialised(self) -> Bytes:
+        """The lists alone. This uses the builder up, since each step frees the last one's codes.
 
-    def _set_centroids(self, centroids: Floats) -> None:
-        self._centroids = np.ascontiguousarray(centroids[:, : self._clustered_size].T)
-        self._half_squares = np.square(self._centroids).sum(axis=0) / 2
+        faiss maps only plain lists. So the packed blocks go into those, filled up with the id -1.
+        """
+        self._index = faiss.IndexIVFPQFastScan(self._index, _BLOCK)
+        packed = self._index.invlists
+        plain = faiss.ArrayInvertedLists(packed.nlist, self._index.code_size)
+        for number in range(packed.nlist):
+            if size := packed.list_size(number):
+                ids = faiss.rev_swig_ptr(packed.get_ids(number), size)
+                ids = np.pad(ids, (0, -size % _BLOCK), constant_values=-1)
+                plain.add_entries(number, len(ids), faiss.swig_ptr(ids), packed.get_codes(number))
+        del packed, self._index
+        serialised = bytearray()
 
-    def _nearest_lists(self, vectors: Floats) -> Rows:
-        # NumPy's BLAS is newer than the one in faiss's wheels, and several times quicker here.
-        closeness = vectors[:, : self._clustered_size] @ self._centroids
-        closeness -= self._half_squares
-        return closeness.argmax(axis=1)
+        def append(data: bytes) -> int:
+            serialised.extend(data)
+            return len(data)
+
+        faiss.write_InvertedLists(plain, faiss.PyCallbackIOWriter(append))
+        return np.frombuffer(serialised, np.uint8)
+
+    def _offsets(self, vectors: Floats, lists: Rows) -> Floats:
+        offsets = self._whole_centroids[lists]
+        np.subtract(vectors, offsets, offsets)
+        if (scales := self._centroids.scales[lists, None]).min() != 1 or scales.max() != 1:
+            offsets /= scales
+        return offsets
 
 
-def encode(vectors: Floats, centroids: Floats) -> NDArray[np.uint8]:
-    """RaBitQ codes as faiss stores them: sign bits, then two factors.
-
-    faiss's own encoder gives the same codes, but is a scalar loop that takes ten times as long.
-    """
-    offsets = vectors - centroids
-    signs = np.packbits(offsets > 0, axis=1, bitorder="little")
-    squares = np.vecdot(offsets, offsets)
-    size = offsets.shape[1]
-    along_signs = np.abs(offsets, out=offsets) @ np.full(size, size**-0.5, np.float32)
-    scale = np.divide(squares, along_signs, out=np.zeros_like(squares), where=along_signs > 0)
-    factors = np.column_stack([squares - np.vecdot(vectors, vectors), scale])
-    return np.hstack([signs, factors.view(np.uint8)])
+def encode(offsets: Floats, deviations: Floats) -> Bytes:
+    """The product quantizer's codes. faiss's own encoder takes ten times as long."""
+    levels = np.add.reduce([offsets > cut * deviations for cut in _CUTS], dtype=np.uint8)
+    # The product gathers a word's four levels in its highest byte.
+    return (levels.view("<u4") * np.uint32(0x01041040) >> 24).astype(np.uint8)
 
 
 class Selection:
-    """Limits a search to the ids at which a mask is true."""
+    """Limits a search to the ids at which a mask is true, and so leaves out the filling too."""
 
     def __init__(self, allowed: Mask) -> None:
-        bits = np.packbits(allowed, bitorder="little")
-        self.selector = None if allowed.all() else faiss.IDSelectorBitmap(bits)
+        self.selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
 
 
 class InvertedFile:
-    def __init__(self, serialised: NDArray[np.uint8]) -> None:
-        """The index reads these bytes in place, so processes that map them share their memory."""
+    def __init__(self, serialised: Bytes, deviations: Floats) -> None:
+        """The index reads these bytes in place, so processes that map them share their memory.
+
+        They must end at an address that is a multiple of 32.
+        """
         self._bytes = serialised
         reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(serialised), serialised.size)
-        self._index = faiss.read_index(reader, faiss.IO_FLAG_MMAP_IFC)
-        self._centroids = faiss.downcast_index(self._index.quantizer).get_xb()
-        self.lists: int = self._index.nlist
+        lists = faiss.read_InvertedLists(reader, faiss.IO_FLAG_MMAP_IFC)
+        self._index = _empty(faiss.IndexIVFPQFastScan, lists.nlist, deviations)
+        self._index.implem = _ONE_QUERY_IMPLEMENTATION
+        lists.this.disown()
+        self._index.replace_invlists(lists, True)
 
-    def centroid_scores(self, query: Floats) -> Floats:
-        scores = np.empty(self.lists, np.float32)
-        faiss.fvec_inner_products_ny(
-            faiss.swig_ptr(scores), faiss.swig_ptr(query), self._centroids, len(query), self.lists
-        )
-        return scores
-
-    def above(
-        self, query: Floats, floor: float, lists: Array, scores: Floats, selection: Selection
+    def best(
+        self, query: Floats, count: int, lists: Array, scores: Floats, selection: Selection
     ) -> tuple[Rows, Floats]:
-        """The ids in some lists whose estimated scores exceed `floor`, with those estimates.
+        """The `count` best ids in some lists, or all that there are, with their estimated scores.
 
         `scores` are those of the lists' centroids.
         """
-        found, parameters = faiss.RangeSearchResult(1), faiss.SearchParametersIVF()
+        ids, estimates = np.empty(count, np.int64), np.empty(count, np.float32)
+        parameters = faiss.SearchParametersIVF()
         parameters.nprobe, parameters.sel = len(lists), selection.selector
-        lists = lists.astype(np.int64)
-        self._index.range_search_preassigned_c(
-            1, faiss.swig_ptr(query), floor, faiss.swig_ptr(lists), faiss.swig_ptr(scores),
-            found, False, parameters,
-        )  # fmt: skip
-        if not (count := int(faiss.rev_swig_ptr(found.lims, 2)[1])):
-            return np.empty(0, np.intp), np.empty(0, np.float32)
-        ids, estimates = (faiss.rev_swig_ptr(a, count) for a in (found.labels, found.distances))
-        return ids.copy(), estimates.copy()
+        pointers = map(faiss.swig_ptr, (lists, scores, estimates, ids))
+        self._index.search_preassigned_c(
+            1, faiss.swig_ptr(query), count, *pointers, False, parameters
+        )
+        found = np.count_nonzero(ids >= 0)
+        return ids[:found], estimates[:found]
+
+
+def _empty(kind: type, lists: int, deviations: Floats) -> faiss.Index:
+    """An index of offsets. It knows no centroids, since every call names its lists."""
+    size = len(deviations)
+    index = kind(faiss.IndexFlatIP(size), size, lists, size // 2, 4, faiss.METRIC_INNER_PRODUCT)
+    symbols = np.arange(16)[:, None]
+    codebook = deviations.reshape(-1, 1, 2) * _LEVELS[symbols >> np.array([0, 2]) & 3]
+    faiss.copy_array_to_vector(codebook.ravel(), index.pq.centroids)
+    index.is_trained = index.by_residual = True
+    return index

@@ -1,6 +1,5 @@
 """Narrowing the allowed pictures to those that are worth an exact score."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,14 +13,12 @@ from edgel.vector_index.shards import Shard, picture_rows, slots
 from edgel.vector_index.spec import Floats, IndexSpec
 
 # So many of a shard's allowed vectors show how they are spread over its lists.
-_COUNTED_VECTORS = 16_384
-# The best lists are read first, for this many times the wanted rows. They set a floor for the rest.
-_FIRST_READ = 4
-# What may be read after that, as multiples of the breadth. Most queries stop at the first. One
-# that is like nothing in the library has its best rows spread over many lists, and goes on.
-_FURTHER_READS = (1, 3, 9)
-# The share of the wanted rows that count as the very best: those that re-rankers look at.
-_VERY_BEST = 1 / 3
+_COUNTED_VECTORS = 65_536
+# The lists that are read hold at least this many times the rows that are returned.
+_LEAST_READ = 16
+# A scan is asked for this many times its share of the rows, and some more. Less is quicker, until
+# scans must often be repeated.
+_ASKED, _LEAST_ASKED = 2, 32
 
 
 class Effort(NamedTuple):
@@ -30,12 +27,10 @@ class Effort(NamedTuple):
     surplus: float
     """So many rows are returned for each that is wanted, since their scores are estimates."""
     breadth: float
-    """The lists that are always read hold this many times the root of the allowed vectors.
+    """The lists that are read hold this many times the root of the allowed vectors.
 
     So the time grows with that root, and a narrower filter reads a larger share of what it passes.
     """
-    tolerance: float = 0.03
-    """More lists are read while the last ones held more than this share of the very best rows."""
 
 
 class Found(NamedTuple):
@@ -58,47 +53,84 @@ class Searcher:
                 unindexed[rows[chosen]] = False
         self.unindexed = np.flatnonzero(unindexed)
         """The allowed rows that no shard holds. The caller scores them all."""
+        self._projections = {part.projection.key: part.projection for part in self._parts[::-1]}
         self._sizes = np.concatenate([np.empty(0), *(part.sizes for part in self._parts)])
         self._bounds = np.cumsum([0, *(len(part.sizes) for part in self._parts)]).tolist()
 
     def nearest(self, query: Floats, count: int, effort: Effort) -> Found:
         """The indexed rows with the highest estimated scores."""
-        best = Found(np.empty(0, np.intp), np.empty(0, np.float32))
         if not self._parts:
-            return best
+            return Found(np.empty(0, np.intp), np.empty(0, np.float32))
         query = np.ascontiguousarray(query, np.float32)
-        scores = np.concatenate([part.index.centroid_scores(query) for part in self._parts])
-        kept, very_best = round(count * effort.surplus), math.ceil(count * _VERY_BEST)
-        reads = self._reads(scores, kept, effort.breadth)
-        for number, lists in enumerate(reads, 1):
-            if len(best.rows) == kept and number == len(reads):
-                break
-            floor = float(best.estimates[-1]) if len(best.rows) >= kept else -np.inf
-            found = [best, *self._above(query, floor, np.sort(lists), scores)]
-            rows, estimates = map(np.concatenate, zip(*found, strict=True))
-            places = _best_places(rows, estimates, kept)
-            is_new = places[:very_best] >= len(best.rows)
-            best = Found(rows[places], estimates[places])
-            if number > 2 and len(places) == kept and is_new.mean() <= effort.tolerance:
-                break
+        projected = {key: projection(query) for key, projection in self._projections.items()}
+        queries = [projected[part.projection.key] for part in self._parts]
+        by_part = zip(self._parts, queries, strict=True)
+        scores = np.concatenate([part.centroids.scores(its) for part, its in by_part])
+        kept = round(count * effort.surplus)
+        order = np.argsort(-scores)
+        read = np.cumsum(self._sizes[order])
+        enough = _LEAST_READ * kept * self._parts[0].per_picture**0.5
+        stop = read.searchsorted(max(effort.breadth * read[-1] ** 0.5, enough)) + 1
+        best = _best_of(self._scans(queries, np.sort(order[:stop]), scores), kept)
+        if len(best.rows) < kept and stop < len(order):  # The lists' sizes are only estimates.
+            return _best_of(self._scans(queries, np.arange(len(order)), scores), kept)
         return best
 
-    def _reads(self, scores: Floats, count: int, breadth: float) -> list[Rows]:
-        """Runs of lists, from the best centroids down. The last is for when too few were found."""
-        order, first = np.argsort(-scores), _FIRST_READ * count * self._parts[0].per_picture ** 0.5
-        least = max(breadth * self._sizes.sum() ** 0.5, 4 * first)
-        vectors = [first, least / 3, *(least * multiple for multiple in _FURTHER_READS)]
-        return np.split(order, np.cumsum(self._sizes[order]).searchsorted(vectors) + 1)
+    def _scans(self, queries: list[Floats], lists: Rows, scores: Floats) -> list["_Scan"]:
+        cuts, scans = lists.searchsorted(self._bounds).tolist(), []
+        shares = self._sizes[lists] / max(self._sizes[lists].sum(), 1)
+        for number, (part, query) in enumerate(zip(self._parts, queries, strict=True)):
+            span = slice(cuts[number], cuts[number + 1])
+            own, own_scores = lists[span] - self._bounds[number], scores[lists[span]]
+            scales = part.centroids.scales[own]
+            for scale in set(scales.tolist()):
+                some = scales == scale
+                share = shares[span][some].sum()
+                scans.append(_Scan(part, query * scale, own[some], own_scores[some], share))
+        return scans
 
-    def _above(self, query: Floats, floor: float, lists: Rows, scores: Floats) -> list[Found]:
-        cuts, found = lists.searchsorted(self._bounds).tolist(), []
-        for number, part in enumerate(self._parts):
-            if len(own := lists[cuts[number] : cuts[number + 1]]):
-                ids, estimates = part.index.above(
-                    query, floor, own - self._bounds[number], scores[own], part.selection
-                )
-                found.append(Found(part.rows[ids], estimates))
-        return found
+
+class _Scan(NamedTuple):
+    """Lists of one shard and one scale, which faiss reads in one call."""
+
+    part: "_Part"
+    query: Floats
+    lists: Rows
+    scores: Floats
+    share: float
+    """Of all the vectors that are read with it."""
+
+    def best(self, count: int) -> Found:
+        ids, estimates = self.part.index.best(
+            self.query, count, self.lists, self.scores, self.part.selection
+        )
+        return Found(self.part.rows[ids], estimates)
+
+
+def _best_of(scans: list[_Scan], count: int) -> Found:
+    """The `count` best rows of all.
+
+    Each scan is first asked for little more than its share, and again if it may hold more.
+    """
+    asked = [
+        round(count * scan.part.per_picture**0.5 * min(1, _ASKED * scan.share)) + _LEAST_ASKED
+        for scan in scans
+    ]
+    found = [scan.best(most) for scan, most in zip(scans, asked, strict=True)]
+    while True:
+        rows, estimates = map(np.concatenate, zip(*found, strict=True))
+        places = _best_places(rows, estimates, count)
+        cut = estimates[places[-1]] if len(places) == count else -np.inf
+        cut_short = [
+            number
+            for number, each in enumerate(found)
+            if len(each.rows) == asked[number] and each.estimates[-1] > cut
+        ]
+        if not cut_short:
+            return Found(rows[places], estimates[places])
+        for number in cut_short:
+            asked[number] *= 4
+            found[number] = scans[number].best(asked[number])
 
 
 class _Part:
@@ -108,10 +140,11 @@ class _Part:
         from edgel.vector_index.ivf import Selection
 
         self.index, self.rows, self.selection = shard.index, rows, Selection(chosen)
+        self.projection, self.centroids = shard.projection, shard.centroids
         self.per_picture: int = shard.lists.shape[1]
         places = np.flatnonzero(chosen)
         lists = shard.lists[places[: _COUNTED_VECTORS // self.per_picture]].ravel()
-        counts = np.bincount(lists, minlength=self.index.lists)
+        counts = np.bincount(lists, minlength=len(self.centroids.scales))
         self.sizes: Array = counts * (len(places) * self.per_picture / len(lists))
         """About how many allowed vectors each list holds."""
 

@@ -3,42 +3,65 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from edgel.store.columns import Array, Mask, Rows
+from edgel.store.columns import ALIGNMENT, Array, Mask, Rows
 from edgel.store.segment import Segment
 from edgel.store.snapshot import Snapshot
+from edgel.store.table import ABSENT
+from edgel.vector_index.centroids import Centroids
+from edgel.vector_index.projection import Projection
 from edgel.vector_index.spec import Floats, IndexSpec
 
 if TYPE_CHECKING:
-    from edgel.vector_index.ivf import InvertedFile
+    from edgel.vector_index.ivf import Builder, InvertedFile
 
-VERSION = 1
+VERSION = 2
 """Raise it whenever the files' layout changes, or the vectors of any `IndexSpec`."""
 LEAST_ROWS = 256
 """A smaller segment is scanned about as quickly as its index would be searched."""
 NO_LIST = np.iinfo(np.uint16).max
 # Building holds a shard's codes about three times. Smaller shards make a search visit more.
 _MOST_CODE_BYTES = 128 << 20
+# The squared distance by which the library's mean may move. Chance alone moves it by a tenth of it.
+_MOST_DRIFT = 0.03
 
 
 class Shard:
     def __init__(self, record: Array) -> None:
-        self._record = record
-        self.mean: Floats = record["mean"][0]
-        self.lists: Array = record["lists"][0]
+        parts = self._parts = {name: record[name][0] for name in record.dtype.names or ()}
+        self.mean: Floats = parts["mean"]
+        self.projection = Projection(parts["projection"], int(parts["library_size"]))
+        self.centroids = Centroids(*(parts[name] for name in Centroids._fields))
+        self.lists: Array = parts["lists"]
         """Of shape `(rows, per_picture)`: each vector's list, or `NO_LIST` if it is not held."""
 
     @staticmethod
-    def record(mean: Floats, lists: Array, serialised: Array) -> Array:
+    def record(
+        mean: Floats, projection: Projection, centroids: Centroids, lists: Array, builder: "Builder"
+    ) -> Array:
         """One array, so that the parts are written, checked and replaced together."""
-        parts = {"mean": mean, "lists": lists, "faiss": serialised}
+        parts: dict[str, Array] = {
+            "library_size": np.array(projection.library_size, np.int64),
+            "mean": mean,
+            **centroids._asdict(),
+            "deviations": builder.deviations,
+            "lists": lists,
+            "projection": projection.rounded,
+        }
+        serialised = builder.serialised()
+        size = sum(part.nbytes for part in (*parts.values(), serialised))
+        parts |= {"padding": np.zeros(-size % ALIGNMENT, np.uint8), "faiss": serialised}
         record = np.empty(1, [(name, part.dtype, part.shape) for name, part in parts.items()])
         for name, part in parts.items():
             record[name][0] = part
         return record
+
+    def has_mean(self, mean: Floats) -> bool:
+        return bool(np.square(self.mean - mean).sum() <= _MOST_DRIFT)
 
     @cached_property
     def held(self) -> Mask:
@@ -48,7 +71,7 @@ class Shard:
     def index(self) -> "InvertedFile":
         from edgel.vector_index.ivf import InvertedFile
 
-        return InvertedFile(self._record["faiss"][0])
+        return InvertedFile(self._parts["faiss"], self._parts["deviations"])
 
 
 class Slot(NamedTuple):
@@ -65,7 +88,7 @@ class Slot(NamedTuple):
 
 def slots(snapshot: Snapshot, spec: IndexSpec) -> Iterator[Slot]:
     host = spec.keys[0]
-    most_rows = _MOST_CODE_BYTES * 8 // (spec.size * spec.per_picture)
+    most_rows = _MOST_CODE_BYTES // spec.code_bytes
     for segment in snapshot.vector_tables.get(host, snapshot.pictures).segments:
         if len(segment) >= LEAST_ROWS and host in segment:
             count = -(-len(segment) // most_rows)
@@ -79,3 +102,16 @@ def picture_rows(snapshot: Snapshot, spec: IndexSpec, slot: Slot) -> Rows:
     host = spec.keys[0]
     by_segment = snapshot.memo(("scan", host), lambda: dict(snapshot.pictures.scan(host)))
     return by_segment[slot.segment][slot.span]
+
+
+def indexable(snapshot: Snapshot, spec: IndexSpec, slot: Slot) -> Mask:
+    rows = picture_rows(snapshot, spec, slot)
+    having = snapshot.memo(("having", *spec.keys), lambda: snapshot.pictures.having(*spec.keys))
+    return having[rows] & (rows != ABSENT)
+
+
+def delete_older_shards(store: Path) -> None:
+    """Those of an earlier `VERSION` would otherwise stay as long as their segments."""
+    for version in range(1, VERSION):
+        for path in store.glob(f"derived/*.ivf{version}.npy"):
+            path.unlink(missing_ok=True)

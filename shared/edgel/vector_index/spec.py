@@ -20,9 +20,9 @@ class IndexSpec(ABC):
     keys: tuple[str, ...]
     """The descriptors that it reads. Each segment that holds the first gets an index."""
     size: int
-    clustered_size: int
-    """So many first coordinates decide a vector's inverted list."""
-    lists_per_root: float = 0.5
+    depth: int
+    """The coordinates that the codes keep. More are more exact, and take longer to read."""
+    lists_per_root: float = 4
     """Times the root of a shard's vectors. More lists fit a query better, and build more slowly."""
     per_picture: int = 1
     """A picture with several vectors scores as its best one."""
@@ -34,6 +34,11 @@ class IndexSpec(ABC):
     def mean(self, snapshot: Snapshot) -> Floats:
         """What `vectors` takes off. An index is built again when the library's mean has moved."""
         return np.zeros(self.size, np.float32)
+
+    @property
+    def code_bytes(self) -> int:
+        """For one picture."""
+        return self.per_picture * self.depth // 4
 
     @abstractmethod
     def vectors(self, stored: list[Array], mean: Floats) -> Floats:
