@@ -6,6 +6,7 @@ import numpy as np
 from edgel.descriptors import windows
 from edgel.models.siglip import GRID
 from edgel.search.fusion import Floats
+from edgel.store.columns import Mask
 
 # A score that is lower by this much counts 1/e as much. Higher lets saliency alone decide.
 _TEMPERATURE = 0.1
@@ -16,21 +17,31 @@ _EDGE_OF_PEAK = 0.18
 # Half the box's side, in standard deviations of the match's position.
 _REACH = 2
 
-_MEAN_OF_WINDOWS = (windows.MASKS / windows.MASKS.sum(axis=0)).astype(np.float32)
+_MEAN_OF_WINDOWS = (windows.MASKS / windows.MASKS.sum(axis=0)).T.astype(np.float32, order="C")
+_GAUSSIAN = np.exp(-(np.subtract(*np.indices((GRID, GRID))) ** 2) / (2 * _BLUR**2), dtype="f4")
 _CENTRES = (np.arange(GRID) + 0.5) / GRID
 _VARIANCE_IN_A_PATCH = 1 / (12 * GRID**2)
 
 
 def locate(window_scores: Floats, saliency: Floats) -> Floats:
-    """The box around the strongest peak: x, y, width and height, as fractions of the picture."""
-    by_patch = window_scores @ _MEAN_OF_WINDOWS
-    heat = (np.exp((by_patch - by_patch.max()) / _TEMPERATURE) * saliency).reshape(GRID, GRID)
-    blurred = cv2.GaussianBlur(heat, (0, 0), _BLUR, borderType=cv2.BORDER_CONSTANT)
-    high = (blurred >= _EDGE_OF_PEAK * blurred.max()).astype(np.uint8)
-    labels = cv2.connectedComponents(high, connectivity=4)[1]
-    peak = heat * (labels == labels.flat[blurred.argmax()])
-    along = np.array([peak.sum(axis=0), peak.sum(axis=1)]) / peak.sum()
-    centre = along @ _CENTRES
-    reach = _REACH * np.sqrt(along @ _CENTRES**2 - centre**2 + _VARIANCE_IN_A_PATCH)
+    """For each row, the box around its strongest peak: x, y, width and height, as fractions."""
+    by_patch = np.vecdot(window_scores[:, None], _MEAN_OF_WINDOWS)
+    below_best = by_patch - by_patch.max(axis=1, keepdims=True)
+    heat = (np.exp(below_best / _TEMPERATURE) * saliency).reshape(-1, GRID, GRID)
+    peak = heat * _around_highest(_GAUSSIAN @ heat @ _GAUSSIAN)
+    along = np.stack([peak.sum(axis=1), peak.sum(axis=2)], axis=1)
+    along /= along.sum(axis=2, keepdims=True)
+    centre, square = np.vecdot(along, _CENTRES), np.vecdot(along, _CENTRES**2)
+    reach = _REACH * np.sqrt(square - centre**2 + _VARIANCE_IN_A_PATCH)
     start, stop = (centre - reach).clip(0, 1), (centre + reach).clip(0, 1)
-    return np.concatenate([start, stop - start]).astype(np.float32)
+    return np.hstack([start, stop - start], dtype=np.float32)
+
+
+def _around_highest(maps: Floats) -> Mask:
+    """In each map, the high patches that are joined to the highest."""
+    # The maps are stacked into one picture, with an empty row between each two.
+    high = np.zeros((len(maps), GRID + 1, GRID), np.uint8)
+    high[:, :GRID] = maps >= _EDGE_OF_PEAK * maps.max(axis=(1, 2), keepdims=True)
+    labels = cv2.connectedComponents(high.reshape(-1, GRID), connectivity=4)[1].reshape(high.shape)
+    down, across = np.divmod(maps.reshape(len(maps), -1).argmax(axis=1), GRID)
+    return labels[:, :GRID] == labels[np.arange(len(maps)), down, across, None, None]

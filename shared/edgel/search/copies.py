@@ -25,7 +25,7 @@ _PATIENCE = 4
 
 class CopyScanner(FusedScanner):
     # A crop's source may be far down the list, and verifying takes far longer than the index.
-    effort = Effort(surplus=4, breadth=120)
+    effort = Effort(surplus=4, reach=10, breadth=400)
 
     def boxes(self, rows: Rows, scores: Floats) -> Floats:
         boxes = super().boxes(rows, scores)

@@ -94,6 +94,7 @@ WORDS = Method(
     suits=("text",),
     weights={MEANING: 1, WINDOWS: 1},
     scanner=WordsScanner,
+    shortlist=90,
     strength=WordsThresholds(fair=0.4, strong=0.51),
     no_match="Nothing {among} fits these words well. These are only the nearest pictures.",
     finds_classes=False,

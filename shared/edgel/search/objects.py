@@ -26,7 +26,7 @@ _EXPANSION_FACTOR = 1.2
 
 
 class ObjectScanner(WindowScanner):
-    effort = Effort(surplus=1.5, breadth=50)
+    effort = Effort(surplus=1.2, reach=5, breadth=450)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)

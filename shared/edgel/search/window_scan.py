@@ -54,7 +54,7 @@ class WindowScanner(IndexedScanner):
         for some in _batches(rows):
             stored = self.stored(rows[some])
             saliency = windows.saliency_of(stored[WINDOWS])
-            boxes[some] = [*map(locate, self.scores_to_locate(stored), saliency)]
+            boxes[some] = locate(self.scores_to_locate(stored), saliency)
         return boxes
 
     @abstractmethod

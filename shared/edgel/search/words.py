@@ -37,13 +37,15 @@ _STEERING = 0.7
 # Steering asks for something unlike the picture, so its right results score about this much less.
 _STEERING_ALLOWANCE = 0.04
 # A text has a few huge coordinates, in which pictures hardly differ. For the index they are cut to
-# so many standard deviations, since they would only magnify the error of its one-bit codes.
+# so many standard deviations, since they would only magnify the error of its codes.
 _MOST_DEVIATIONS = 3
+# With a lower share, windows only reorder what the whole pictures find, so their index is not read.
+_LEAST_SHARE_FOR_WINDOWS = 0.2
 
 
 class WordsScanner(WindowScanner):
-    effort = Effort(surplus=1.5, breadth=40)
-    window_effort = Effort(surplus=0.5, breadth=8)
+    effort = Effort(surplus=3.5, reach=4.5, breadth=300)
+    window_effort = Effort(surplus=1, reach=4, breadth=40)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)
@@ -72,7 +74,6 @@ class WordsScanner(WindowScanner):
 
     def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
         by_meaning = searcher_for(self.snapshot, BY_MEANING, among)
-        by_window = searcher_for(self.snapshot, BY_WINDOW, among)
         yield by_meaning.unindexed
         own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
         queries = unit(unit(self.examples.vectors[MEANING]) - windows.projection().whole_mean)
@@ -81,8 +82,10 @@ class WordsScanner(WindowScanner):
         queries[own] = (1 - share) * queries[own] + share * text
         for query in probes(queries, self.examples):
             yield by_meaning.nearest(query, count, self.effort).rows
-        yield by_window.unindexed
-        yield by_window.nearest(self.text_for_windows, count, self.window_effort).rows
+        if self.window_share >= _LEAST_SHARE_FOR_WINDOWS:
+            by_window = searcher_for(self.snapshot, BY_WINDOW, among)
+            yield by_window.unindexed
+            yield by_window.nearest(self.text_for_windows, count, self.window_effort).rows
 
     def terms(self, stored: Vectors) -> Terms:
         """The words count in the query's own rows. Marked pictures are compared as wholes."""

@@ -66,8 +66,14 @@ class CheckedFile:
         first, stop = start // BLOCK_BYTES, -(-(start + size) // BLOCK_BYTES)
         self._check((first + np.flatnonzero(self._unchecked[first:stop])).tolist())
 
-    def check_rows(self, name: str, starts: Rows, stops: Rows) -> None:
-        """Check runs of a column's rows."""
+    def check_rows(self, name: str, rows: Rows) -> None:
+        """`check_runs` for single rows. It is three times as quick once they have been checked."""
+        offset, step = self._offsets[name], self.columns[name].strides[0]
+        ends = (rows[:, None] * step + (offset, offset + step - 1)) // BLOCK_BYTES
+        if step > BLOCK_BYTES or np.count_nonzero(self._unchecked.take(ends)):
+            self.check_runs(name, rows, rows + 1)
+
+    def check_runs(self, name: str, starts: Rows, stops: Rows) -> None:
         first, last = self._blocks_of(name, starts, stops)
         for step in range(int((last - first).max(initial=-1)) + 1):
             blocks = np.minimum(first + step, last) if step else first

@@ -66,8 +66,7 @@ class Segment:
 
     def __getitem__(self, column: str) -> Array:
         if column in self._unchecked:
-            self._file.check_column(column)
-            self._unchecked.discard(column)
+            self._check(column)
         return self._columns[column]
 
     @cached_property
@@ -76,12 +75,15 @@ class Segment:
         return {name: column[:0] for name, column in self._columns.items()}
 
     def take(self, column: str, rows: Rows) -> Array:
-        return self._checked(column, rows, rows + 1).take(rows, axis=0)
+        if self._is_checked_in_parts(column):
+            self._file.check_rows(column, rows)
+        return self._columns[column].take(rows, axis=0)
 
     def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
-        offsets = self._checked(f"{column}_offsets", rows, rows + 2)
-        starts, stops = offsets[rows], offsets[rows + 1]
-        return slices_of(self._checked(column, starts, stops), starts, stops)
+        starts, stops = self.take(f"{column}_offsets", np.add.outer((0, 1), rows).ravel()).reshape(2, -1)
+        if self._is_checked_in_parts(column):
+            self._file.check_runs(column, starts, stops)
+        return slices_of(self._columns[column], starts, stops)
 
     @cached_property
     def index(self) -> KeyIndex:
@@ -136,11 +138,15 @@ class Segment:
         """The rows that can be read although others are damaged."""
         return self._file.sound_rows()
 
-    def _checked(self, column: str, starts: Rows, stops: Rows) -> Array:
-        if column not in self._unchecked or self._columns[column].nbytes <= SMALL_BYTES:
-            return self[column]
-        self._file.check_rows(column, starts, stops)
-        return self._columns[column]
+    def _is_checked_in_parts(self, column: str) -> bool:
+        """Whether the caller must check the rows that it reads. A small column is checked now."""
+        if column in self._unchecked and self._columns[column].nbytes <= SMALL_BYTES:
+            self._check(column)
+        return column in self._unchecked
+
+    def _check(self, column: str) -> None:
+        self._file.check_column(column)
+        self._unchecked.discard(column)
 
 
 def segment_names(store: Path) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """faiss's inverted file with fast-scan codes. No other module imports faiss.
 
 A search reads only the lists of the best centroids. A code has two bits for each coordinate of a
-vector's offset from its centroid. Every two coordinates are one symbol of a product quantizer, which
-faiss scores for 32 vectors at a time (André et al., "Quicker ADC", 2021).
+vector's offset from its centroid. Every two coordinates are one symbol of a product quantizer,
+which faiss scores for 32 vectors at a time (André et al., "Quicker ADC", 2021).
 """
 
 import faiss

@@ -14,20 +14,26 @@ from edgel.vector_index.spec import Floats, IndexSpec
 
 # So many of a shard's allowed vectors show how they are spread over its lists.
 _COUNTED_VECTORS = 65_536
-# The lists that are read hold at least this many times the rows that are returned.
-_LEAST_READ = 16
+# The lists that are read hold at least this many times the rows that are returned, and at least
+# this share of what the breadth allows.
+_LEAST_READ, _LEAST_BREADTH = 16, 1 / 8
 # A scan is asked for this many times its share of the rows, and some more. Less is quicker, until
 # scans must often be repeated.
 _ASKED, _LEAST_ASKED = 2, 32
 
 
 class Effort(NamedTuple):
-    """More of either finds more of the exact best rows, and takes longer."""
+    """More of any finds more of the exact best rows, and takes longer."""
 
     surplus: float
     """So many rows are returned for each that is wanted, since their scores are estimates."""
+    reach: float
+    """Lists are read down to so many standard deviations of an offset's score below the best ones.
+
+    So a query with close matches reads few lists, and one that is like nothing reads many.
+    """
     breadth: float
-    """The lists that are read hold this many times the root of the allowed vectors.
+    """But at most this many times the root of the allowed vectors are read.
 
     So the time grows with that root, and a narrower filter reads a larger share of what it passes.
     """
@@ -67,14 +73,21 @@ class Searcher:
         by_part = zip(self._parts, queries, strict=True)
         scores = np.concatenate([part.centroids.scores(its) for part, its in by_part])
         kept = round(count * effort.surplus)
+        deviation = float(np.linalg.norm(queries[0])) * self._parts[0].deviation
+        lists = self._lists_to_read(scores, deviation, count, effort)
+        best = _best_of(self._scans(queries, lists, scores), kept)
+        if len(best.rows) < kept and len(lists) < len(scores):  # The lists' sizes are estimates.
+            return _best_of(self._scans(queries, np.arange(len(scores)), scores), kept)
+        return best
+
+    def _lists_to_read(self, scores: Floats, deviation: float, count: int, effort: Effort) -> Rows:
         order = np.argsort(-scores)
         read = np.cumsum(self._sizes[order])
-        enough = _LEAST_READ * kept * self._parts[0].per_picture**0.5
-        stop = read.searchsorted(max(effort.breadth * read[-1] ** 0.5, enough)) + 1
-        best = _best_of(self._scans(queries, np.sort(order[:stop]), scores), kept)
-        if len(best.rows) < kept and stop < len(order):  # The lists' sizes are only estimates.
-            return _best_of(self._scans(queries, np.arange(len(order)), scores), kept)
-        return best
+        wanted, most = count * self._parts[0].per_picture**0.5, effort.breadth * read[-1] ** 0.5
+        least = max(_LEAST_READ * wanted * effort.surplus, _LEAST_BREADTH * most)
+        places = read[:-1].searchsorted([wanted, least, max(least, most)])
+        best, highest, lowest = scores[order[places]]
+        return np.flatnonzero(scores >= np.clip(best - effort.reach * deviation, lowest, highest))
 
     def _scans(self, queries: list[Floats], lists: Rows, scores: Floats) -> list["_Scan"]:
         cuts, scans = lists.searchsorted(self._bounds).tolist(), []
@@ -141,6 +154,7 @@ class _Part:
 
         self.index, self.rows, self.selection = shard.index, rows, Selection(chosen)
         self.projection, self.centroids = shard.projection, shard.centroids
+        self.deviation = float(shard.deviations.mean())
         self.per_picture: int = shard.lists.shape[1]
         places = np.flatnonzero(chosen)
         lists = shard.lists[places[: _COUNTED_VECTORS // self.per_picture]].ravel()

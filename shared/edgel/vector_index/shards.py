@@ -36,6 +36,7 @@ class Shard:
         self.mean: Floats = parts["mean"]
         self.projection = Projection(parts["projection"], int(parts["library_size"]))
         self.centroids = Centroids(*(parts[name] for name in Centroids._fields))
+        self.deviations: Floats = parts["deviations"]
         self.lists: Array = parts["lists"]
         """Of shape `(rows, per_picture)`: each vector's list, or `NO_LIST` if it is not held."""
 
@@ -71,7 +72,7 @@ class Shard:
     def index(self) -> "InvertedFile":
         from edgel.vector_index.ivf import InvertedFile
 
-        return InvertedFile(self._parts["faiss"], self._parts["deviations"])
+        return InvertedFile(self._parts["faiss"], self.deviations)
 
 
 class Slot(NamedTuple):
