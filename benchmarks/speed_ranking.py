@@ -142,11 +142,15 @@ def _figures(store: Path, snapshot: Snapshot, method: str, sketches: Path | None
     """
     queries = queries_for(snapshot, method, FEWER_QUERIES.get(method, QUERIES), sketches)
     with one_core():
-        unwarmed = median_ms(answer_of, [Ranking(snapshot, *query) for query in queries])
-        rankings = [Ranking(snapshot, *query) for query in queries]
-        warm = median_ms(answer_of, rankings)
-    recalls = [recall(each, _kept(store)) for each in rankings]
+        unwarmed, warm = (_answer_ms(snapshot, queries) for _ in range(2))
+    recalls = [recall(Ranking(snapshot, *query), _kept(store)) for query in queries]
     return Figures(warm, unwarmed, *map(statistics.fmean, zip(*recalls, strict=True)))
+
+
+def _answer_ms(snapshot: Snapshot, queries: list[tuple[Query, dict[str, bytes]]]) -> float:
+    """Each ranking is freed after its answer, as in a server, so the next reuses its memory."""
+    rankings = [Ranking(snapshot, *query) for query in queries]
+    return median_ms(lambda _: answer_of(rankings.pop()), queries)
 
 
 def _baselines(store: Path, snapshot: Snapshot, hnsw: Sequence[int]) -> tuple[float, Hnsw | None]:

@@ -9,7 +9,8 @@ from benchmarks.speed_ranking import queries_for
 from benchmarks.synthetic import ROOT
 from edgel.descriptors.aeh import AEH
 from edgel.schema.query import Query
-from edgel.search.ranking import HEAD, Ranking
+from edgel.search.methods import method_named
+from edgel.search.ranking import Ranking
 from tests.pictures import scene
 from tests.search.answers import METHODS, paths, scores
 from tests.search.conftest import LARGE_COUNT as COUNT
@@ -26,7 +27,7 @@ def test_the_index_keeps_the_exact_results(large, method):
         assert np.isin(exact, quick).mean() >= least
 
 
-@pytest.mark.parametrize("offset", [0, HEAD])
+@pytest.mark.parametrize("offset", [0, 600])
 def test_no_page_scores_the_whole_library(large, rows_scored, offset):
     assert len(large.search(scene(999), offset=offset).results) == 30
     assert 0 < sum(rows_scored) < COUNT / 2
@@ -47,11 +48,11 @@ def test_aeh_gives_the_nearest_of_all_that_pass_its_rule(large, row, distance, t
 
 @pytest.mark.parametrize("method", METHODS)
 def test_pages_join_up_past_the_reranked_head(large, method):
-    query = scene(999)
-    whole = large.search(query, method=method, top=2 * HEAD + 50)
-    assert len(set(paths(whole))) == 2 * HEAD + 50
+    query, head = scene(999), method_named(method).shortlist
+    whole = large.search(query, method=method, top=4 * head + 50)
+    assert len(set(paths(whole))) == 4 * head + 50
     assert scores(whole) == sorted(scores(whole), reverse=True)
-    for offset in (0, HEAD - 10, 2 * HEAD - 10):
+    for offset in (0, head - 10, 4 * head - 10):
         page = large.search(query, method=method, offset=offset, top=20)
         assert paths(page) == paths(whole)[offset : offset + 20]
 

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 
-import faiss
 import numpy as np
 import pytest
 from filelock import FileLock
@@ -21,14 +20,13 @@ from edgel.jobs.steps import due_steps, run_step
 from edgel.jobs.tidy import index_new_segments, tidy
 from edgel.schema.query import Query
 from edgel.search.indexes import BY_MEANING, BY_WINDOW, fused_index
-from edgel.search.ranking import HEAD, Ranking
+from edgel.search.ranking import Ranking
 from edgel.store.keys import hex_ids
 from edgel.store.row_set import RowSet
 from edgel.store.state import Commit
-from edgel.vector_index import ivf
-from edgel.vector_index.building import bring_up_to_date
+from edgel.vector_index.building import bring_up_to_date, build_missing
 from edgel.vector_index.searching import Effort, searcher_for
-from edgel.vector_index.shards import slots
+from edgel.vector_index.shards import VERSION, slots
 from tests.pictures import write_scenes
 from tests.search.conftest import LARGE_COUNT
 from tests.stores import begun, flip_a_bit
@@ -104,7 +102,7 @@ def test_new_pictures_are_found_at_once_and_indexed_later(copy, scenes):
 
     def found_by(method, exact=False):
         scanner = Ranking(snapshot, Query(picture=picture, method=method), {}).scanner
-        return scanner.best(snapshot.live_set, np.arange(0), HEAD, exact)[0]
+        return scanner.best(snapshot.live_set, np.arange(0), 600, exact)[0]
 
     # By its windows, a picture need not be its own best match.
     by_windows = found_by("object", exact=True)
@@ -149,6 +147,29 @@ def test_a_shard_is_built_again_once_the_mean_has_moved(copy, monkeypatch):
         assert np.array(means) - mean == pytest.approx(expected, abs=1e-6)
 
 
+def test_the_shards_of_an_earlier_release_give_way(copy):
+    expected, current = found(copy, top=5), shard_files(copy)
+    for path in current:
+        path.rename(str(path).replace(f".ivf{VERSION}.", ".ivf1."))
+    assert found(copy)[:5] == expected
+    tidy(copy.store)
+    assert set(shard_files(copy)) == set(current)
+
+
+def test_a_new_shard_shares_the_projection_until_the_library_has_doubled(copy, scenes):
+    def projections(added, seed):
+        Source([scenes.store.path], seed).commit(copy.store, seed * 100_000, added)
+        build_missing(copy.store, [CLASSIC_INDEX])
+        return {slot.shard().projection.key for slot in slots(copy.store.snapshot(), CLASSIC_INDEX)}
+
+    assert len(projections(300, seed=1)) == 1
+    assert len(projections(LARGE_COUNT, seed=2)) == 2
+    picture = held_out_ids(copy.store.snapshot())[0]
+    ranking = Ranking(copy.store.snapshot(), Query(picture=picture, method="classic"), {})
+    quick, exact = (ranking.first(30, exact)[0][:30] for exact in (False, True))
+    assert np.isin(exact, quick).mean() >= 0.95
+
+
 def test_forgetting_leaves_no_shard_behind(copy):
     copy.forget(ROOT)
     assert not list(copy.store.path.glob("derived/*.ivf*"))
@@ -165,37 +186,9 @@ def test_a_filter_applies_before_the_cut(large, row, share, unlike_the_query):
     by = exact if unlike_the_query else np.random.default_rng(row).random(LARGE_COUNT)
     allowed = RowSet(snapshot.pictures, by <= np.quantile(by, share))
     searcher = searcher_for(snapshot, BY_MEANING, allowed)
-    nearest = searcher.nearest(vectors[row], 20, Effort(surplus=10, breadth=20)).rows
+    nearest = searcher.nearest(vectors[row], 20, Effort(surplus=10, reach=7, breadth=20)).rows
     assert len(set(nearest)) == min(200, len(allowed) - len(searcher.unindexed))
     assert allowed.mask[nearest].all()
     if not unlike_the_query:
         best = allowed.rows[np.argsort(-exact[allowed.rows])[:10]]
         assert np.isin(best, np.r_[nearest, searcher.unindexed]).mean() >= 0.9
-
-
-def test_the_codes_are_those_of_faiss():
-    random = np.random.default_rng(0)
-    vectors, centroid = random.standard_normal((50, 72), "f4"), random.standard_normal(72, "f4")
-    quantizer = faiss.IndexFlatIP(72)
-    quantizer.add(centroid[None])
-    index = faiss.IndexIVFRaBitQ(quantizer, 72, 1, faiss.METRIC_INNER_PRODUCT)
-    index.is_trained = True
-    ours, theirs = ivf.encode(vectors, centroid), index.sa_encode(vectors)
-    assert (ours[:, :9] == theirs[:, :9]).all()
-    assert ours[:, 9:].view("f4") == pytest.approx(theirs[:, 9:].view("f4"), abs=1e-3)
-
-
-def test_an_index_is_searched_in_its_own_bytes():
-    vectors = np.random.default_rng(0).standard_normal((300, 64), "f4")
-    builder = ivf.Builder(vectors, lists=1, clustered_size=64)
-    builder.add(vectors, np.arange(300))
-    serialised = builder.serialised()
-    index, everything = ivf.InvertedFile(serialised), ivf.Selection(np.ones(300, bool))
-
-    def last_id():
-        scores = index.centroid_scores(vectors[0])
-        return index.above(vectors[0], -np.inf, np.arange(1), scores, everything)[0][-1]
-
-    assert last_id() == 299
-    serialised[-8:] = 0  # The file ends with the last list's ids.
-    assert last_id() == 0

@@ -5,7 +5,6 @@ projected to `DEPTH` dimensions, at two bits each. A saliency map of four bits a
 by which a match is located more finely than by windows alone.
 """
 
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -34,10 +33,10 @@ _CODE_BYTES = COUNT * DEPTH // 4
 _LEVELS = np.array([-1.51, -0.453, 0.453, 1.51], np.float32)
 _CUTS = (-0.982, 0, 0.982)
 _SHIFTS = np.array([6, 4, 2, 0], np.uint8)
-_LEVELS_OF_BYTE = _LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3] / np.float32(DEPTH**0.5)
+LEVELS_OF_BYTE = _LEVELS[np.arange(256)[:, None] >> _SHIFTS & 3] / np.float32(DEPTH**0.5)
+"""The four coordinates for which each value of a stored byte stands."""
 # Each level of saliency is this many times the one below. Sixteen span a ratio of 1,000.
 _SALIENCY_STEP = 1.6
-_ROWS_AT_ONCE = 16
 
 
 def _masks() -> NDArray[np.bool_]:
@@ -99,13 +98,7 @@ def codes_of(vectors: Floats) -> Bytes:
 
 def vectors_of(stored: Bytes) -> Floats:
     """Stored rows as vectors of about length 1, of shape `(rows, COUNT, DEPTH)`."""
-    return _LEVELS_OF_BYTE.take(stored[:, :_CODE_BYTES], axis=0).reshape(-1, COUNT, DEPTH)
-
-
-def blocks_of(stored: Bytes) -> Iterator[Floats]:
-    """`vectors_of` for a few rows at a time, which stay in the processor's cache."""
-    for start in range(0, max(len(stored), 1), _ROWS_AT_ONCE):
-        yield vectors_of(stored[start : start + _ROWS_AT_ONCE])
+    return LEVELS_OF_BYTE.take(stored[:, :_CODE_BYTES], axis=0).reshape(-1, COUNT, DEPTH)
 
 
 def saliency_of(stored: Bytes) -> Floats:

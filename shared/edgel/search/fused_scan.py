@@ -21,7 +21,7 @@ from edgel.vector_index.spec import EXACT_UP_TO
 class FusedScanner(IndexedScanner):
     """Scores by the weighted sum of the descriptors' cosines."""
 
-    effort = Effort(surplus=2.5, reach=7, breadth=200)
+    effort = Effort(surplus=2.5, reach=8.5, breadth=200)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)
@@ -100,7 +100,7 @@ class SketchScanner(FusedScanner):
     """Reads the query's picture as a drawing. Liked and unliked pictures are photos."""
 
     # A drawing is far from even its best photos, which then stand out less from the rest.
-    effort = Effort(surplus=5, reach=5, breadth=400)
+    effort = Effort(surplus=5, reach=5.5, breadth=500)
 
     @cached_property
     def examples(self) -> Examples:

@@ -67,7 +67,7 @@ class WindowIndex(IndexSpec):
     """Windows as `object` compares them. Words, which use them as stored, rank them much alike."""
 
     keys = (WINDOWS.key,)
-    size = depth = windows.DEPTH
+    size = depth = windows.DEPTH  # They are principal axes already.
     per_picture = windows.COUNT
     lists_per_root = 0.6
 

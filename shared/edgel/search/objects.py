@@ -13,6 +13,7 @@ from edgel.search.indexes import BY_WINDOW
 from edgel.search.query_vectors import QueryEncoder
 from edgel.search.rerank import Shortlist
 from edgel.search.scan import combined, probes
+from edgel.search.window_products import centred_cosines
 from edgel.search.window_scan import Terms, WindowScanner, whole_cosines
 from edgel.store.columns import Rows
 from edgel.store.row_set import RowSet
@@ -26,7 +27,7 @@ _EXPANSION_FACTOR = 1.2
 
 
 class ObjectScanner(WindowScanner):
-    effort = Effort(surplus=1.2, reach=5, breadth=450)
+    effort = Effort(surplus=1.15, reach=4.5, breadth=600)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)
@@ -65,7 +66,7 @@ class ObjectScanner(WindowScanner):
         return combined(self._terms(stored, unit(probes), self.mean).total(), self.examples)
 
     def _terms(self, stored: Vectors, probes: Floats, mean: Floats) -> Terms:
-        cosines = np.hstack([_cosines(b, probes, mean) for b in windows.blocks_of(stored[WINDOWS])])
+        cosines = centred_cosines(stored[WINDOWS], probes, mean)
         whole = whole_cosines(self.examples.vectors[MEANING], stored[MEANING])
         return Terms((1 - self._window_share) * whole, self._window_share * cosines)
 
@@ -80,11 +81,6 @@ def by_expansion(shortlist: Shortlist) -> Floats:
     assert isinstance(scanner, ObjectScanner)
     expanded = scanner.expanded_scores(scanner.stored(shortlist.rows), shortlist.scores)
     return np.minimum(expanded, 1)
-
-
-def _cosines(vectors: Floats, probes: Floats, mean: Floats) -> Floats:
-    vectors -= mean
-    return np.vecdot(vectors, probes[:, None, None]) / np.sqrt(np.vecdot(vectors, vectors))
 
 
 def _as_window(pictures: Vectors) -> Floats:

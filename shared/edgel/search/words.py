@@ -16,6 +16,7 @@ from edgel.search.indexes import BY_MEANING, BY_WINDOW
 from edgel.search.query_vectors import Examples, QueryEncoder
 from edgel.search.scan import probes
 from edgel.search.strengths import Matches, Thresholds
+from edgel.search.window_products import products
 from edgel.search.window_scan import Terms, WindowScanner, whole_cosines
 from edgel.store.columns import Rows
 from edgel.store.row_set import RowSet
@@ -41,10 +42,11 @@ _STEERING_ALLOWANCE = 0.04
 _MOST_DEVIATIONS = 3
 # With a lower share, windows only reorder what the whole pictures find, so their index is not read.
 _LEAST_SHARE_FOR_WINDOWS = 0.2
+_SURPLUS_FOR_WINDOWS = 2
 
 
 class WordsScanner(WindowScanner):
-    effort = Effort(surplus=3.5, reach=4.5, breadth=300)
+    effort = Effort(surplus=3.5, reach=5, breadth=400)
     window_effort = Effort(surplus=1, reach=4, breadth=40)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
@@ -80,8 +82,10 @@ class WordsScanner(WindowScanner):
         limit = _MOST_DEVIATIONS * self.text.std()
         text = (1 - self.window_share) * self.text.clip(-limit, limit)
         queries[own] = (1 - share) * queries[own] + share * text
+        # The more the windows count, the further down by its whole a good picture can be.
+        wanted = round(count * (1 + _SURPLUS_FOR_WINDOWS * self.window_share))
         for query in probes(queries, self.examples):
-            yield by_meaning.nearest(query, count, self.effort).rows
+            yield by_meaning.nearest(query, wanted, self.effort).rows
         if self.window_share >= _LEAST_SHARE_FOR_WINDOWS:
             by_window = searcher_for(self.snapshot, BY_WINDOW, among)
             yield by_window.unindexed
@@ -103,8 +107,7 @@ class WordsScanner(WindowScanner):
         return _BOX_SCALE * self.window_share * self._centred_window_scores(stored)
 
     def _centred_window_scores(self, stored: Vectors) -> Floats:
-        blocks = windows.blocks_of(stored[WINDOWS])
-        return np.concatenate([np.vecdot(block, self.text_for_windows) for block in blocks])
+        return products(stored[WINDOWS], self.text_for_windows)
 
 
 class WordsThresholds(Thresholds):

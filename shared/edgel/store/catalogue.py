@@ -57,12 +57,15 @@ class Catalogue(Table):
         rows = np.unique(np.concatenate([np.empty(0, np.intp), *found]))
         return rows[self.indexed[rows]]
 
-    def first_of_each_picture(self, rows: Rows, most: int | None) -> Rows:
-        """At most so many of each picture's rows, in the order of their paths."""
+    def in_path_order(self, rows: Rows) -> Rows:
         paths = self.take_bytes("path", rows)
-        rows = rows[sorted(range(len(rows)), key=paths.__getitem__)]
+        return rows[sorted(range(len(rows)), key=paths.__getitem__)]
+
+    def first_of_each_picture(self, rows: Rows, most: int | None) -> Rows:
+        """At most so many of each picture's rows: those with the first paths."""
         if most is None or len(rows) <= most:
             return rows
+        rows = self.in_path_order(rows)
         pictures = prefixes(self.take("id", rows))
         order = np.argsort(pictures, kind="stable")
         places = np.arange(len(rows)) - np.searchsorted(pictures[order], pictures[order])

@@ -80,7 +80,9 @@ class Segment:
         return self._columns[column].take(rows, axis=0)
 
     def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
-        starts, stops = self.take(f"{column}_offsets", np.add.outer((0, 1), rows).ravel()).reshape(2, -1)
+        starts, stops = self.take(f"{column}_offsets", np.add.outer((0, 1), rows).ravel()).reshape(
+            2, -1
+        )
         if self._is_checked_in_parts(column):
             self._file.check_runs(column, starts, stops)
         return slices_of(self._columns[column], starts, stops)

@@ -1,5 +1,6 @@
 """The library as it stood at one commit. It never changes, and threads may share it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
@@ -96,7 +97,7 @@ class Snapshot:
         found: dict[str, list[File]] = {picture_id: [] for picture_id in ids}
         rows = self.catalogue.rows_showing(id_keys(found))
         rows = self.catalogue.first_of_each_picture(rows[self.passing(filters)[rows]], most)
-        for file in self.catalogue.files(rows):
+        for file in sorted(self.catalogue.files(rows), key=lambda file: os.fsencode(file.path)):
             found[file.id].append(file)
         return found
 

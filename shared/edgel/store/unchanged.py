@@ -53,7 +53,7 @@ def unchanged_files(catalogue: Catalogue, files: Sequence[File]) -> Iterator[Fil
 
 def unchanged_files_of(catalogue: Catalogue, picture_id: str) -> Iterator[File]:
     """The same for one picture's files. Of thousands of copies, the first is found quickly."""
-    rows = catalogue.first_of_each_picture(catalogue.rows_showing(id_keys([picture_id])), None)
+    rows = catalogue.in_path_order(catalogue.rows_showing(id_keys([picture_id])))
     for start in range(0, len(rows), _FILES_AT_ONCE):
         yield from unchanged_files(catalogue, catalogue.files(rows[start : start + _FILES_AT_ONCE]))
 

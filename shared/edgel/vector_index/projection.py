@@ -20,7 +20,7 @@ class Projection:
 
     def __init__(self, rounded: NDArray[np.int8], library_size: int) -> None:
         self.rounded = rounded
-        """Of shape `(depth, size)`. With no rows, it leaves vectors as they are."""
+        """Of shape `(depth, size)`."""
         self.library_size = library_size
         """When it was fitted."""
 
@@ -31,20 +31,17 @@ class Projection:
         return cls(np.rint(axes * (127 / np.abs(axes).max())).astype(np.int8), library_size)
 
     def __call__(self, vectors: Floats) -> Floats:
-        return vectors @ self._axes.T if len(self.rounded) else vectors
+        return vectors @ self._axes.T
 
     @cached_property
     def key(self) -> int:
-        return xxh3_64_intdigest(self.rounded)
+        return xxh3_64_intdigest(self.rounded.data)
 
     @cached_property
     def _axes(self) -> Floats:
         axes = self.rounded.astype(np.float32)
         axes /= np.sqrt(np.vecdot(axes, axes))[:, None]
         return axes
-
-
-IDENTITY = Projection(np.empty((0, 0), np.int8), 0)
 
 
 def principal_axes(sample: Floats, count: int) -> Floats:

@@ -62,6 +62,12 @@ class Searcher:
         self._projections = {part.projection.key: part.projection for part in self._parts[::-1]}
         self._sizes = np.concatenate([np.empty(0), *(part.sizes for part in self._parts)])
         self._bounds = np.cumsum([0, *(len(part.sizes) for part in self._parts)]).tolist()
+        keys = [
+            (n, scale) for n, p in enumerate(self._parts) for scale in p.centroids.scales.tolist()
+        ]
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        self._group_keys = [*numbers]
+        self._groups = np.array([numbers[key] for key in keys], np.int16)
 
     def nearest(self, query: Floats, count: int, effort: Effort) -> Found:
         """The indexed rows with the highest estimated scores."""
@@ -77,29 +83,32 @@ class Searcher:
         lists = self._lists_to_read(scores, deviation, count, effort)
         best = _best_of(self._scans(queries, lists, scores), kept)
         if len(best.rows) < kept and len(lists) < len(scores):  # The lists' sizes are estimates.
-            return _best_of(self._scans(queries, np.arange(len(scores)), scores), kept)
+            return _best_of(self._scans(queries, np.argsort(-scores), scores), kept)
         return best
 
     def _lists_to_read(self, scores: Floats, deviation: float, count: int, effort: Effort) -> Rows:
+        """From the best down, in which order faiss soonest learns what it may pass over."""
         order = np.argsort(-scores)
         read = np.cumsum(self._sizes[order])
-        wanted, most = count * self._parts[0].per_picture**0.5, effort.breadth * read[-1] ** 0.5
+        wanted, most = count * self._parts[0].per_picture ** 0.5, effort.breadth * read[-1] ** 0.5
         least = max(_LEAST_READ * wanted * effort.surplus, _LEAST_BREADTH * most)
         places = read[:-1].searchsorted([wanted, least, max(least, most)])
         best, highest, lowest = scores[order[places]]
-        return np.flatnonzero(scores >= np.clip(best - effort.reach * deviation, lowest, highest))
+        floor = min(max(best - effort.reach * deviation, lowest), highest)
+        return order[: np.count_nonzero(scores >= floor)]
 
     def _scans(self, queries: list[Floats], lists: Rows, scores: Floats) -> list["_Scan"]:
-        cuts, scans = lists.searchsorted(self._bounds).tolist(), []
-        shares = self._sizes[lists] / max(self._sizes[lists].sum(), 1)
-        for number, (part, query) in enumerate(zip(self._parts, queries, strict=True)):
-            span = slice(cuts[number], cuts[number + 1])
-            own, own_scores = lists[span] - self._bounds[number], scores[lists[span]]
-            scales = part.centroids.scales[own]
-            for scale in set(scales.tolist()):
-                some = scales == scale
-                share = shares[span][some].sum()
-                scans.append(_Scan(part, query * scale, own[some], own_scores[some], share))
+        """One for each shard and scale among `lists`."""
+        lists = lists[self._groups[lists].argsort(kind="stable")]
+        groups, sizes, scores = self._groups[lists], self._sizes[lists], scores[lists]
+        starts = np.flatnonzero(np.diff(groups, prepend=-1))
+        shares = np.add.reduceat(sizes, starts) / max(sizes.sum(), 1)
+        scans = []
+        for start, stop, share in zip(starts, [*starts[1:], len(lists)], shares, strict=True):
+            number, scale = self._group_keys[groups[start]]
+            own = lists[start:stop] - self._bounds[number]
+            query = queries[number] * scale
+            scans.append(_Scan(self._parts[number], query, own, scores[start:stop], share))
         return scans
 
 

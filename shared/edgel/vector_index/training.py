@@ -8,7 +8,7 @@ from edgel.store.columns import Array, Rows
 from edgel.store.snapshot import Snapshot
 from edgel.vector_index.centroids import Centroids
 from edgel.vector_index.ivf import Builder
-from edgel.vector_index.projection import IDENTITY, Projection
+from edgel.vector_index.projection import Projection
 from edgel.vector_index.shards import NO_LIST, Shard, Slot, indexable, picture_rows, slots
 from edgel.vector_index.spec import Floats, IndexSpec
 
@@ -49,8 +49,6 @@ def trained_shard(snapshot: Snapshot, spec: IndexSpec, slot: Slot) -> Array:
 
 def _projection(snapshot: Snapshot, spec: IndexSpec) -> Projection:
     """That of another shard if one still fits the library, or else a new one."""
-    if spec.depth == spec.size:
-        return IDENTITY
     rows, mean = snapshot.live_set.split(*spec.keys)[0].rows, spec.mean(snapshot)
     for slot in slots(snapshot, spec):
         shard = slot.shard()
@@ -60,11 +58,12 @@ def _projection(snapshot: Snapshot, spec: IndexSpec) -> Projection:
             and len(rows) < _GROWTH_TO_REFIT * shard.projection.library_size
         ):
             return shard.projection
-    sample = np.empty((min(len(rows), _PROJECTION_SAMPLE), spec.size), np.float32)
-    spread = rows[np.linspace(0, len(rows) - 1, len(sample), dtype=np.intp)]
-    for places in _chunks(spec, np.arange(len(sample))):
-        sample[places] = spec.read(snapshot, spread[places], mean)
-    return Projection.fit(sample, spec.depth, len(rows))
+    count = min(len(rows), _PROJECTION_SAMPLE // round(spec.per_picture**0.5))
+    spread = rows[np.linspace(0, len(rows) - 1, count, dtype=np.intp)]
+    sample = np.empty((count, spec.per_picture, spec.size), np.float32)
+    for places in _chunks(spec, np.arange(count)):
+        sample[places] = spec.read(snapshot, spread[places], mean).reshape(-1, *sample.shape[1:])
+    return Projection.fit(sample.reshape(-1, spec.size), spec.depth, len(rows))
 
 
 def _chunks(spec: IndexSpec, rows: Rows) -> Iterator[Rows]:
