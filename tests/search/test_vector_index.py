@@ -186,7 +186,7 @@ def test_a_filter_applies_before_the_cut(large, row, share, unlike_the_query):
     by = exact if unlike_the_query else np.random.default_rng(row).random(LARGE_COUNT)
     allowed = RowSet(snapshot.pictures, by <= np.quantile(by, share))
     searcher = searcher_for(snapshot, BY_MEANING, allowed)
-    nearest = searcher.nearest(vectors[row], 20, Effort(surplus=10, reach=7, breadth=20)).rows
+    nearest = searcher.nearest(vectors[row], 20, Effort(surplus=10, reach=7, breadth=80)).rows
     assert len(set(nearest)) == min(200, len(allowed) - len(searcher.unindexed))
     assert allowed.mask[nearest].all()
     if not unlike_the_query:

@@ -9,7 +9,7 @@ from edgel.search.ranking import Ranking
 from edgel.search.results import answer_of
 from edgel.store.snapshot import Snapshot
 
-VERSION = 2
+VERSION = 3
 """Part of the cache key: raise it whenever a query's answer changes."""
 
 
