@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 import pyvips
-from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
+from PIL import Image, ImageDraw, ImageEnhance
 
 from tests.collection.cases import half, noisy, photo_of
 from tests.pictures import encoded
@@ -120,10 +120,12 @@ def test_a_source_is_not_spare_beside_its_repeated_pixels(spare_among):
 
 
 def test_a_file_with_color_at_full_size_is_not_spare_beside_one_without(spare_among):
-    grain = np.random.default_rng(0).normal(0, 2, (*SIZE[::-1], 3))
-    lost = noisy(np.asarray(textured(0).filter(ImageFilter.GaussianBlur(1))) + grain, 0)
-    halved, whole = (encoded(lost, quality=q, subsampling=s) for q, s in ((100, 2), (97, 0)))
-    assert spare_among([{"halved.jpg": halved, "whole.jpg": whole}]) == set()
+    tints = np.random.default_rng(0).normal(0, 2, (*SIZE[::-1], 1)) * (1, -0.7, 1)
+    gray = np.asarray(textured(0).convert("L").convert("RGB"))
+    lost = noisy(gray + tints, 0, sigma=0)
+    halved = encoded(lost, quality=100, subsampling=2)
+    whole = saved(lost.resize((216, 144), Image.Resampling.LANCZOS), "png")
+    assert spare_among([{"halved.jpg": halved, "whole.png": whole}]) == set()
 
 
 def test_faint_edits_at_half_size_are_not_spare(spare_among):
