@@ -53,9 +53,9 @@ def test_many_frames_of_one_scene_do_not_crowd_out_better_matches(tmp_path):
     others, (scene, change, apart) = random_vectors(3000), random_vectors(3, seed=1)
     frames = unit(scene + np.linspace(-0.05, 0.05, 3000)[:, None] * change)
     query = unit(0.5 * scene + 0.6 * change + 0.6 * apart)
-    matches = unit(query + 0.8 * random_vectors(10, seed=2))
+    matches = unit(query + 1.15 * random_vectors(10, seed=2))
     vectors = np.vstack([matches, frames, others])
-    assert (matches @ query).min() > (frames @ query).max() + 0.1
+    assert (matches @ query).min() > (frames @ query).max() + 0.03
     searcher = searcher_of(mapped(record_of(vectors, lists=32), tmp_path))
     assert set(searcher.nearest(query, 20, EVERY_LIST).rows) >= {*range(10)}
 

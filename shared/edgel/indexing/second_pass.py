@@ -11,10 +11,9 @@ import numpy as np
 from edgel.descriptors.registry import SECOND_PASS
 from edgel.images.load import load
 from edgel.paths import is_within
-from edgel.store.catalogue import Catalogue, folders_of
-from edgel.store.columns import Array, Mask, Rows
-from edgel.store.keys import KeyIndex, hex_ids, id_keys
-from edgel.store.rows import FileStatus
+from edgel.store.catalogue import folders_of
+from edgel.store.columns import Array, Mask
+from edgel.store.keys import hex_ids, id_keys
 from edgel.store.snapshot import Snapshot
 from edgel.store.state import State
 from edgel.store.table import ABSENT, IdTable
@@ -37,7 +36,8 @@ def lacking_among(
     catalogue, keys, wanted = snapshot.catalogue, id_keys(ids), _asking(state, paths)
     tables = [snapshot.vector_tables.get(each.key, IdTable([])) for each in SECOND_PASS]
     missing = np.any([table.find(keys) == ABSENT for table in tables], axis=0)
-    files = _indexed_files(catalogue, keys[missing & (snapshot.pictures.find(keys) != ABSENT)])
+    described = snapshot.pictures.find(keys) != ABSENT
+    files = catalogue.indexed_among(catalogue.rows_with_ids(keys[missing & described]))
     folders = list(map(os.path.dirname, catalogue.paths(files)))
     is_wanted = {folder: _root_of(state, folder) in wanted for folder in set(folders)}
     due = set(hex_ids(catalogue.take("id", files[[is_wanted[folder] for folder in folders]])))
@@ -79,12 +79,3 @@ def _asking(state: State, paths: Collection[str]) -> set[str]:
 def _root_of(state: State, folder: str) -> str | None:
     """The innermost root that holds a folder."""
     return max((path for path in state.roots if is_within(folder, [path])), key=len, default=None)
-
-
-def _indexed_files(catalogue: Catalogue, ids: Array) -> Rows:
-    """`Catalogue.rows_showing` without its mask of all files, which each commit discards."""
-    wanted = KeyIndex.of(ids)
-    found = [wanted.join(segment.id_index)[1] + span.start for segment, span in catalogue.spans()]
-    rows = np.concatenate([np.empty(0, np.intp), *found])
-    rows = rows[catalogue.take("status", rows) == FileStatus.INDEXED.value]
-    return rows[catalogue.find(catalogue.take("path_key", rows)) == rows] if len(rows) else rows

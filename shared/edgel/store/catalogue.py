@@ -51,11 +51,20 @@ class Catalogue(Table):
 
     def rows_showing(self, ids: Array) -> Rows:
         """The indexed files that have one of these picture ids, given as keys."""
+        rows = self.rows_with_ids(ids)
+        return rows[self.indexed[rows]]
+
+    def rows_with_ids(self, ids: Array) -> Rows:
+        """Superseded and removed ones too, in ascending order."""
         # An id given once for each of its many files would be paired with each of them again.
         wanted = KeyIndex.of(ids[distinct_rows(ids)])
         found = [wanted.join(segment.id_index)[1] + span.start for segment, span in self.spans()]
-        rows = np.unique(np.concatenate([np.empty(0, np.intp), *found]))
-        return rows[self.indexed[rows]]
+        return np.sort(np.concatenate([np.empty(0, np.intp), *found]))
+
+    def indexed_among(self, rows: Rows) -> Rows:
+        """`indexed` for a few rows, without the pass over all files that each commit repeats."""
+        rows = rows[self.take("status", rows) == FileStatus.INDEXED.value]
+        return rows[self.find(self.take("path_key", rows)) == rows] if len(rows) else rows
 
     def in_path_order(self, rows: Rows) -> Rows:
         paths = self.take_bytes("path", rows)

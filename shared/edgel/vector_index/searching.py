@@ -59,14 +59,14 @@ class Searcher:
                 unindexed[rows[chosen]] = False
         self.unindexed = np.flatnonzero(unindexed)
         """The allowed rows that no shard holds. The caller scores them all."""
+        # The first of equal projections serves, since the oldest shards outlast the others.
         self._projections = {part.projection.key: part.projection for part in self._parts[::-1]}
         self._sizes = np.concatenate([np.empty(0), *(part.sizes for part in self._parts)])
         self._bounds = np.cumsum([0, *(len(part.sizes) for part in self._parts)]).tolist()
-        keys = [
-            (n, scale) for n, p in enumerate(self._parts) for scale in p.centroids.scales.tolist()
-        ]
+        keys = [(n, s) for n, p in enumerate(self._parts) for s in p.centroids.scales.tolist()]
         numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
         self._group_keys = [*numbers]
+        """Each pair of a part's number and a scale that its lists have."""
         self._groups = np.array([numbers[key] for key in keys], np.int16)
 
     def nearest(self, query: Floats, count: int, effort: Effort) -> Found:

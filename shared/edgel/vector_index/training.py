@@ -16,7 +16,7 @@ from edgel.vector_index.spec import Floats, IndexSpec
 _LEAST_PER_LIST = 128
 # More of either sample fits better, and makes building slower.
 _SAMPLES_PER_LIST = 32
-_PROJECTION_SAMPLE = 8192
+_AXES_SAMPLE = 8192
 # A projection is fitted again when the library has grown this many times. Each further one in use
 # costs a search a quarter of a millisecond.
 _GROWTH_TO_REFIT = 2
@@ -36,9 +36,8 @@ def trained_shard(snapshot: Snapshot, spec: IndexSpec, slot: Slot) -> Array:
     count = max(1, min(round(spec.lists_per_root * vectors**0.5), vectors // _LEAST_PER_LIST))
     # Rows are in the order of their ids, which are hashes, so the first ones are a fair sample.
     sampled = places[: -(-count * _SAMPLES_PER_LIST // spec.per_picture)]
-    first = np.vstack(
-        [*map(read, _chunks(spec, sampled[: _PROJECTION_SAMPLE // spec.per_picture]))]
-    )
+    few = sampled[: _AXES_SAMPLE // spec.per_picture]
+    first = np.vstack([*map(read, _chunks(spec, few))])
     centroids = Centroids.fit(first, map(read, _chunks(spec, sampled)), count)
     builder = Builder(centroids, first)
     lists = np.full((len(rows), spec.per_picture), NO_LIST, np.uint16)
@@ -50,15 +49,11 @@ def trained_shard(snapshot: Snapshot, spec: IndexSpec, slot: Slot) -> Array:
 def _projection(snapshot: Snapshot, spec: IndexSpec) -> Projection:
     """That of another shard if one still fits the library, or else a new one."""
     rows, mean = snapshot.live_set.split(*spec.keys)[0].rows, spec.mean(snapshot)
-    for slot in slots(snapshot, spec):
-        shard = slot.shard()
-        if (
-            shard
-            and shard.has_mean(mean)
-            and len(rows) < _GROWTH_TO_REFIT * shard.projection.library_size
-        ):
+    for shard in filter(None, map(Slot.shard, slots(snapshot, spec))):
+        if shard.has_mean(mean) and len(rows) < _GROWTH_TO_REFIT * shard.projection.library_size:
             return shard.projection
-    count = min(len(rows), _PROJECTION_SAMPLE // round(spec.per_picture**0.5))
+    # A picture's own vectors are much alike, so each counts for less than one of another picture.
+    count = min(len(rows), _AXES_SAMPLE // round(spec.per_picture**0.5))
     spread = rows[np.linspace(0, len(rows) - 1, count, dtype=np.intp)]
     sample = np.empty((count, spec.per_picture, spec.size), np.float32)
     for places in _chunks(spec, np.arange(count)):
