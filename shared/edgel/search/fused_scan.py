@@ -21,7 +21,7 @@ from edgel.vector_index.spec import EXACT_UP_TO
 class FusedScanner(IndexedScanner):
     """Scores by the weighted sum of the descriptors' cosines."""
 
-    effort = Effort(surplus=2.5, reach=8.5, breadth=200)
+    effort = Effort(surplus=4, reach=9, breadth=450)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)
@@ -94,6 +94,16 @@ class FusedScanner(IndexedScanner):
 
     def _centred(self, space: Space) -> dict[Descriptor, Floats]:
         return space.centred(self.examples.vectors)
+
+
+class LookScanner(FusedScanner):
+    # With SigLIP, like pictures gather in few lists.
+    effort = Effort(surplus=2.5, reach=8.5, breadth=200)
+
+
+class PoseScanner(FusedScanner):
+    # With no re-ranker, a row that is missed far down changes nothing above it.
+    effort = Effort(surplus=2, reach=6, breadth=300)
 
 
 class SketchScanner(FusedScanner):

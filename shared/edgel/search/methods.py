@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from edgel.descriptors.aeh import AEH
 from edgel.descriptors.base import Descriptor
@@ -15,7 +15,7 @@ from edgel.descriptors.orientation import ORIENTATION
 from edgel.descriptors.windows import WINDOWS
 from edgel.errors import BadInput
 from edgel.search import copies, objects, rerank, strengths
-from edgel.search.fused_scan import FusedScanner, SketchScanner
+from edgel.search.fused_scan import FusedScanner, LookScanner, PoseScanner, SketchScanner
 from edgel.search.paper_scan import AehScanner, OrientationScanner
 from edgel.search.same_kind import SameKind
 from edgel.search.scan import Scanner
@@ -55,12 +55,10 @@ class Method:
     def keys(self) -> list[str]:
         return [descriptor.key for descriptor in self.weights]
 
-    def with_siglip(
-        self, weights: Mapping[Descriptor, float], reranker: rerank.Reranker, strength: Thresholds
-    ) -> "Method":
+    def with_siglip(self, strength: Thresholds, **changes: Any) -> "Method":
         """This method once the second pass has run. It falls back to what it is now."""
         rule = strengths.ByCoverage(MEANING, having=strength, lacking=self.strength)
-        return replace(self, weights=weights, reranker=reranker, strength=rule, fallback=self)
+        return replace(self, **changes, strength=rule, fallback=self)
 
 
 # The weights are chosen with benchmarks/quality.py, and the thresholds by fit_strengths.py.
@@ -84,7 +82,7 @@ LOOK = Method(
     fallback=CLASSIC,
 ).with_siglip(
     weights={MEANING: 2.5, EMBEDDING: 1, COLOR: 0.35, EDGES: 0.2},
-    reranker=rerank.by_diffusion,
+    scanner=LookScanner,
     strength=SameKind(fair=0.44, strong=0.54, copy=0.928),
 )
 WORDS = Method(
@@ -119,6 +117,7 @@ POSE = Method(
     description="The same subject, lying and facing the same way.",
     suits=("picture",),
     weights={EMBEDDING: 1, LAYOUT: 0.5, EDGES: 0.4, ORIENTATION: 0.05},
+    scanner=PoseScanner,
     strength=Thresholds(fair=0.359, strong=0.544, copy=0.908),
     fallback=CLASSIC,
 )
