@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 from edgel.descriptors.aeh import AEH
@@ -83,6 +84,8 @@ LOOK = Method(
 ).with_siglip(
     weights={MEANING: 2.5, EMBEDDING: 1, COLOR: 0.35, EDGES: 0.2},
     scanner=LookScanner,
+    # By SigLIP, scenes of one kind are near enough to leak into each other.
+    reranker=partial(rerank.by_diffusion, affinity_power=7),
     strength=SameKind(fair=0.44, strong=0.54, copy=0.928),
 )
 WORDS = Method(

@@ -17,8 +17,6 @@ _DIFFUSED_ROWS = 200
 _NEIGHBOURS = 8
 # The weight of an edge that only one of its ends chose. Such edges often cross classes.
 _ONE_WAY_WEIGHT = 0.3
-# An edge weighs its cosine to this power. Higher trusts only the closest pairs.
-_AFFINITY_POWER = 5
 # Added to each degree, so that a node with only faint edges does not take its neighbours' value.
 _DEGREE_FLOOR = 0.01
 # Zhou's alpha, and the iterations. Higher values let the query's mass travel further.
@@ -61,11 +59,12 @@ class Shortlist:
 Reranker = Callable[[Shortlist], Floats]
 
 
-def by_diffusion(shortlist: Shortlist) -> Floats:
+def by_diffusion(shortlist: Shortlist, affinity_power: int = 5) -> Floats:
     """Lift the pictures that chains of near neighbours join to the query.
 
     This is Zhou et al., "Ranking on Data Manifolds", 2003, inside the shortlist. The lift shrinks
-    a picture's distance by a bounded factor, so that a copy stays ahead.
+    a picture's distance by a bounded factor, so that a copy stays ahead. An edge weighs its cosine
+    to the `affinity_power`, so a higher one trusts only the closest pairs.
     """
     scores, examples = shortlist.scores.copy(), shortlist.scanner.examples
     head = scores[:_DIFFUSED_ROWS]
@@ -77,11 +76,12 @@ def by_diffusion(shortlist: Shortlist) -> Floats:
         unliked = shortlist.space.fused(examples.vectors)[examples.wanted.stop :]
         nearer_to_unliked = 1 + np.flatnonzero((unliked @ vectors.T).max(axis=0) > head)
         cosines[nearer_to_unliked] = cosines[:, nearer_to_unliked] = 0
-    head[:] = _rescaled(head, (head - 1) / (1 + _MOST_LIFT * np.sqrt(_diffuse(cosines))))
+    lift = 1 + _MOST_LIFT * np.sqrt(_diffuse(cosines, affinity_power))
+    head[:] = _rescaled(head, (head - 1) / lift)
     return scores
 
 
-def _diffuse(cosines: Floats) -> Floats:
+def _diffuse(cosines: Floats, affinity_power: int) -> Floats:
     """Each other node's share, from 0 to 1, of a mass that spreads from node 0 over a kNN graph."""
     np.fill_diagonal(cosines, 0)
     place = max(len(cosines) - _NEIGHBOURS, 0)
@@ -89,7 +89,7 @@ def _diffuse(cosines: Floats) -> Floats:
     edges = np.flatnonzero((near | near.T) & (cosines > 0))
     trust = np.where((near & near.T).ravel()[edges], 1, _ONE_WAY_WEIGHT)
     transitions = np.zeros_like(cosines)
-    transitions.ravel()[edges] = cosines.ravel()[edges] ** _AFFINITY_POWER * trust
+    transitions.ravel()[edges] = cosines.ravel()[edges] ** affinity_power * trust
     degrees = transitions.sum(axis=1) + _DEGREE_FLOOR
     transitions *= (_ALPHA / degrees)[:, None]
     mass = np.zeros(len(cosines), np.float32)
