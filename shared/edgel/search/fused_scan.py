@@ -98,7 +98,7 @@ class FusedScanner(IndexedScanner):
 
 class LookScanner(FusedScanner):
     # With SigLIP, like pictures gather in few lists.
-    effort = Effort(surplus=2.5, reach=8.5, breadth=200)
+    effort = Effort(surplus=3.25, reach=8.5, breadth=400)
 
 
 class PoseScanner(FusedScanner):
