@@ -32,8 +32,9 @@ def answer_of(ranking: Ranking) -> Answer:
     listed = [(place, file) for place, same in enumerate(files) for file in same]
     page = listed[query.offset : end]
     shown = slice(page[0][0], page[-1][0] + 1) if page else slice(0)
-    assessed = assess(ranking, np.r_[judged, rows[shown]], np.r_[their_scores, scores[shown]])
-    best, of_page = assessed[: len(judged)], assessed[len(judged) :]
+    of_page = assess(ranking, rows[shown], scores[shown])
+    on_the_page = np.array_equal(rows[shown][: len(judged)], judged)
+    best = of_page[: len(judged)] if on_the_page else assess(ranking, judged, their_scores)
     good_match = any(each.strength != "weak" for each in best)
     results = _results(ranking, rows[shown], scores[shown], of_page, page)
     notes = ranking.notes

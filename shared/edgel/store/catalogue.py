@@ -84,12 +84,20 @@ class Catalogue(Table):
         return [os.fsdecode(path) for path in self.take_bytes("path", rows)]
 
     def files(self, rows: Rows) -> list[File]:
-        numbers = (self.take(name, rows).tolist() for name in ("size", "width", "height", "date"))
-        values = zip(hex_ids(self.take("id", rows)), self.paths(rows), *numbers, strict=True)
-        return [
-            File(id=picture_id, path=path, size=size, width=width, height=height, date=_iso(date))
-            for picture_id, path, size, width, height, date in values
-        ]
+        found: dict[int, File] = {}
+        for segment, positions, own_rows in self.locate(rows):
+            found.update(zip(positions.tolist(), _files_of(segment, own_rows), strict=True))
+        return [found[position] for position in range(len(rows))]
+
+
+def _files_of(segment: Segment, rows: Rows) -> list[File]:
+    paths = map(os.fsdecode, segment.take_bytes("path", rows))
+    numbers = (segment.take(name, rows).tolist() for name in ("size", "width", "height", "date"))
+    values = zip(hex_ids(segment.take("id", rows)), paths, *numbers, strict=True)
+    return [
+        File(id=picture_id, path=path, size=size, width=width, height=height, date=_iso(date))
+        for picture_id, path, size, width, height, date in values
+    ]
 
 
 def folders_of(segment: Segment) -> tuple[list[str], Array]:

@@ -67,16 +67,14 @@ class KeyIndex:
         if len(other.keys) < len(self.keys):
             theirs, mine = other.join(self)
             return mine, theirs
-        first = np.searchsorted(other.sorted_prefixes, self.sorted_prefixes)
-        found = np.flatnonzero(
-            other.sorted_prefixes.take(first, mode="clip") == self.sorted_prefixes
-        )
+        first = other.sorted_prefixes.searchsorted(self.sorted_prefixes)
+        [found] = (other.sorted_prefixes.take(first, mode="clip") == self.sorted_prefixes).nonzero()
         if not len(found):
             return found, found
         first = first[found]
-        runs = np.searchsorted(other.sorted_prefixes, self.sorted_prefixes[found], "right") - first
-        mine = self._rows(np.repeat(found, runs))
-        theirs = other._rows(np.repeat(first - np.cumsum(runs) + runs, runs) + np.arange(len(mine)))
+        runs = other.sorted_prefixes.searchsorted(self.sorted_prefixes[found], "right") - first
+        mine = self._rows(found.repeat(runs))
+        theirs = other._rows((first - runs.cumsum() + runs).repeat(runs) + np.arange(len(mine)))
         equal = _as_words(self.keys).take(mine, 0) == _as_words(other.keys).take(theirs, 0)
         return (mine, theirs) if equal.all() else (mine[equal.all(1)], theirs[equal.all(1)])
 

@@ -91,7 +91,7 @@ class Segment:
     def index(self) -> KeyIndex:
         return KeyIndex(self[key_column(self.entry.table)], self["prefix"])
 
-    @property
+    @cached_property
     def id_index(self) -> KeyIndex:
         if self.entry.table != "files":
             return self.index
