@@ -11,6 +11,8 @@ from pathlib import Path
 
 from edgel.images.formats import is_picture_name
 
+ROUNDS = 3
+
 
 def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
@@ -20,6 +22,11 @@ def seconds(work: Callable[[], object]) -> float:
 
 def median_ms(work: Callable[[object], object], inputs: Iterable[object]) -> float:
     return statistics.median(each_ms(work, inputs))
+
+
+def median_of_best(rounds: Iterable[Sequence[float]]) -> float:
+    """Each input's best time, since a shared machine stalls for longer than a round can take."""
+    return statistics.median(map(min, zip(*rounds, strict=True)))
 
 
 def each_ms(work: Callable[[object], object], inputs: Iterable[object]) -> list[float]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import faiss
 import numpy as np
 
-from benchmarks.measuring import median_ms, one_core
+from benchmarks.measuring import ROUNDS, each_ms, median_of_best, one_core
 from benchmarks.recall import TOP
 from edgel.descriptors.meaning import MEANING
 from edgel.search.fusion import unit
@@ -62,4 +62,4 @@ class Baselines:
 def _search_ms(index: faiss.Index, queries: np.ndarray) -> float:
     faiss.omp_set_num_threads(1)
     with one_core():
-        return median_ms(partial(index.search, k=TOP), queries)
+        return median_of_best(each_ms(partial(index.search, k=TOP), queries) for _ in range(ROUNDS))

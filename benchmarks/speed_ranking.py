@@ -24,7 +24,17 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.measuring import heading, median_ms, one_core, pictures_in, row, run, seconds
+from benchmarks.measuring import (
+    ROUNDS,
+    each_ms,
+    heading,
+    median_of_best,
+    one_core,
+    pictures_in,
+    row,
+    run,
+    seconds,
+)
 from benchmarks.recall import recall
 from benchmarks.speed_faiss import Baselines, Hnsw
 from benchmarks.synthetic import HELD_OUT, write_pictures
@@ -142,15 +152,16 @@ def _figures(store: Path, snapshot: Snapshot, method: str, sketches: Path | None
     """
     queries = queries_for(snapshot, method, FEWER_QUERIES.get(method, QUERIES), sketches)
     with one_core():
-        unwarmed, warm = (_answer_ms(snapshot, queries) for _ in range(2))
+        unwarmed, *rounds = (_answer_ms(snapshot, queries) for _ in range(1 + ROUNDS))
+    times = median_of_best(rounds), statistics.median(unwarmed)
     recalls = [recall(Ranking(snapshot, *query), _kept(store)) for query in queries]
-    return Figures(warm, unwarmed, *map(statistics.fmean, zip(*recalls, strict=True)))
+    return Figures(*times, *map(statistics.fmean, zip(*recalls, strict=True)))
 
 
-def _answer_ms(snapshot: Snapshot, queries: list[tuple[Query, dict[str, bytes]]]) -> float:
+def _answer_ms(snapshot: Snapshot, queries: list[tuple[Query, dict[str, bytes]]]) -> list[float]:
     """Each ranking is freed after its answer, as in a server, so the next reuses its memory."""
     rankings = [Ranking(snapshot, *query) for query in queries]
-    return median_ms(lambda _: answer_of(rankings.pop()), queries)
+    return each_ms(lambda _: answer_of(rankings.pop()), queries)
 
 
 def _baselines(store: Path, snapshot: Snapshot, hnsw: Sequence[int]) -> tuple[float, Hnsw | None]:

@@ -37,17 +37,16 @@ _MEAN_WINDOW_WEIGHT = 0.15
 _STEERING = 0.7
 # Steering asks for something unlike the picture, so its right results score about this much less.
 _STEERING_ALLOWANCE = 0.04
-# A text has a few huge coordinates, in which pictures hardly differ. For the index they are cut to
-# so many standard deviations, since they would only magnify the error of its codes.
-_MOST_DEVIATIONS = 3
 # With a lower share, windows only reorder what the whole pictures find, so their index is not read.
 _LEAST_SHARE_FOR_WINDOWS = 0.2
-_SURPLUS_FOR_WINDOWS = 2
+# The more the windows count, the further down by its whole a good picture can be. So the index is
+# asked for more rows: this many times their share.
+_SURPLUS_FOR_WINDOWS = 3
 
 
 class WordsScanner(WindowScanner):
-    effort = Effort(surplus=3.5, reach=5, breadth=400)
-    window_effort = Effort(surplus=1, reach=4, breadth=40)
+    effort = Effort(surplus=2.5, reach=4, breadth=250)
+    window_effort = Effort(surplus=0.7, reach=4, breadth=20)
 
     def __init__(self, encoder: QueryEncoder, weights: Mapping[Descriptor, float]) -> None:
         super().__init__(encoder, weights)
@@ -79,10 +78,7 @@ class WordsScanner(WindowScanner):
         yield by_meaning.unindexed
         own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
         queries = unit(unit(self.examples.vectors[MEANING]) - windows.projection().whole_mean)
-        limit = _MOST_DEVIATIONS * self.text.std()
-        text = (1 - self.window_share) * self.text.clip(-limit, limit)
-        queries[own] = (1 - share) * queries[own] + share * text
-        # The more the windows count, the further down by its whole a good picture can be.
+        queries[own] = (1 - share) * queries[own] + share * (1 - self.window_share) * self.text
         wanted = round(count * (1 + _SURPLUS_FOR_WINDOWS * self.window_share))
         for query in probes(queries, self.examples):
             yield by_meaning.nearest(query, wanted, self.effort).rows
