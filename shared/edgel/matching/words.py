@@ -41,7 +41,8 @@ def words_of(picture: Image.Image, size: tuple[int, int]) -> Words:
         if words := _dark_words(tones) + _dark_words(~tones):
             found.append(np.multiply(words, [*np.divide(size, level.size)] * 2 + [1]))
         if level.width < 2 * size[0] or level.width == 1:
-            return Words(np.concatenate(found)[:, :4], np.concatenate(found)[:, 4])
+            table = np.concatenate(found)
+            return Words(table[:, :4], table[:, 4])
         level = level.reduce(2)
 
 

@@ -62,7 +62,7 @@ class Tier:
             return rows, scores
         if self.method.reranker:
             scores = self.method.reranker(Shortlist(self.scanner, rows, scores)).round(6)
-        unliked = np.isin(rows, self.scanner.snapshot.pictures.rows_of(unlike) if unlike else ())
+        unliked = np.isin(rows, self.scanner.snapshot.pictures.rows_of(unlike))
         scores[unliked] = min(float(scores.min()), -1)
         order = np.lexsort((-scores, unliked))
         return rows[order], scores[order]

@@ -64,7 +64,7 @@ class Catalogue(Table):
     def indexed_among(self, rows: Rows) -> Rows:
         """`indexed` for a few rows, without the pass over all files that each commit repeats."""
         rows = rows[self.take("status", rows) == FileStatus.INDEXED.value]
-        return rows[self.find(self.take("path_key", rows)) == rows] if len(rows) else rows
+        return rows[self.find(self.take("path_key", rows)) == rows]
 
     def in_path_order(self, rows: Rows) -> Rows:
         paths = self.take_bytes("path", rows)

@@ -46,8 +46,10 @@ class Table:
 
     def find(self, keys: Array) -> Rows:
         """The current row of each key, or ABSENT. The cost does not grow with the table."""
-        wanted = KeyIndex.of(keys)
         found = np.full(len(keys), ABSENT, np.intp)
+        if not len(keys):
+            return found
+        wanted = KeyIndex.of(keys)
         for segment, span in self.spans():
             positions, rows = wanted.join(segment.index)
             if not len(rows):

@@ -37,7 +37,7 @@ class Builder:
         """Returns each vector's list."""
         lists = self._centroids.nearest(vectors)
         numbers = lists.astype("<u8")[:, None].view(np.uint8)[:, : self._index.coarse_code_size()]
-        codes = encode(self._offsets(vectors, lists), self.deviations)
+        codes = _encode(self._offsets(vectors, lists), self.deviations)
         self._index.add_sa_codes(np.hstack([numbers, codes]), ids.astype(np.int64))
         return lists
 
@@ -67,13 +67,12 @@ class Builder:
     def _offsets(self, vectors: Floats, lists: Rows) -> Floats:
         offsets = self._whole_centroids[lists]
         np.subtract(vectors, offsets, offsets)
-        if (scales := self._centroids.scales[lists, None]).min() != 1 or scales.max() != 1:
-            offsets /= scales
+        offsets /= self._centroids.scales[lists, None]
         return offsets
 
 
-def encode(offsets: Floats, deviations: Floats) -> Bytes:
-    """The product quantizer's codes. faiss's own encoder takes ten times as long."""
+def _encode(offsets: Floats, deviations: Floats) -> Bytes:
+    """The product quantizer's codes. With fixed levels, they need no search of the codebook."""
     levels = np.add.reduce([offsets > cut * deviations for cut in _CUTS], dtype=np.uint8)
     # The product gathers a word's four levels in its highest byte.
     return (levels.view("<u4") * np.uint32(0x01041040) >> 24).astype(np.uint8)

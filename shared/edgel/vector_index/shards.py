@@ -107,8 +107,8 @@ def picture_rows(snapshot: Snapshot, spec: IndexSpec, slot: Slot) -> Rows:
 
 def indexable(snapshot: Snapshot, spec: IndexSpec, slot: Slot) -> Mask:
     rows = picture_rows(snapshot, spec, slot)
-    having = snapshot.memo(("having", *spec.keys), lambda: snapshot.pictures.having(*spec.keys))
-    return having[rows] & (rows != ABSENT)
+    having = [snapshot.pictures.mask_of(key)[rows] for key in spec.keys]
+    return np.logical_and.reduce([rows != ABSENT, *having])
 
 
 def delete_older_shards(store: Path) -> None:
