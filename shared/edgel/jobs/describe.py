@@ -3,7 +3,7 @@
 import numpy as np
 
 from edgel.indexing.second_pass import describe_thumbnails, lacking, lacking_among, roots_showing
-from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work, even_bounds
+from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work, even_bounds
 from edgel.jobs.passes import end_of_pass
 from edgel.models import cache, siglip
 from edgel.schema.job import Job
@@ -16,14 +16,14 @@ from edgel.store.tables.rows import write_vectors
 BATCH_PICTURES = 48
 
 
-def plan(work: Work) -> Plan:
+def plan(work: Work) -> JobPlan:
     state, snapshot = work.store.state_and_snapshot()
     due = lacking(state, snapshot, work.job.paths)
     rows = np.flatnonzero(due)
     if len(rows):
         cache.prepare(siglip.MODEL, work.show_download)
     busy = roots_showing(state, snapshot, work.job.paths, due)
-    return Plan(
+    return JobPlan(
         columns={"id": snapshot.pictures.take("id", rows)},
         bounds=even_bounds(len(rows), BATCH_PICTURES),
         commit=lambda job, _: Commit(jobs=(job.replace(working_in=busy),)),

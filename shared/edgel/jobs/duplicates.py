@@ -17,7 +17,7 @@ from edgel.collection.neighbours import NOBODY
 from edgel.collection.verdicts import COPIES, MATCHERS, VERSIONS, Pair, ordered
 from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
-from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work, even_bounds
+from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work, even_bounds
 from edgel.schema.collection import DuplicatesRequest, Review
 from edgel.schema.job import Job
 from edgel.search.vectors.fusion import in_id_order
@@ -40,7 +40,7 @@ class Task(IntEnum):
     FIND_VERSIONS = 2
 
 
-def plan(work: Work) -> Plan:
+def plan(work: Work) -> JobPlan:
     state, snapshot = work.store.state_and_snapshot()
     request = _request(work.job)
     if work.job.round:
@@ -59,7 +59,7 @@ def plan(work: Work) -> Plan:
     notes = [*scope.unfinished_indexing(state, request)]
     if outdated := int(shown.sum()) - len(rows):
         notes.append(f"Not compared until a rescan describes them: {counted(outdated, 'picture')}.")
-    return Plan(columns=columns, bounds=bounds, notes=notes)
+    return JobPlan(columns=columns, bounds=bounds, notes=notes)
 
 
 def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
@@ -122,7 +122,7 @@ def _topics(request: DuplicatesRequest) -> list[str]:
     return [COPIES, VERSIONS] if request.versions else [COPIES]
 
 
-def _later_round(snapshot: Snapshot, request: DuplicatesRequest, retry: bool) -> Plan:
+def _later_round(snapshot: Snapshot, request: DuplicatesRequest, retry: bool) -> JobPlan:
     """`retry` is for the pairs whose files could not be read before."""
     matches = Matches(snapshot, request, Review(), whole=False)
     postponed = set(matches.postponed)
@@ -141,7 +141,7 @@ def _later_round(snapshot: Snapshot, request: DuplicatesRequest, retry: bool) ->
         tasks[task] = Shortlists(table[:, 0], table[:, 1:], np.ones(len(table), np.int32))
     columns, bounds = _laid_out(tasks)
     unread = np.array([bool(matches.absent or postponed)], np.uint8)
-    return Plan(columns=columns | {"id": id_keys(ids), "unread": unread}, bounds=bounds)
+    return JobPlan(columns=columns | {"id": id_keys(ids), "unread": unread}, bounds=bounds)
 
 
 def _laid_out(tasks: Mapping[Task, Shortlists]) -> tuple[dict[str, Array], Array]:

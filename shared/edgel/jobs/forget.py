@@ -4,7 +4,7 @@ import numpy as np
 
 from edgel.indexing import uploads
 from edgel.indexing.forget import outer_roots, removal_of
-from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work
+from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work
 from edgel.jobs.storage import sweep_job_files
 from edgel.schema.job import Counts, Job
 from edgel.store.locks import locked
@@ -14,9 +14,9 @@ from edgel.store.segments.columns import Rows
 from edgel.store.tables.rows import FileRow, FileStatus, write_files
 
 
-def plan(work: Work) -> Plan:
+def plan(work: Work) -> JobPlan:
     sweep_job_files(work.store)  # On a full disk, the plans of the jobs that this one stopped.
-    return Plan()
+    return JobPlan()
 
 
 def batch(work: Work, columns: Columns, items: Rows) -> Outcome:

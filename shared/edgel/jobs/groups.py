@@ -7,7 +7,7 @@ import numpy as np
 
 from edgel.collection import groups
 from edgel.collection.groups import LINKED_EXACTLY, Assignments, Quantiser
-from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work, even_bounds
+from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work, even_bounds
 from edgel.jobs.storage import BATCH_BOUNDS, folder_of
 from edgel.schema.collection import Groups, GroupsRequest
 from edgel.schema.record import Record
@@ -31,7 +31,7 @@ class _ChosenMethod(Record):
     descriptors: list[str]
 
 
-def plan(work: Work) -> Plan:
+def plan(work: Work) -> JobPlan:
     snapshot, request = work.store.snapshot(), GroupsRequest.checked(work.job.request)
     method, rows, notes = groups.pictures_to_group(snapshot, request)
     notes += unread_notes(snapshot, request)
@@ -43,10 +43,10 @@ def plan(work: Work) -> Plan:
         "settled": np.frombuffer(settled.encode(), np.uint8),
     }
     if len(rows) <= LINKED_EXACTLY:
-        return Plan(columns=columns, notes=notes)
+        return JobPlan(columns=columns, notes=notes)
     quantiser = groups.quantiser_of(rows, partial(groups.vectors, snapshot, method), request.count)
     bounds = even_bounds(len(rows), PICTURES_IN_A_BATCH)
-    return Plan(columns=columns | quantiser._asdict(), bounds=bounds, notes=notes)
+    return JobPlan(columns=columns | quantiser._asdict(), bounds=bounds, notes=notes)
 
 
 def batch(work: Work, columns: Columns, items: Rows) -> Outcome:

@@ -8,7 +8,7 @@ from edgel.indexing.finish import departures
 from edgel.indexing.plan import scan
 from edgel.indexing.roots import require_readable
 from edgel.indexing.uploads import is_upload
-from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work
+from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work
 from edgel.jobs.passes import chained
 from edgel.schema.job import Job
 from edgel.schema.root import FOUND_BY_A_SCAN, Root
@@ -16,7 +16,7 @@ from edgel.store.log.state import Commit, State
 from edgel.store.segments.columns import Rows
 
 
-def plan(work: Work) -> Plan:
+def plan(work: Work) -> JobPlan:
     roots = _current_roots(work.job, work.store.state())
     require_readable(work.store, (root.path for root in roots if root.path in work.job.seen))
     found = scan(work.store, work.job.replace(roots=roots), work.show_download)
@@ -37,7 +37,7 @@ def plan(work: Work) -> Plan:
         return Commit(jobs=(planned,), roots=updated)
 
     columns, bounds = found.plan.columns(), found.plan.batch_bounds
-    return Plan(columns=columns, bounds=bounds, notes=found.notes, commit=commit)
+    return JobPlan(columns=columns, bounds=bounds, notes=found.notes, commit=commit)
 
 
 def batch(work: Work, columns: Columns, items: Rows) -> Outcome:

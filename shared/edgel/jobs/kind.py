@@ -48,7 +48,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan(Outcome):
+class JobPlan(Outcome):
     columns: Columns = field(default_factory=dict)
     """Kept in the store for the batches and the finish."""
     bounds: Array = field(default_factory=lambda: np.zeros(1, np.intp))
@@ -67,7 +67,7 @@ class Kind(Protocol):
     """A module. `BadInput`, `NotFound` and `EmptyLibrary` fail the job and reach its caller. Any
     other error means that this process cannot do the job, which is then left to other workers."""
 
-    def plan(self, work: Work) -> Plan: ...
+    def plan(self, work: Work) -> JobPlan: ...
 
     def batch(self, work: Work, columns: Columns, items: Rows) -> Outcome: ...
 

@@ -12,7 +12,7 @@ from edgel.errors import ModelUnavailable, UnreadablePicture
 from edgel.indexing.parts.due import due_chunks
 from edgel.indexing.parts.extraction import Extraction
 from edgel.indexing.read import Content, Unfinished, refusal
-from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work
+from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work
 from edgel.jobs.passes import end_of_pass
 from edgel.media.chunks import CHUNK_PAGES, CHUNK_SECONDS
 from edgel.models import cache, dinov2
@@ -32,7 +32,7 @@ CRASHES_TO_GIVE_UP = 2
 DAMAGED = "Some files could be read only in part. The status lists them as incomplete."
 
 
-def plan(work: Work) -> Plan:
+def plan(work: Work) -> JobPlan:
     state, snapshot = work.store.state_and_snapshot()
     (files, chunks), catalogue = due_chunks(state, snapshot, work.job), snapshot.catalogue
     # Identical files share their parts. Every file's first chunk goes before any second one.
@@ -44,7 +44,7 @@ def plan(work: Work) -> Plan:
     work_before = np.r_[0, (length - chunks).clip(1 / MOST_FILES, 1).cumsum()][:-1]
     starts = np.unique(work_before.astype(int), return_index=True)[1]
     columns = {"id": catalogue.take("id", files), "chunk": chunks}
-    return Plan(columns=columns, bounds=np.r_[starts, len(files)])
+    return JobPlan(columns=columns, bounds=np.r_[starts, len(files)])
 
 
 def batch(work: Work, columns: Columns, items: Rows) -> Outcome:

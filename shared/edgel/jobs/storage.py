@@ -11,7 +11,7 @@ from xxhash import xxh3_64_hexdigest
 
 from edgel import system
 from edgel.errors import NotFound, StoreError
-from edgel.jobs.kind import Columns, Plan
+from edgel.jobs.kind import Columns, JobPlan
 from edgel.schema.job import Job
 from edgel.schema.record import Record
 from edgel.store.disk import (
@@ -39,7 +39,7 @@ def folder_of(store: Store, job: int) -> Path:
     return store.path / "jobs" / str(job)
 
 
-def write_plan(store: Store, job: Job, plan: Plan) -> str:
+def write_plan(store: Store, job: Job, plan: JobPlan) -> str:
     """Returns the file's name, which holds its hash."""
     with draft_in(store.path) as draft:
         home = np.frombuffer(bytes(store.path), np.uint8)

@@ -7,7 +7,7 @@ import numpy as np
 from edgel.errors import MissingDecoder, ModelUnavailable, NotFound, StoreError
 from edgel.indexing import text_pass
 from edgel.indexing.asking import asked_among
-from edgel.jobs.kind import Columns, Ending, Outcome, Plan, Work, even_bounds
+from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work, even_bounds
 from edgel.jobs.passes import end_of_pass
 from edgel.schema.job import Job
 from edgel.schema.lines import Line
@@ -24,16 +24,16 @@ MOST_NOTES = 10
 POSTPONED = "Some files could not be opened to read their text. The next rescan tries again."
 
 
-def plan(work: Work) -> Plan:
+def plan(work: Work) -> JobPlan:
     state, snapshot = work.store.state_and_snapshot()
     rows = np.flatnonzero(text_pass.due(state, snapshot, work.job))
     if not len(rows):
-        return Plan()
+        return JobPlan()
     efforts = text_pass.efforts(snapshot, rows)
     to_read, skipped = efforts > 0, snapshot.pictures.ids(rows[efforts == 0])
     origins = dict.fromkeys(skipped, Origin.SKIPPED)
     busy = text_pass.roots_with_work(state, snapshot, work.job)
-    return Plan(
+    return JobPlan(
         columns={"id": snapshot.pictures.take("id", rows[to_read]), "effort": efforts[to_read]},
         bounds=even_bounds(int(to_read.sum()), BATCH_PICTURES),
         added=write_text(work.store.path, dict.fromkeys(skipped, ()), origins),
