@@ -45,7 +45,7 @@ def test_a_request_that_joins_a_job_gets_its_own_file_indexed(local, tmp_path):
 def test_a_file_that_comes_while_a_job_is_planned_is_not_missed(local, tmp_path, monkeypatch):
     from edgel.jobs import index
 
-    paths, scan = write_scenes(tmp_path / "pictures", 1), index.scan
+    paths, scan = write_scenes(tmp_path / "pictures", 1), index.plan
 
     def scan_and_join(*arguments):
         found = scan(*arguments)
@@ -54,7 +54,7 @@ def test_a_file_that_comes_while_a_job_is_planned_is_not_missed(local, tmp_path,
             assert begun(local, paths[0].parent).id == job.id
         return found
 
-    monkeypatch.setattr(index, "scan", scan_and_join)
+    monkeypatch.setattr(index, "plan", scan_and_join)
     job = begun(local, paths[0].parent)
     assert local.wait(job.id).counts.added == 2
 
@@ -159,9 +159,7 @@ def test_duplicates_and_groups_are_found_in_a_read_only_store(local, store, tmp_
     assert not list(tmp_path.glob("edgel-*"))
 
 
-@pytest.mark.parametrize(
-    ("step", "folder"), [("scan", None), ("index_batch", None), ("index_batch", "shoes")]
-)
+@pytest.mark.parametrize(("step", "folder"), [("plan", None), ("batch", None), ("batch", "shoes")])
 def test_an_upload_that_is_deleted_while_it_is_indexed_stays_out(
     step, folder, local, store, monkeypatch
 ):

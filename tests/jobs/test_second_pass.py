@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
-from edgel.indexing.second_pass import lacking, lacking_among, roots_showing
+from edgel.indexing.second_pass import due, lacking_among
 from edgel.jobs.requests import request_index
 from edgel.jobs.steps import due_steps, run_step
 from edgel.schema.root import Root
@@ -78,7 +78,7 @@ def test_a_batch_finds_what_is_due_without_a_mask_of_the_library(local, tmp_path
     removed.unlink()
     changed.write_bytes(changed.read_bytes() + b"edited")
     local.index(outer)
-    request_index(local.store, lambda state: [state.roots[str(outer)].replace(words=True)])
+    job = request_index(local.store, lambda state: [state.roots[str(outer)].replace(words=True)])
     state, snapshot = local.store.state_and_snapshot()
     paths, everything = list(state.roots), snapshot.pictures.ids(np.arange(len(snapshot.pictures)))
     expected = {hashlib.sha256(path.read_bytes()).hexdigest() for path in (kept, copied, changed)}
@@ -87,6 +87,6 @@ def test_a_batch_finds_what_is_due_without_a_mask_of_the_library(local, tmp_path
         assert set(lacking_among(state, snapshot, paths, everything)) == expected
         assert lacking_among(state, snapshot, [str(done)], everything) == []
         assert lacking_among(state, snapshot, paths, ["ab" * 32]) == []
-    due = lacking(state, snapshot, paths)
-    assert set(snapshot.pictures.ids(np.flatnonzero(due))) == expected
-    assert roots_showing(state, snapshot, paths, due) == (str(outer),)
+    pictures, roots = due(state, snapshot, job.replace(roots=tuple(state.roots.values())))
+    assert set(snapshot.pictures.ids(pictures)) == expected
+    assert roots == (str(outer),)

@@ -93,7 +93,7 @@ def test_local_time_follows_summer_time_and_the_sea_s_zones():
 
 def test_the_borders_are_loaded_only_for_a_position():
     code = (
-        "import sys, edgel.indexing.batch, edgel.places as p; p.english_names('wien');"
+        "import sys, edgel.jobs.index.reading, edgel.places as p; p.english_names('wien');"
         "assert 'tzfpy' not in sys.modules; p.place_at(48, 16); assert 'tzfpy' in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,19 @@ from edgel.paths import innermost
 from edgel.schema.job import JobKind
 from edgel.schema.passes import is_paused, is_wanted
 from edgel.store.log.state import State
-from edgel.store.segments.columns import Mask
+from edgel.store.segments.columns import Mask, Rows
 from edgel.store.segments.keys import hex_ids, id_keys
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.catalogue import folders_of
+
+
+class Due(NamedTuple):
+    pictures: Rows
+    roots: tuple[str, ...]
+    """Those that have a file of one of the pictures."""
+
+
+NOTHING_DUE = Due(np.empty(0, np.intp), ())
 
 
 def asking(kind: JobKind, state: State, paths: Collection[str]) -> tuple[str, ...]:
@@ -25,6 +35,21 @@ def files_in(state: State, snapshot: Snapshot, roots: Collection[str]) -> Mask:
     """The indexed files whose innermost root is one of these."""
     files = snapshot.catalogue.in_folders(lambda folder: innermost(state.roots, folder) in roots)
     return files & snapshot.catalogue.indexed
+
+
+def due_in(
+    state: State, snapshot: Snapshot, roots: Collection[str], missing: Mask, online: bool = False
+) -> Due:
+    """The `missing` rows of `pictures` with a file in these roots, which may have to be online."""
+    if not (roots and missing.any()):
+        return NOTHING_DUE
+    files = files_in(state, snapshot, roots)
+    if online:
+        files &= ~snapshot.catalogue.under(f for path in roots for f in state.roots[path].offline)
+    if not (pictures := missing & snapshot.shown_by(files, snapshot.pictures)).any():
+        return NOTHING_DUE
+    files &= snapshot.held_in(snapshot.pictures, pictures)
+    return Due(np.flatnonzero(pictures), roots_of(state, snapshot, files, roots))
 
 
 def roots_of(

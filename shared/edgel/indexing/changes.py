@@ -9,13 +9,13 @@ import numpy as np
 
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.registry import ALL, MODEL_FREE
-from edgel.indexing.file_plan import FilePlan, batch_bounds
+from edgel.indexing.file_plan import batch_bounds
 from edgel.indexing.listing import Listing
 from edgel.media.formats import is_picture_name
 from edgel.paths import innermost
 from edgel.schema.job import Counts, Job
 from edgel.schema.root import Root
-from edgel.store.segments.columns import Array, Mask
+from edgel.store.segments.columns import Array, Mask, ragged
 from edgel.store.segments.keys import ID_BYTES, path_keys
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.rows import LAST_KEY_WITHOUT_FACTS, FileStatus, Stamp
@@ -116,19 +116,20 @@ class Changes:
     def untouched(self) -> Counts:
         return Counts(unchanged=int(self._up_to_date().sum()), failed=int(self._still_broken.sum()))
 
-    def plan(self) -> FilePlan:
+    def plan(self) -> tuple[dict[str, Array], Array]:
+        """The columns that `file_plan.py` reads, and the bounds of their batches."""
         catalogue = self._snapshot.catalogue
         order = sorted(np.flatnonzero(self.to_read()).tolist(), key=self._paths.__getitem__)
         order.sort(key=lambda position: not is_picture_name(self._paths[position]))  # Photos first.
         chosen = np.array(order, np.intp)
         ids, indexed = np.zeros((len(chosen), ID_BYTES), np.uint8), self._indexed[chosen]
         ids[indexed] = catalogue.take("id", self._rows[chosen[indexed]]).reshape(-1, ID_BYTES)
-        return FilePlan(
-            paths=[self._paths[position] for position in order],
-            roots=self._root_numbers[chosen],
-            ids_before=ids,
-            sidecars=[self._sidecar_names.get(position, b"") for position in order],
-            metadata_keys=self._metadata_keys[chosen],
-            batch_bounds=batch_bounds(self._bytes_to_read[chosen]),
-            gone=catalogue.take_bytes("path", np.flatnonzero(self.gone)),
-        )
+        columns: dict[str, Array] = {
+            "root": self._root_numbers[chosen],
+            "id": ids,
+            "metadata_key": self._metadata_keys[chosen],
+            **ragged("sidecars", [self._sidecar_names.get(position, b"") for position in order]),
+            **ragged("path", [self._paths[position] for position in order]),
+            **ragged("gone", catalogue.take_bytes("path", np.flatnonzero(self.gone))),
+        }
+        return columns, batch_bounds(self._bytes_to_read[chosen])

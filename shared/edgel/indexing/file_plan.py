@@ -1,14 +1,17 @@
-"""The files that a scan must read, as columns from which any worker can take any batch."""
+"""The files that a scan must read, as columns from which any worker can take any batch.
+
+`Changes.plan` makes the columns. `root` is a position among the job's roots, and `sidecars` holds
+names, each followed by a slash. `gone` is a list of its own: the paths that are no longer there.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from edgel.schema.root import Root
-from edgel.store.segments.columns import Array, Rows, ragged, unragged
+from edgel.store.segments.columns import Array, Rows, unragged
 from edgel.store.segments.keys import hex_ids
 
 # Larger batches spread the cost of a commit, which equals that of one or two photos, but report
@@ -32,43 +35,23 @@ class Item(NamedTuple):
     """To be recorded, so that the next scan can tell whether the file's facts still hold."""
 
 
-@dataclass(frozen=True)
-class FilePlan:
-    paths: Sequence[bytes]
-    roots: Array
-    """The position of each file's root among the job's."""
-    ids_before: Array
-    sidecars: Sequence[bytes]
-    """For each file, the names of its sidecars, each followed by a slash."""
-    metadata_keys: Array
-    batch_bounds: Array
-    gone: Sequence[bytes]
-
-    def columns(self) -> dict[str, Array]:
-        columns = {"root": self.roots, "id": self.ids_before, "metadata_key": self.metadata_keys}
-        columns |= ragged("sidecars", self.sidecars)
-        return columns | ragged("path", self.paths) | ragged("gone", self.gone)
+def items_at(columns: Mapping[str, Array], rows: Rows, roots: Sequence[Root]) -> list[Item]:
+    their_roots = [roots[position] for position in columns["root"][rows]]
+    ids, keys = hex_ids(columns["id"][rows]), columns["metadata_key"][rows].tolist()
+    paths = unragged(columns, "path", rows)
+    sidecars = [
+        [os.path.join(os.path.dirname(path), name) for name in names.split(b"/")[:-1]]
+        for path, names in zip(paths, unragged(columns, "sidecars", rows), strict=True)
+    ]
+    return list(map(Item, paths, their_roots, ids, sidecars, keys))
 
 
-class StoredPlan:
-    def __init__(self, columns: Mapping[str, Array], roots: Sequence[Root]) -> None:
-        self._columns, self._roots = columns, roots
+def new_paths(columns: Mapping[str, Array]) -> list[bytes]:
+    return unragged(columns, "path", np.flatnonzero(~columns["id"].any(axis=1)))
 
-    def items(self, rows: Rows) -> list[Item]:
-        roots = [self._roots[position] for position in self._columns["root"][rows]]
-        ids = hex_ids(self._columns["id"][rows])
-        paths, keys = unragged(self._columns, "path", rows), self._columns["metadata_key"][rows]
-        sidecars = [
-            [os.path.join(os.path.dirname(path), name) for name in names.split(b"/")[:-1]]
-            for path, names in zip(paths, unragged(self._columns, "sidecars", rows), strict=True)
-        ]
-        return list(map(Item, paths, roots, ids, sidecars, keys.tolist()))
 
-    def new_paths(self) -> list[bytes]:
-        return unragged(self._columns, "path", np.flatnonzero(~self._columns["id"].any(axis=1)))
-
-    def gone_paths(self) -> list[bytes]:
-        return unragged(self._columns, "gone", np.arange(len(self._columns["gone_offsets"]) - 1))
+def gone_paths(columns: Mapping[str, Array]) -> list[bytes]:
+    return unragged(columns, "gone", np.arange(len(columns["gone_offsets"]) - 1))
 
 
 def batch_bounds(sizes: Array) -> Array:

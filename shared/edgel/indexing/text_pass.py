@@ -1,12 +1,11 @@
 """Which pictures the text pass has yet to read, and how hard it looks at each."""
 
 import zlib
-from collections.abc import Collection
 
 import numpy as np
 
 from edgel.descriptors.meaning import MEANING
-from edgel.indexing.asking import asking, files_in, roots_of
+from edgel.indexing.asking import NOTHING_DUE, Due, asking, due_in
 from edgel.media.chunks import LONG_RATIO
 from edgel.ocr import gate
 from edgel.schema.facts import KINDS
@@ -27,24 +26,14 @@ def recognizer_key() -> int:
     return zlib.crc32(path.name.encode(errors="replace")) if path else 0
 
 
-def due(state: State, snapshot: Snapshot, job: Job) -> Mask:
+def due(state: State, snapshot: Snapshot, job: Job) -> Due:
     """The rows of `pictures` to read now. Those of offline folders wait."""
     if not (wanted := asking("text", state, job.paths)):
-        return np.zeros(len(snapshot.pictures), bool)
+        return NOTHING_DUE
     settled = np.append(~_to_read_again(snapshot, job.retry_failed), False)  # ABSENT is the last.
     missing = snapshot.live & snapshot.pictures.having(MEANING.key)
     missing &= ~settled[snapshot.pictures.rows_in(snapshot.text)]
-    if not missing.any():
-        return missing
-    return missing & snapshot.shown_by(_online_files(state, snapshot, wanted), snapshot.pictures)
-
-
-def roots_with_work(state: State, snapshot: Snapshot, job: Job) -> tuple[str, ...]:
-    if not (pictures := due(state, snapshot, job)).any():
-        return ()
-    wanted = asking("text", state, job.paths)
-    files = snapshot.held_in(snapshot.pictures, pictures) & _online_files(state, snapshot, wanted)
-    return roots_of(state, snapshot, files, wanted)
+    return due_in(state, snapshot, wanted, missing, online=True)
 
 
 def efforts(snapshot: Snapshot, rows: Rows) -> Array:
@@ -75,8 +64,3 @@ def _to_read_again(snapshot: Snapshot, retry_failed: bool) -> Mask:
 def _always_read(snapshot: Snapshot) -> Mask:
     catalogue = snapshot.catalogue
     return catalogue.indexed & catalogue.where(lambda files: np.isin(files["kind"], _ALWAYS_READ))
-
-
-def _online_files(state: State, snapshot: Snapshot, roots: Collection[str]) -> Mask:
-    offline = [folder for path in roots for folder in state.roots[path].offline]
-    return files_in(state, snapshot, roots) & ~snapshot.catalogue.under(offline)

@@ -17,7 +17,7 @@ from edgel.collection.neighbours import NOBODY
 from edgel.collection.verdicts import COPIES, MATCHERS, VERSIONS, Pair, ordered
 from edgel.descriptors.edges import EDGES
 from edgel.descriptors.embedding import EMBEDDING
-from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work, even_bounds
+from edgel.jobs.kind import Ending, JobPlan, Outcome, Work, even_bounds
 from edgel.schema.collection import DuplicatesRequest, Review
 from edgel.schema.job import Job
 from edgel.search.vectors.fusion import in_id_order
@@ -62,7 +62,8 @@ def plan(work: Work) -> JobPlan:
     return JobPlan(columns=columns, bounds=bounds, notes=notes)
 
 
-def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
+def batch(work: Work, items: Rows) -> Outcome:
+    columns = work.columns
     pictures = hex_ids(columns["id"][columns["picture"][items]])
     lists = [hex_ids(columns["id"][row[row != NOBODY]]) for row in columns["candidates"][items]]
     pairs = [(one, other) for one, others in zip(pictures, lists, strict=True) for other in others]
@@ -82,8 +83,8 @@ def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
     return Outcome(added=comparer.write(work.store.path))
 
 
-def finish(work: Work, columns: Columns) -> Ending:
-    job, request = work.job, _request(work.job)
+def finish(work: Work) -> Ending:
+    job, columns, request = work.job, work.columns, _request(work.job)
     matchers = job.request["matchers"]
     if not job.round:
         added: list[SegmentEntry] = []

@@ -4,13 +4,12 @@ import numpy as np
 
 from edgel.indexing import uploads
 from edgel.indexing.forget import outer_roots, removal_of
-from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work
+from edgel.jobs.kind import Ending, JobPlan, Work
 from edgel.jobs.storage import sweep_job_files
 from edgel.schema.job import Counts, Job
 from edgel.store.locks import locked
 from edgel.store.log.state import Commit, State
 from edgel.store.replacements import record_of
-from edgel.store.segments.columns import Rows
 from edgel.store.tables.rows import FileRow, FileStatus, write_files
 
 
@@ -19,11 +18,7 @@ def plan(work: Work) -> JobPlan:
     return JobPlan()
 
 
-def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
-    return Outcome()
-
-
-def finish(work: Work, columns: Columns) -> Ending:
+def finish(work: Work) -> Ending:
     folder = work.job.request["folder"]
     named = work.job.request.get("files", [folder])
     if deleted := [path for path in named if uploads.is_upload(work.store, path)]:

@@ -1,5 +1,6 @@
 """Sorting a library into groups as a job. In a large one, the batches assign micro-clusters."""
 
+import json
 from functools import partial
 from pathlib import Path
 
@@ -7,10 +8,9 @@ import numpy as np
 
 from edgel.collection import groups
 from edgel.collection.groups import LINKED_EXACTLY, Assignments, Quantiser
-from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work, even_bounds
+from edgel.jobs.kind import Ending, JobPlan, Outcome, Work, even_bounds
 from edgel.jobs.storage import BATCH_BOUNDS, folder_of
 from edgel.schema.collection import Groups, GroupsRequest
-from edgel.schema.record import Record
 from edgel.search.methods import Method, method_named
 from edgel.store.disk import draft_in, publish_over
 from edgel.store.segments.columns import Rows, map_columns, write_columns
@@ -22,26 +22,12 @@ from edgel.store.tables.unread import unread_notes
 PICTURES_IN_A_BATCH = 32_768
 
 
-class _ChosenMethod(Record):
-    """Fixed in the plan, so that all batches use the same descriptors."""
-
-    asked: str
-    method: str
-    """The asked-for method, or one of its fallbacks."""
-    descriptors: list[str]
-
-
 def plan(work: Work) -> JobPlan:
     snapshot, request = work.store.snapshot(), GroupsRequest.checked(work.job.request)
     method, rows, notes = groups.pictures_to_group(snapshot, request)
     notes += unread_notes(snapshot, request)
-    settled = _ChosenMethod(
-        asked=request.method, method=method.name, descriptors=method.keys
-    ).to_json()
-    columns = {
-        "id": id_keys(snapshot.pictures.ids(rows)),
-        "settled": np.frombuffer(settled.encode(), np.uint8),
-    }
+    settled = np.frombuffer(_label(request, method), np.uint8)
+    columns = {"id": id_keys(snapshot.pictures.ids(rows)), "settled": settled}
     if len(rows) <= LINKED_EXACTLY:
         return JobPlan(columns=columns, notes=notes)
     quantiser = groups.quantiser_of(rows, partial(groups.vectors, snapshot, method), request.count)
@@ -49,24 +35,24 @@ def plan(work: Work) -> JobPlan:
     return JobPlan(columns=columns | quantiser._asdict(), bounds=bounds, notes=notes)
 
 
-def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
-    snapshot = work.store.snapshot()
+def batch(work: Work, items: Rows) -> Outcome:
+    snapshot, columns = work.store.snapshot(), work.columns
     rows = snapshot.pictures.find(columns["id"][items])
-    read = partial(groups.vectors, snapshot, _method(columns))
-    found = groups.assign(
-        rows[rows != ABSENT], read, Quantiser(columns["axes"], columns["centres"])
-    )
+    read = partial(groups.vectors, snapshot, _method(work))
+    quantiser = Quantiser(columns["axes"], columns["centres"])
+    found = groups.assign(rows[rows != ABSENT], read, quantiser)
     with draft_in(work.store.path) as draft:
         write_columns(draft, found._asdict() | {"item": items[rows != ABSENT]})
         publish_over(draft, _assignments_path(work, items[0]))
     return Outcome()
 
 
-def finish(work: Work, columns: Columns) -> Ending:
+def finish(work: Work) -> Ending:
     snapshot, request = work.store.snapshot(), GroupsRequest.checked(work.job.request)
-    rows, method = snapshot.pictures.find(columns["id"]), _method(columns)
+    rows, method = snapshot.pictures.find(work.columns["id"]), _method(work)
     if work.job.batches:
-        parts = [map_columns(_assignments_path(work, item)) for item in columns[BATCH_BOUNDS][:-1]]
+        starts = work.columns[BATCH_BOUNDS][:-1]
+        parts = [map_columns(_assignments_path(work, item)) for item in starts]
         rows = rows[np.concatenate([part.pop("item") for part in parts])]
         classes = groups.classes_of([Assignments(**part) for part in parts], request.count)
     elif len(rows := rows[rows != ABSENT]):
@@ -81,10 +67,16 @@ def finish(work: Work, columns: Columns) -> Ending:
     return Ending(result=result)
 
 
-def _method(columns: Columns) -> Method:
-    settled = _ChosenMethod.from_json(columns["settled"].tobytes())
-    method = method_named(settled.asked)
-    while method.fallback and (method.name, method.keys) != (settled.method, settled.descriptors):
+def _label(request: GroupsRequest, method: Method) -> bytes:
+    named = {"asked": request.method, "method": method.name, "descriptors": method.keys}
+    return json.dumps(named).encode()
+
+
+def _method(work: Work) -> Method:
+    """The method or fallback that the plan chose, so that all batches use the same descriptors."""
+    request = GroupsRequest.checked(work.job.request)
+    method = method_named(request.method)
+    while method.fallback and _label(request, method) != work.columns["settled"].tobytes():
         method = method.fallback
     return method
 

@@ -26,14 +26,12 @@ class Work:
 
     store: Store
     job: Job
+    columns: Columns
+    """Those of the job's plan, once it has one."""
     attempt: Attempt
     """Records the current item, so that a crash can be traced to it."""
     show_download: Callable[[int, int], None]
     """Reports a model's download: bytes so far, and total bytes."""
-
-
-def _job_alone(job: Job, _: State) -> Commit:
-    return Commit(jobs=(job,))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +40,14 @@ class Outcome:
 
     added: Sequence[SegmentEntry] = ()
     notes: Sequence[str] = ()
-    commit: Callable[[Job, State], Commit | None] = _job_alone
-    """Builds the commit from the updated job and the newest state; None repeats the step. It is
-    called again if another writer commits first."""
+    counts: Mapping[str, int] = field(default_factory=dict)
+    postponed: int = 0
+    """These two are added to the job's."""
+    is_valid: Callable[[], bool] = lambda: True
+    """False repeats the step: a forget has removed what it worked on, which must not come back."""
+    commit: Callable[[Job, State], Commit] = lambda job, _: Commit(jobs=(job,))
+    """Builds the commit from the updated job and the newest state. It is called again if another
+    writer commits first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +56,8 @@ class JobPlan(Outcome):
     """Kept in the store for the batches and the finish."""
     bounds: Array = field(default_factory=lambda: np.zeros(1, np.intp))
     """Batch `n` has the items from `bounds[n]` up to `bounds[n + 1]`."""
+    working_in: tuple[str, ...] | None = None
+    """The roots in which it has work, if it knows."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,9 +74,10 @@ class Kind(Protocol):
 
     def plan(self, work: Work) -> JobPlan: ...
 
-    def batch(self, work: Work, columns: Columns, items: Rows) -> Outcome: ...
+    def batch(self, work: Work, items: Rows) -> Outcome:
+        """Only for a kind whose plans have items."""
 
-    def finish(self, work: Work, columns: Columns) -> Ending: ...
+    def finish(self, work: Work) -> Ending: ...
 
 
 def even_bounds(items: int, most: int) -> Array:

@@ -111,17 +111,26 @@ def advance(
     return bool(committed)
 
 
+def update(store: Store, number: int, change: Callable[[Job], Job | None]) -> bool:
+    """`advance` for a change to the job alone."""
+
+    def decide(job: Job, _: State) -> Commit | None:
+        return Commit(jobs=(changed,)) if (changed := change(job)) else None
+
+    return advance(store, number, decide)
+
+
 def plan_again(store: Store, job: Job) -> None:
     """Drop a job's plan, and take the job over for this release. What it has committed stays."""
 
-    def decide(now: Job, _: State) -> Commit | None:
+    def unplanned(now: Job) -> Job | None:
         if (now.plan, now.release) != (job.plan, job.release):
             return None
         fresh = now.replace(state="planning", plan=None, done_below=0, done_above=(), batches=0)
         fresh = fresh.replace(files=0, files_done=0, merging=False)
-        return Commit(jobs=(fresh.replace(descriptors=descriptor_versions(), release=release()),))
+        return fresh.replace(descriptors=descriptor_versions(), release=release())
 
-    advance(store, job.id, decide)
+    update(store, job.id, unplanned)
 
 
 def cancel(store: Store, number: int) -> None:
@@ -156,11 +165,7 @@ def _unfinished(store: Store, job: Job) -> Collection[str]:
 
 
 def fail(store: Store, number: int, error: EdgelError) -> bool:
-    error_type = None if isinstance(error, JobFailed) else type(error).__name__
-
-    def decide(job: Job, _: State) -> Commit:
-        return Commit(jobs=(job.ended("failed", str(error)).replace(error_type=error_type),))
-
-    failed = advance(store, number, decide)
+    name = None if isinstance(error, JobFailed) else type(error).__name__
+    failed = update(store, number, lambda j: j.ended("failed", str(error)).replace(error_type=name))
     storage.sweep_job_files(store)
     return failed

@@ -12,12 +12,10 @@ from edgel.errors import ModelUnavailable, UnreadablePicture
 from edgel.indexing.parts.due import due_chunks
 from edgel.indexing.parts.extraction import Extraction
 from edgel.indexing.read import Content, Unfinished, refusal
-from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work
+from edgel.jobs.kind import JobPlan, Outcome, Work
 from edgel.jobs.passes import end_of_pass
 from edgel.media.chunks import CHUNK_PAGES, CHUNK_SECONDS
 from edgel.models import cache, dinov2
-from edgel.schema.job import Job
-from edgel.store.log.state import Commit, State
 from edgel.store.segments.columns import Rows
 from edgel.store.segments.keys import hex_ids, id_keys
 from edgel.store.snapshot import Snapshot
@@ -34,7 +32,7 @@ DAMAGED = "Some files could be read only in part. The status lists them as incom
 
 def plan(work: Work) -> JobPlan:
     state, snapshot = work.store.state_and_snapshot()
-    (files, chunks), catalogue = due_chunks(state, snapshot, work.job), snapshot.catalogue
+    (files, chunks, _), catalogue = due_chunks(state, snapshot, work.job), snapshot.catalogue
     # Identical files share their parts. Every file's first chunk goes before any second one.
     pairs = np.column_stack([chunks, catalogue.take("id", files)])
     first = np.unique(pairs, axis=0, return_index=True)[1]
@@ -47,10 +45,10 @@ def plan(work: Work) -> JobPlan:
     return JobPlan(columns=columns, bounds=np.r_[starts, len(files)])
 
 
-def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
+def batch(work: Work, items: Rows) -> Outcome:
     snapshot, found, notes = work.store.snapshot(), Extraction(), []
-    chunks = zip(hex_ids(columns["id"][items]), columns["chunk"][items].tolist(), strict=True)
-    for position, (file_id, chunk) in enumerate(chunks):
+    ids, chunks = hex_ids(work.columns["id"][items]), work.columns["chunk"][items].tolist()
+    for position, (file_id, chunk) in enumerate(zip(ids, chunks, strict=True)):
         if not len(snapshot.rows_showing(id_keys([file_id]))):
             continue
         try:
@@ -61,17 +59,15 @@ def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
     if any(part.status >= PartStatus.FAILED for part in found.parts):
         notes.append(DAMAGED)
     file_ids = {part.file_id for part in found.parts}
+    return Outcome(
+        added=found.write(work.store.path),
+        notes=notes,
+        counts={"described": len(found.pictures)},
+        is_valid=lambda: all(work.store.snapshot().files(file_ids, most=1).values()),
+    )
 
-    def commit(job: Job, _: State) -> Commit | None:
-        if not all(work.store.snapshot().files(file_ids, most=1).values()):
-            return None  # One was forgotten meanwhile, and none of it may come back.
-        return Commit(jobs=(job.replace(counts=job.counts.plus(described=len(found.pictures))),))
 
-    return Outcome(added=found.write(work.store.path), notes=notes, commit=commit)
-
-
-def finish(work: Work, columns: Columns) -> Ending:
-    return end_of_pass(work)
+finish = end_of_pass
 
 
 def _extracted(

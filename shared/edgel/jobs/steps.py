@@ -11,9 +11,9 @@ import numpy as np
 
 from edgel.errors import BadInput, EmptyLibrary, JobFailed, NotFound
 from edgel.indexing.attempt import attempt_at
-from edgel.jobs import storage
-from edgel.jobs.kind import Columns, Kind, Outcome, Work
-from edgel.jobs.lifecycle import advance, blockers, descriptor_versions, fail, plan_again, release
+from edgel.jobs import lifecycle, storage
+from edgel.jobs.kind import Kind, Outcome, Work
+from edgel.jobs.lifecycle import advance, blockers, descriptor_versions, release, update
 from edgel.jobs.tidy import index_new_segments, tidy
 from edgel.schema.job import Job, JobKind
 from edgel.schema.record import Record
@@ -62,24 +62,19 @@ def run_step(store: Store, step: Step) -> None:
     if not (job := job_awaiting(store.state(), step)):
         return
     if job.release < release():  # Its plan may have another layout.
-        plan_again(store, job)
+        lifecycle.plan_again(store, job)
         return
     _require_same_release(job)
     try:
         columns = {} if step.stage == "plan" else storage.read_plan(store, job)
         if storage.was_planned_elsewhere(store, columns):
-            plan_again(store, job)
+            lifecycle.plan_again(store, job)
             return
         with attempt_at(store, storage.folder_of(store, job.id), step.name) as attempt:
-            work = Work(store, job, attempt, _download_meter(store, job))
-            if step.stage == "plan":
-                _plan(kind_named(job.kind), work, step)
-            elif step.stage == "batch":
-                _batch(kind_named(job.kind), work, step, columns)
-            else:
-                _finish(kind_named(job.kind), work, step, columns)
+            work = Work(store, job, columns, attempt, _download_meter(store, job))
+            _STAGES[step.stage](kind_named(job.kind), work, step)
     except (BadInput, EmptyLibrary, NotFound) as error:
-        fail(store, job.id, error)
+        lifecycle.fail(store, job.id, error)
     except Exception:
         # A job's working files are deleted when it ends, which fails any step still running.
         if job_awaiting(store.state(), step):
@@ -98,9 +93,7 @@ def kind_named(name: JobKind) -> Kind:
 
 def _plan(kind: Kind, work: Work, step: Step) -> None:
     plan = kind.plan(work)
-    name = (
-        storage.write_plan(work.store, work.job, plan) if plan.columns or plan.bounds[-1] else None
-    )
+    name = storage.write_plan(work.store, work.job, plan) if plan.columns else None
 
     def planned(now: Job) -> Job:
         return now.replace(
@@ -108,36 +101,31 @@ def _plan(kind: Kind, work: Work, step: Step) -> None:
             plan=name,
             files=now.files + int(plan.bounds[-1]),
             batches=len(plan.bounds) - 1,
+            working_in=now.working_in if plan.working_in is None else plan.working_in,
             download_bytes=0,
             download_bytes_done=0,
         )
 
-    def decide(now: Job, state: State) -> Commit | None:
-        unjoined = now.merged == work.job.merged
-        return _decision(work, step, plan, planned)(now, state) if unjoined else None
+    def closed(now: Job) -> Job | None:
+        return now.replace(merging=False) if now.merging and now.state == "planning" else None
 
-    def closed(now: Job, _: State) -> Commit | None:
-        is_open = now.merging and now.state == "planning"
-        return Commit(jobs=(now.replace(merging=False),)) if is_open else None
-
-    if not advance(work.store, step.job, decide, plan.added):
+    if not _commit(work, step, plan, planned):
         # A request joined during planning, and the plan may have missed its files. Plan again, but
         # accept no more requests, or a steady stream of them would starve the job.
-        advance(work.store, step.job, closed)
+        update(work.store, step.job, closed)
 
 
-def _batch(kind: Kind, work: Work, step: Step, columns: Columns) -> None:
-    items = np.arange(*columns[storage.BATCH_BOUNDS][step.batch : step.batch + 2])
-    outcome = kind.batch(work, columns, items)
+def _batch(kind: Kind, work: Work, step: Step) -> None:
+    items = np.arange(*work.columns[storage.BATCH_BOUNDS][step.batch : step.batch + 2])
 
     def progressed(now: Job) -> Job:
         return now.with_done(step.batch).replace(files_done=now.files_done + len(items))
 
-    advance(work.store, step.job, _decision(work, step, outcome, progressed), outcome.added)
+    _commit(work, step, kind.batch(work, items), progressed)
 
 
-def _finish(kind: Kind, work: Work, step: Step, columns: Columns) -> None:
-    ending = kind.finish(work, columns)
+def _finish(kind: Kind, work: Work, step: Step) -> None:
+    ending = kind.finish(work)
     result = ending.result and storage.write_result(work.store, work.job, ending.result)
 
     def finished(now: Job) -> Job:
@@ -145,18 +133,23 @@ def _finish(kind: Kind, work: Work, step: Step, columns: Columns) -> None:
             return now.replace(state="planning", round=now.round + 1, done_below=0, merging=False)
         return now.replace(result=result).ended("done")
 
-    advance(work.store, step.job, _decision(work, step, ending, finished), ending.added)
+    _commit(work, step, ending, finished)
 
 
-def _decision(
-    work: Work, step: Step, outcome: Outcome, advanced: Callable[[Job], Job]
-) -> Callable[[Job, State], Commit | None]:
+_STAGES = {"plan": _plan, "batch": _batch, "finish": _finish}
+
+
+def _commit(work: Work, step: Step, outcome: Outcome, advanced: Callable[[Job], Job]) -> bool:
     def decide(now: Job, state: State) -> Commit | None:
-        if not job_awaiting(state, step) or now.plan != work.job.plan:
+        is_due = job_awaiting(state, step) and now.plan == work.job.plan
+        was_joined = step.stage == "plan" and now.merged != work.job.merged
+        if not is_due or was_joined or not outcome.is_valid():
             return None
-        return outcome.commit(advanced(now).with_notes(*outcome.notes), state)
+        counts, postponed = now.counts.plus(**outcome.counts), now.postponed + outcome.postponed
+        job = advanced(now).replace(counts=counts, postponed=postponed)
+        return outcome.commit(job.with_notes(*outcome.notes), state)
 
-    return decide
+    return advance(work.store, step.job, decide, outcome.added)
 
 
 def _download_meter(store: Store, job: Job) -> Callable[[int, int], None]:
@@ -165,11 +158,8 @@ def _download_meter(store: Store, job: Job) -> Callable[[int, int], None]:
     def show(done: int, size: int) -> None:
         nonlocal shown
         if (part := done * DOWNLOAD_STEPS // size) != shown:
-            shown = part
-            bytes_so_far = {"download_bytes_done": done, "download_bytes": size}
-            if not advance(
-                store, job.id, lambda now, _: Commit(jobs=(now.replace(**bytes_so_far),))
-            ):
+            shown, so_far = part, {"download_bytes_done": done, "download_bytes": size}
+            if not update(store, job.id, lambda now: now.replace(**so_far)):
                 raise JobFailed("The job has ended.")
 
     return show

@@ -2,12 +2,10 @@
 
 from contextlib import ExitStack
 
-import numpy as np
-
 from edgel.errors import MissingDecoder, ModelUnavailable, NotFound, StoreError
 from edgel.indexing import text_pass
 from edgel.indexing.asking import asked_among
-from edgel.jobs.kind import Columns, Ending, JobPlan, Outcome, Work, even_bounds
+from edgel.jobs.kind import JobPlan, Outcome, Work, even_bounds
 from edgel.jobs.passes import end_of_pass
 from edgel.schema.job import Job
 from edgel.schema.lines import Line
@@ -26,34 +24,31 @@ POSTPONED = "Some files could not be opened to read their text. The next rescan 
 
 def plan(work: Work) -> JobPlan:
     state, snapshot = work.store.state_and_snapshot()
-    rows = np.flatnonzero(text_pass.due(state, snapshot, work.job))
+    rows, roots = text_pass.due(state, snapshot, work.job)
     if not len(rows):
         return JobPlan()
     efforts = text_pass.efforts(snapshot, rows)
     to_read, skipped = efforts > 0, snapshot.pictures.ids(rows[efforts == 0])
     origins = dict.fromkeys(skipped, Origin.SKIPPED)
-    busy = text_pass.roots_with_work(state, snapshot, work.job)
     return JobPlan(
         columns={"id": snapshot.pictures.take("id", rows[to_read]), "effort": efforts[to_read]},
         bounds=even_bounds(int(to_read.sum()), BATCH_PICTURES),
         added=write_text(work.store.path, dict.fromkeys(skipped, ()), origins),
-        commit=lambda job, _: Commit(jobs=(job.replace(working_in=busy),)),
+        working_in=roots,
     )
 
 
-def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
+def batch(work: Work, items: Rows) -> Outcome:
     state, snapshot = work.store.state_and_snapshot()
-    ids = hex_ids(columns["id"][items])
+    ids, efforts = hex_ids(work.columns["id"][items]), work.columns["effort"][items].tolist()
     # Some may have been forgotten since the plan, or their folders told to do without.
     wanted = asked_among("text", state, snapshot, work.job.paths, ids)
     lines: dict[str, list[Line]] = {}
     origins, notes, postponed = dict[str, Origin](), list[str](), 0
-    for position, (picture_id, effort) in enumerate(
-        zip(ids, columns["effort"][items], strict=True)
-    ):
+    for position, (picture_id, effort) in enumerate(zip(ids, efforts, strict=True)):
         if picture_id not in wanted or snapshot.text.origin(picture_id) == Origin.TEXT_LAYER:
             continue
-        match _read(work, snapshot, picture_id, int(effort), position):
+        match _read(work, snapshot, picture_id, effort, position):
             case None:
                 postponed += 1
             case str(reason):
@@ -63,20 +58,20 @@ def batch(work: Work, columns: Columns, items: Rows) -> Outcome:
             case found:
                 lines[picture_id], origins[picture_id] = found, Origin.READ
 
-    def commit(job: Job, _: State) -> Commit | None:
-        if not work.store.snapshot().holds(lines):
-            return None  # A forget has purged them meanwhile.
-        counts = job.counts.plus(described=len(lines) - len(notes), failed=len(notes))
+    def with_notes(job: Job, _: State) -> Commit:
         job = job.with_notes(*notes[: max(0, MOST_NOTES - len(job.notes))])
-        job = job.with_notes(POSTPONED) if postponed else job
-        return Commit(jobs=(job.replace(counts=counts, postponed=job.postponed + postponed),))
+        return Commit(jobs=(job.with_notes(POSTPONED) if postponed else job,))
 
-    added = write_text(work.store.path, lines, origins, text_pass.recognizer_key())
-    return Outcome(added=added, commit=commit)
+    return Outcome(
+        added=write_text(work.store.path, lines, origins, text_pass.recognizer_key()),
+        counts={"described": len(lines) - len(notes), "failed": len(notes)},
+        postponed=postponed,
+        is_valid=lambda: work.store.snapshot().holds(lines),
+        commit=with_notes,
+    )
 
 
-def finish(work: Work, columns: Columns) -> Ending:
-    return end_of_pass(work)
+finish = end_of_pass
 
 
 def _read(

@@ -21,6 +21,7 @@ class Chunks(NamedTuple):
     files: Rows
     """Rows of the catalogue, in ascending order."""
     numbers: Array
+    roots: tuple[str, ...]
 
 
 def due_chunks(state: State, snapshot: Snapshot, job: Job) -> Chunks:
@@ -31,17 +32,12 @@ def due_chunks(state: State, snapshot: Snapshot, job: Job) -> Chunks:
         files &= files_in(state, snapshot, asking("parts", state, job.paths))
         files &= ~catalogue.under(path for root in state.roots.values() for path in root.offline)
     if not len(rows := np.flatnonzero(files)):
-        return Chunks(rows, rows)
+        return Chunks(rows, rows, ())
     counts = counts[rows]
     numbers = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
     due = np.setdiff1d((rows.repeat(counts) << _CHUNK_BITS) + numbers, _done(snapshot, job))
-    return Chunks(*np.divmod(due, 1 << _CHUNK_BITS))
-
-
-def roots_with_work(state: State, snapshot: Snapshot, job: Job) -> tuple[str, ...]:
-    files = np.zeros(len(snapshot.catalogue), bool)
-    files[due_chunks(state, snapshot, job).files] = True
-    return roots_of(state, snapshot, files, job.paths) if files.any() else ()
+    rows, numbers = np.divmod(due, 1 << _CHUNK_BITS)
+    return Chunks(rows, numbers, roots_of(state, snapshot, catalogue.mask_at(rows), job.paths))
 
 
 def _chunk_counts(segment: Segment) -> Array:

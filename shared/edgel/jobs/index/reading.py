@@ -5,24 +5,22 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from edgel.descriptors.registry import ALL, MODEL_FREE
-from edgel.errors import EdgelError, ModelUnavailable, UnreadablePicture
+from edgel.errors import EdgelError, UnreadablePicture
 from edgel.indexing.attempt import Attempt
 from edgel.indexing.describe import Describer
 from edgel.indexing.facts import read_facts
-from edgel.indexing.file_plan import Item
-from edgel.indexing.plan import without_model_note
+from edgel.indexing.file_plan import Item, items_at
 from edgel.indexing.problems import INCOMPLETE
 from edgel.indexing.read import Content, Unfinished, read, refusal
 from edgel.indexing.roots import require_readable
 from edgel.indexing.uploads import is_upload
-from edgel.models import cache, dinov2
-from edgel.schema.job import Job
+from edgel.jobs.index.planning import prepare_model
+from edgel.jobs.kind import Outcome, Work
 from edgel.store.disk import Damaged
-from edgel.store.log.state import SegmentEntry
 from edgel.store.replacements import replacements_of
+from edgel.store.segments.columns import Rows
 from edgel.store.segments.keys import ID_BYTES, hex_ids
 from edgel.store.store import Store
 from edgel.store.tables.catalogue import Catalogue, seconds
@@ -42,23 +40,14 @@ ARRIVING_SECONDS = 30
 HELD_BYTES = 24 << 20
 
 
-class IndexedBatch(NamedTuple):
-    added: list[SegmentEntry]
-    counts: Counter[str]
-    postponed: int
-    reused: set[str]
-    """The pictures whose stored features or thumbnails the new rows count on."""
-    notes: list[str]
-
-
-def index_batch(store: Store, job: Job, items: Sequence[Item], attempt: Attempt) -> IndexedBatch:
-    notes = []
-    if any(item.root.model for item in items):
-        try:
-            cache.prepare(dinov2.MODEL)
-        except ModelUnavailable as error:
-            notes.append(without_model_note(error))
-            items = [item._replace(root=item.root.replace(model=False)) for item in items]
+def batch(work: Work, positions: Rows) -> Outcome:
+    store, job, attempt, notes = work.store, work.job, work.attempt, []
+    items = items_at(work.columns, positions, job.roots)
+    upload_roots = {path for path in job.paths if is_upload(store, path)}
+    uploads = [i.path for i in items if i.root.path in upload_roots and os.path.lexists(i.path)]
+    if any(item.root.model for item in items) and (note := prepare_model()):
+        notes.append(note)
+        items = [item._replace(root=item.root.replace(model=False)) for item in items]
     snapshot, rows = store.snapshot(), []
     describer = Describer(snapshot)
     damaged: list[int] = []
@@ -94,7 +83,14 @@ def index_batch(store: Store, job: Job, items: Sequence[Item], attempt: Attempt)
     counts = Counter(_condition(item, row) for item, row in zip(items, rows, strict=True) if row)
     counts["failed"] += len(damaged)
     counts["described"] = describer.decoded
-    return IndexedBatch(added, counts, rows.count(None) - len(damaged), describer.found, notes)
+
+    def is_valid() -> bool:
+        """An upload that was deleted meanwhile had no row yet for its forget job to remove."""
+        purged = describer.found and not store.snapshot().holds(describer.found)
+        return not purged and all(map(os.path.lexists, uploads))
+
+    later = rows.count(None) - len(damaged)
+    return Outcome(added=added, notes=notes, counts=counts, postponed=later, is_valid=is_valid)
 
 
 def _is_damaged_upload(store: Store, item: Item, content: Content | FileRow | None) -> bool:

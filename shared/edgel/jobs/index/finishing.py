@@ -9,44 +9,56 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from edgel.indexing.file_plan import StoredPlan
+from edgel.indexing.file_plan import gone_paths, new_paths
+from edgel.jobs.kind import Ending, Work
+from edgel.jobs.passes import end_of_pass
 from edgel.paths import innermost
 from edgel.schema.job import Job
-from edgel.store.log.state import SegmentEntry, State
+from edgel.store.log.state import Commit, State
 from edgel.store.segments.columns import Rows
 from edgel.store.segments.keys import hex_ids
-from edgel.store.store import Store
 from edgel.store.tables.catalogue import Catalogue
 from edgel.store.tables.rows import FileRow, FileStatus, write_files
 
 
-class Departures(NamedTuple):
-    tombstones: list[SegmentEntry]
-    moved: int
-    removed: int
-    left_roots: tuple[str, ...]
-    """The roots that have moved away whole."""
-
-
-def departures(store: Store, job: Job, plan: StoredPlan) -> Departures:
-    state, snapshot = store.state_and_snapshot()
+def finish(work: Work) -> Ending:
+    job, (state, snapshot) = work.job, work.store.state_and_snapshot()
     catalogue = snapshot.catalogue
-    new = catalogue.rows_at(plan.new_paths())
+    new = catalogue.rows_at(new_paths(work.columns))
     new = new[catalogue.indexed[new] & (catalogue.take("generation", new) == job.id)]
     renamed = _renamed_to(catalogue, new, state.roots)
     left_roots = _roots_left_by(catalogue, renamed, state)
-    gone = np.union1d(catalogue.rows_at(plan.gone_paths()), renamed)
+    gone = np.union1d(catalogue.rows_at(gone_paths(work.columns)), renamed)
     pictures_gone = gone[catalogue.indexed[gone]]
     moved = _count_common(catalogue, pictures_gone, new)
     if left_roots:
         gone = np.union1d(gone, np.flatnonzero(catalogue.under(left_roots)))
     tombstones = [FileRow(path, FileStatus.REMOVED) for path in catalogue.take_bytes("path", gone)]
-    added = write_files(store.path, tombstones, job.id)
-    return Departures(added, moved, len(pictures_gone) - moved, left_roots)
+    added, ending = write_files(work.store.path, tombstones, job.id), end_of_pass(work)
+
+    def commit(job: Job, state: State) -> Commit:
+        done, *following = ending.commit(job, state).jobs
+        overtaken = [_overtaken(other, done) for other in state.active_jobs if _covers(job, other)]
+        return Commit(jobs=(*overtaken, done, *following), forgotten=left_roots)
+
+    counts = {"added": -moved, "moved": moved, "removed": len(pictures_gone) - moved}
+    return Ending(added=added, counts=counts, commit=commit)
+
+
+def _covers(job: Job, other: Job) -> bool:
+    """Whether `job` has done all that an older job set out to do."""
+    whole = job.id > other.id and not job.postponed and job.retry_failed >= other.retry_failed
+    model = {root.path: root.model for root in job.roots}
+    scanned = all(root.path in model and model[root.path] >= root.model for root in other.roots)
+    return whole and other.kind == "index" and scanned
+
+
+def _overtaken(job: Job, by: Job) -> Job:
+    counts = job.counts.plus(unchanged=job.files - job.files_done)
+    return job.replace(counts=counts, files_done=job.files, next=by.next).ended("done")
 
 
 def _count_common(catalogue: Catalogue, gone: Rows, new: Rows) -> int:

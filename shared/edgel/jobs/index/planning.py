@@ -2,21 +2,21 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
 
 from edgel import system
 from edgel.errors import ModelUnavailable
 from edgel.indexing.changes import Changes
-from edgel.indexing.file_plan import FilePlan
 from edgel.indexing.listing import Listing
+from edgel.indexing.roots import require_readable
 from edgel.indexing.walk import holds_anything, is_empty, walk
+from edgel.jobs.kind import JobPlan, Work
 from edgel.media.formats import INSTALL_FORMATS
 from edgel.models import cache, dinov2
 from edgel.paths import is_within
-from edgel.schema.job import Counts, Job
-from edgel.schema.root import Root
+from edgel.schema.job import Job
+from edgel.schema.root import FOUND_BY_A_SCAN, Root
 from edgel.schema.skipped import Skipped, SkipReason, merged
-from edgel.store.store import Store
+from edgel.store.log.state import Commit, State
 from edgel.store.tables.catalogue import Catalogue
 
 # The reasons for skipping that get a note in the job. The status lists all of them.
@@ -28,29 +28,16 @@ _REMEDIES: dict[SkipReason, str] = {
 _PATHS_IN_A_NOTE = 3
 
 
-def without_model_note(error: ModelUnavailable) -> str:
-    return f"Indexed without the model; the next index fills it in. {error}"
-
-
-class Scan(NamedTuple):
-    """What a walk of a job's folders found."""
-
-    roots: list[Root]
-    """With their mounts, offline folders and what was skipped, as they are now."""
-    plan: FilePlan
-    untouched: Counts
-    postponed: int
-    notes: list[str]
-
-
-def scan(store: Store, job: Job, show_download: Callable[[int, int], None]) -> Scan:
-    state, snapshot = store.state_and_snapshot()
+def plan(work: Work) -> JobPlan:
+    state, snapshot = work.store.state_and_snapshot()
+    job, asked = work.job, _current_roots(work.job, state)
+    require_readable(work.store, (root.path for root in asked if root.path in job.seen))
 
     def look() -> tuple[list[Root], Changes]:
-        listings = [walk(root, state.roots) for root in job.roots]
+        listings = [walk(root, state.roots) for root in asked]
         roots = [
             _as_found(root, listing, snapshot.catalogue, job.request.get("emptied", ()))
-            for root, listing in zip(job.roots, listings, strict=True)
+            for root, listing in zip(asked, listings, strict=True)
         ]
         return roots, Changes(snapshot, job, roots, listings, state.roots)
 
@@ -62,16 +49,47 @@ def scan(store: Store, job: Job, show_download: Callable[[int, int], None]) -> S
         roots, changes = look()
         postponed = int((changes.gone & ~gone_before).sum())
         changes.gone &= gone_before
-    notes = list(_notes(roots))
-    if (changes.to_read() & changes.wants_model).any():
-        try:
-            cache.prepare(dinov2.MODEL, show_download)
-        except ModelUnavailable as error:
-            notes.append(without_model_note(error))
-            changes.wants_model[:] = False
-            roots = [root.replace(model=False) for root in roots]
     postponed += int(changes.unsettled.sum())
-    return Scan(roots, changes.plan(), changes.untouched(), postponed, notes)
+    notes = list(_notes(roots))
+    needs_model = (changes.to_read() & changes.wants_model).any()
+    if needs_model and (note := prepare_model(work.show_download)):
+        notes.append(note)
+        changes.wants_model[:] = False
+        roots = [root.replace(model=False) for root in roots]
+    (columns, bounds), untouched = changes.plan(), changes.untouched()
+
+    def commit(job: Job, state: State) -> Commit:
+        job = job.replace(roots=tuple(root.for_job() for root in roots))
+        updated = tuple(
+            state.roots.get(root.path, root).replace(
+                **{name: getattr(found, name) for name in FOUND_BY_A_SCAN}
+            )
+            for root, found in zip(asked, roots, strict=True)
+        )
+        return Commit(jobs=(job.replace(counts=untouched, postponed=postponed),), roots=updated)
+
+    busy = tuple(roots[place].path for place in sorted({*columns["root"].tolist()}))
+    return JobPlan(columns=columns, bounds=bounds, working_in=busy, notes=notes, commit=commit)
+
+
+def prepare_model(show_download: Callable[[int, int], None] = lambda *_: None) -> str | None:
+    """Returns a note for the job if the model cannot be had."""
+    try:
+        cache.prepare(dinov2.MODEL, show_download)
+    except ModelUnavailable as error:
+        return f"Indexed without the model; the next index fills it in. {error}"
+    return None
+
+
+def _current_roots(job: Job, state: State) -> list[Root]:
+    """The job's roots after any forget that it waited for. Only one that it adds comes back."""
+    added = job.request.get("adds", ())
+    known = [(root, state.roots.get(root.path, root)) for root in job.roots]
+    return [
+        root.replace(forgotten=now.forgotten, mounts=now.mounts, links=now.links)
+        for root, now in known
+        if root.path in state.roots or root.path in added
+    ]
 
 
 def _as_found(root: Root, listing: Listing, catalogue: Catalogue, emptied: Collection[str]) -> Root:
