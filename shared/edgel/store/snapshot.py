@@ -2,9 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from edgel.schema.answer import File
 from edgel.schema.filters import Filters
 from edgel.schema.lines import Line
 from edgel.store.log.state import State, TableName
+from edgel.store.memo import Memoizing
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.keys import id_keys
 from edgel.store.segments.segment import Segment
@@ -28,7 +29,7 @@ T = TypeVar("T")
 NO_FILTERS = Filters()
 
 
-class Snapshot:
+class Snapshot(Memoizing):
     def __init__(self, state: State, segments: Sequence[Segment]) -> None:
         self.version = state.version
         self.dismissed = state.dismissed
@@ -45,7 +46,6 @@ class Snapshot:
         self.pictures = Pictures(
             (s for s in segments if s.entry.table == "pictures"), self.vector_tables
         )
-        self._memos: dict[Hashable, Any] = {}
         self._last_passing: tuple[Filters, Mask] | None = None
         self._last_allowed: tuple[Filters, RowSet] | None = None
 
@@ -143,12 +143,6 @@ class Snapshot:
         """Whether each of these pictures has its features and its thumbnail."""
         keys = id_keys(ids)
         return all((table.find(keys) != ABSENT).all() for table in (self.pictures, self.thumbnails))
-
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """A value that this process computes once from this snapshot."""
-        if key not in self._memos:
-            self._memos[key] = compute()
-        return self._memos[key]
 
     def shown_by(self, files: Mask, table: Table, parts: bool = True) -> Mask:
         """The current rows of a table keyed by id whose content one of `files` has.

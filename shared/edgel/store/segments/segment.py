@@ -21,6 +21,7 @@ from edgel.store.disk import (
     writing_to,
 )
 from edgel.store.log.state import SegmentEntry, TableName
+from edgel.store.memo import Memoizing
 from edgel.store.migrations.added_columns import added_columns
 from edgel.store.segments.checked_file import SMALL_BYTES, CheckedFile, keep_block_hashes
 from edgel.store.segments.columns import Array, Mask, Rows, Stream, slices_of, write_columns
@@ -39,7 +40,7 @@ T = TypeVar("T")
 _NAME = re.compile(r"[0-9a-f]{32}\.h5")
 
 
-class Segment:
+class Segment(Memoizing):
     """Rows sorted by key, one for each key: a picture's id, or the hash of a path or a pair.
 
     Reading damaged values raises `Damaged`. `segment[column]` checks the whole column, once;
@@ -57,7 +58,6 @@ class Segment:
         if entry.home and entry.has_moved_to(store):
             recorded = {name: self[name] for name in self._columns}
             self._columns = relocated_files(recorded, entry.home, store)
-        self._memos: dict[Hashable, Any] = {}
         self._derived: dict[str, tuple[Hashable, Any]] = {}
         self._joins: WeakKeyDictionary[Segment, tuple[Rows, Rows]] = WeakKeyDictionary()
 
@@ -109,12 +109,6 @@ class Segment:
             same_table = self.entry.table == other.entry.table
             self._joins[other] = (self.index if same_table else self.id_index).join(other.index)
         return self._joins[other]
-
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """A value that this process computes once from this segment."""
-        if key not in self._memos:
-            self._memos[key] = compute()
-        return self._memos[key]
 
     def derived(self, name: str, wrap: Callable[[Array], T]) -> T | None:
         """A derived array as `wrap` makes it, or None if its file is missing or damaged.

@@ -10,6 +10,7 @@ import numpy as np
 from edgel.paths import SEPARATOR, folded, is_within
 from edgel.schema.answer import File
 from edgel.schema.page import ListRequest, Page, Subfolder
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.segment import Segment
 from edgel.store.snapshot import Snapshot
@@ -73,7 +74,9 @@ class FileList:
         if listing.distinct:
             if listing.folder is not None:
                 self._all_passing = self._passing & self._catalogue.under([listing.folder])
-            if (first := without_repeats(snapshot, self._all_passing)) is not self._all_passing:
+            if (
+                first := without_repeats(self._catalogue, self._all_passing)
+            ) is not self._all_passing:
                 self._passing, self._index = first, FolderIndex(self._catalogue, first)
         self._counts = self._index.under(listing.folder)
 
@@ -158,13 +161,11 @@ def _key_of(*texts: str) -> bytes:
     return "\0".join(texts).encode(errors="surrogatepass")
 
 
+@memoized
 def _name_starts(segment: Segment) -> Array:
-    def compute() -> Array:
-        paths = segment.take_bytes("path", np.arange(len(segment)))
-        names = (_key_of(folded(os.fsdecode(path.rpartition(SEPARATOR)[2]))) for path in paths)
-        return np.fromiter(names, f"S{NAME_START_BYTES}", len(paths))
-
-    return segment.memo("name starts", compute)
+    paths = segment.take_bytes("path", np.arange(len(segment)))
+    names = (_key_of(folded(os.fsdecode(path.rpartition(SEPARATOR)[2]))) for path in paths)
+    return np.fromiter(names, f"S{NAME_START_BYTES}", len(paths))
 
 
 def _roots(index: FolderIndex, roots: Collection[str]) -> dict[str, int]:

@@ -11,6 +11,7 @@ import numpy as np
 from edgel.paths import is_within
 from edgel.schema.answer import File
 from edgel.schema.facts import Facts
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.keys import KeyIndex, distinct_rows, hex_ids, path_keys, prefixes
 from edgel.store.segments.segment import Segment
@@ -127,17 +128,14 @@ def _fields(facts: Facts) -> dict[str, Any]:
     return fields | {"keywords": list(dict.fromkeys(facts.keywords + facts.people)) or None}
 
 
+@memoized
 def folders_of(segment: Segment) -> tuple[list[str], Array]:
     """A segment's distinct folders, and for each row its folder's position among them."""
-
-    def compute() -> tuple[list[str], Array]:
-        keys, folder_of_row = np.unique(segment["folder_key"], return_inverse=True)
-        examples = np.empty(len(keys), np.intp)
-        examples[folder_of_row] = np.arange(len(segment))
-        paths = segment.take_bytes("path", examples)
-        return [os.fsdecode(os.path.dirname(p)) for p in paths], folder_of_row.astype(np.int32)
-
-    return segment.memo("folders", compute)
+    keys, folder_of_row = np.unique(segment["folder_key"], return_inverse=True)
+    examples = np.empty(len(keys), np.intp)
+    examples[folder_of_row] = np.arange(len(segment))
+    paths = segment.take_bytes("path", examples)
+    return [os.fsdecode(os.path.dirname(p)) for p in paths], folder_of_row.astype(np.int32)
 
 
 def seconds(moment: datetime.datetime) -> int:

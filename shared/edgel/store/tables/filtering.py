@@ -13,6 +13,7 @@ from edgel.paths import SEPARATOR, folded, is_within
 from edgel.schema.facts import KINDS
 from edgel.schema.filters import Filters
 from edgel.store.log.state import State
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask
 from edgel.store.segments.segment import Segment
 from edgel.store.tables import label_filters
@@ -69,13 +70,14 @@ def _at(day: datetime.date, time: datetime.time) -> int:
 
 
 def _named(segment: Segment, pattern: str) -> Mask:
-    names, starts = segment.memo("names", lambda: _joined_names(segment))
+    names, starts = _joined_names(segment)
     found = [match.start() for match in _expression(pattern).finditer(names)]
     named = np.zeros(len(segment), bool)
     named[np.searchsorted(starts, np.array(found, np.intp), "right") - 1] = True
     return named
 
 
+@memoized
 def _joined_names(segment: Segment) -> tuple[str, Array]:
     """All file names in one text, each after a slash, so that one pass searches them."""
     paths = segment.take_bytes("path", np.arange(len(segment)))

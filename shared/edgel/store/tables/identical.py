@@ -7,18 +7,18 @@ from typing import TypeVar
 import numpy as np
 
 from edgel.schema.answer import File
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.keys import hex_ids, id_keys, prefixes
-from edgel.store.snapshot import Snapshot
 from edgel.store.tables.catalogue import Catalogue
 
 AnyFile = TypeVar("AnyFile", bound=File)
 _NO_RUN = np.empty(0, np.intp), np.empty(0, np.uint64)
 
 
-def without_repeats(snapshot: Snapshot, files: Mask) -> Mask:
+def without_repeats(catalogue: Catalogue, files: Mask) -> Mask:
     """Of identical `files`, the one with the first path stays."""
-    rows, contents = snapshot.memo("identical files", lambda: _identical(snapshot.catalogue))
+    rows, contents = _identical(catalogue)
     rows, contents = rows[files[rows]], contents[files[rows]]
     repeats = np.delete(rows, np.unique(contents, return_index=True)[1])
     if len(repeats):
@@ -34,6 +34,7 @@ def with_copies(catalogue: Catalogue, files: Sequence[AnyFile], among: Mask) -> 
     return [file.replace(copies=counts[file.id]) for file in files]
 
 
+@memoized
 def _identical(catalogue: Catalogue) -> tuple[Rows, Array]:
     """The files that share their content with another, in order of path, and their ids' starts."""
     # Each segment has its ids in order, so the stable sort only merges.

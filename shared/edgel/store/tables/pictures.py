@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.segment import Segment
 from edgel.store.tables.table import ABSENT, IdTable, Table
@@ -18,8 +19,6 @@ class Pictures(IdTable):
     def __init__(self, segments: Iterable[Segment], later: Mapping[str, IdTable]) -> None:
         super().__init__(sorted(segments, key=_completeness))
         self._later = later
-        self._later_rows: dict[str, Rows] = {}
-        self._masks: dict[str, Mask] = {}
 
     @property
     def descriptor_keys(self) -> set[str]:
@@ -34,11 +33,10 @@ class Pictures(IdTable):
             having &= self._rows_of_later(key) != ABSENT
         return having
 
+    @memoized
     def mask_of(self, descriptor_key: str) -> Mask:
         """`having` for one descriptor, computed once. The mask is shared: do not change it."""
-        if descriptor_key not in self._masks:
-            self._masks[descriptor_key] = self.having(descriptor_key)
-        return self._masks[descriptor_key]
+        return self.having(descriptor_key)
 
     def take(self, column: str, rows: Rows) -> Array:
         """A column's values at `rows`, which must all have it."""
@@ -73,10 +71,9 @@ class Pictures(IdTable):
                 found[span][rows] = its_rows + other_span.start
         return found
 
+    @memoized
     def _rows_of_later(self, key: str) -> Rows:
-        if key not in self._later_rows:
-            self._later_rows[key] = self.rows_in(self._later[key])
-        return self._later_rows[key]
+        return self.rows_in(self._later[key])
 
 
 def _completeness(segment: Segment) -> tuple[int, int]:

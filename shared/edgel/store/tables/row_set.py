@@ -1,18 +1,15 @@
 """Immutable sets of pictures that cache the values computed from them."""
 
-from collections.abc import Callable, Hashable
 from functools import cached_property, reduce
-from typing import Any, TypeVar
 
 import numpy as np
 
+from edgel.store.memo import Memoizing
 from edgel.store.segments.columns import Mask, Rows
 from edgel.store.tables.pictures import Pictures
 
-T = TypeVar("T")
 
-
-class RowSet:
+class RowSet(Memoizing):
     """Some rows of `pictures`. It never changes, and threads may share it.
 
     Each value costs one pass over the library, which later searches on the same set are saved.
@@ -22,7 +19,6 @@ class RowSet:
         self._pictures = pictures
         self.mask = mask
         self._count = int(np.count_nonzero(mask))
-        self._memos: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
         return self._count
@@ -44,9 +40,3 @@ class RowSet:
 
         first, second = self.memo(("split", descriptor_keys, every), compute)
         return self if first is None else first, self if second is None else second
-
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """A value that this process computes once from this set."""
-        if key not in self._memos:
-            self._memos[key] = compute()
-        return self._memos[key]

@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from edgel.store.memo import Memoizing
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.keys import KeyIndex, hex_ids, id_keys, pair_keys
 from edgel.store.segments.segment import Segment
@@ -13,7 +14,7 @@ from edgel.store.segments.segment import Segment
 ABSENT = -1
 
 
-class Table:
+class Table(Memoizing):
     """A key may occur in several segments. Its row in the last of them is the current one."""
 
     def __init__(self, segments: Iterable[Segment]) -> None:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 import numpy as np
 
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array
 from edgel.store.segments.segment import Segment
 from edgel.store.tables.catalogue import folders_of
@@ -24,13 +25,11 @@ _COLUMNS: dict[Field, str] = {
 }
 
 
+@memoized
 def text_index_of(segment: Segment) -> TextIndex:
-    def compute() -> TextIndex:
-        if not _is_worth_a_file(segment):
-            return TextIndex(_built(segment))
-        return TextIndex(segment.derived_file(FILE_NAME, lambda: _built(segment)))
-
-    return segment.memo("text index", compute)
+    if not _is_worth_a_file(segment):
+        return TextIndex(_built(segment))
+    return TextIndex(segment.derived_file(FILE_NAME, lambda: _built(segment)))
 
 
 def build_missing_text_indexes(segments: Iterable[Segment]) -> None:

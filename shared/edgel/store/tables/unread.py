@@ -3,6 +3,7 @@
 import numpy as np
 
 from edgel.schema.filters import Filters
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Mask
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.table import ABSENT
@@ -11,13 +12,10 @@ from edgel.text import counted
 _FACT_FILTERS = "place", "kind", "camera", "keyword", "min_rating"
 
 
+@memoized
 def without_text(snapshot: Snapshot) -> Mask:
     """The rows of the catalogue that have a picture which awaits the text pass."""
-    pictures = snapshot.pictures
-    return snapshot.memo(
-        "without text",
-        lambda: snapshot.held_in(pictures, pictures.rows_in(snapshot.text) == ABSENT),
-    )
+    return snapshot.held_in(snapshot.pictures, snapshot.pictures.rows_in(snapshot.text) == ABSENT)
 
 
 def unread_notes(snapshot: Snapshot, filters: Filters, by_words: bool = False) -> list[str]:
