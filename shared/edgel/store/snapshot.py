@@ -124,8 +124,8 @@ class Snapshot(Memoizing):
     def file_counts(self) -> Rows:
         """For each row of `pictures`, how many indexed files have its content."""
         counts = np.zeros(len(self.pictures), np.intp)
-        for span, rows in self._links(self.catalogue.indexed, self.pictures):
-            np.add.at(counts[span], rows, 1)
+        for span, rows, files_span, files in self.pictures.joins(self.catalogue):
+            np.add.at(counts[span], rows[self.catalogue.indexed[files_span][files]], 1)
         return counts * self.pictures.current
 
     def jpegs(self, ids: Iterable[str]) -> list[bytes | None]:
@@ -149,30 +149,16 @@ class Snapshot(Memoizing):
 
         Without `parts`, a file counts only by the picture that has its own id.
         """
-        shown = np.zeros(len(table), bool)
-        for span, rows in self._links(files, table):
-            shown[span][rows] = True
-        if parts and self.parts.segments:
-            of_files = np.zeros(len(self.parts), bool)
-            for file_rows, part_rows in self.parts.links(self.catalogue):
-                of_files[part_rows[files[file_rows]]] = True
-            if table is self.parts:
-                return of_files & table.current
-            for part_rows, rows in self.parts.links_by_id(table):
-                shown[rows[of_files[part_rows]]] = True
+        shown = table.among(self.catalogue, files)
+        if parts and self.parts.segments and table is not self.parts:
+            shown |= table.among(self.parts, self.parts.among(self.catalogue, files))
         return shown & table.current
 
     def held_in(self, table: Table, rows: Mask, parts: bool = True) -> Mask:
         """The rows of the catalogue whose content, or a part of it, is among `rows` of a table."""
-        held = np.zeros(len(self.catalogue), bool)
-        for files, files_span in self.catalogue.spans():
-            for segment, span in table.spans():
-                file_rows, its_rows = files.join(segment)
-                held[files_span][file_rows[rows[span][its_rows]]] = True
-        if parts and self.parts.segments:
-            held_parts = rows if table is self.parts else self.parts.among(table, rows)
-            for file_rows, part_rows in self.parts.links(self.catalogue):
-                held[file_rows[held_parts[part_rows]]] = True
+        held = self.catalogue.among(table, rows)
+        if parts and self.parts.segments and table is not self.parts:
+            held |= self.catalogue.among(self.parts, self.parts.among(table, rows))
         return held
 
     def has_features(self, *descriptor_keys: str) -> Mask:
@@ -187,15 +173,6 @@ class Snapshot(Memoizing):
         has_no_text = self.parts.column("status") == PartStatus.PICTURE
         whole &= has_no_text | self.parts.among(self.text, self.text.current)
         return self.parts.pictured & ~whole
-
-    def _links(self, files: Mask, table: Table) -> Iterable[tuple[slice, Rows]]:
-        for files_segment, files_span in self.catalogue.spans():
-            chosen = files[files_span]
-            whole = chosen.all()
-            for segment, span in table.spans():
-                file_rows, rows = files_segment.join(segment)
-                if len(rows):
-                    yield span, rows if whole else rows.compress(chosen.take(file_rows))
 
 
 def _by_topic(

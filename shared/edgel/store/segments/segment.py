@@ -95,19 +95,24 @@ class Segment(Memoizing):
         return KeyIndex(self[key_column(self.entry.table)], self["prefix"])
 
     @cached_property
-    def id_index(self) -> KeyIndex:
-        if self.entry.table != "files":
-            return self.index
-        return KeyIndex(self["id"], self["id_prefix"], self["id_order"])
+    def file_index(self) -> KeyIndex:
+        """By the id of the file to which a row belongs. Many rows may have one."""
+        if self.entry.table == "files":
+            return KeyIndex(self["id"], self["id_prefix"], self["id_order"])
+        return KeyIndex.of(self["file_id"]) if self.entry.table == "parts" else self.index
 
     def join(self, other: "Segment") -> tuple[Rows, Rows]:
-        """The pairs of rows with one key; between two tables, with one picture id.
+        """The pairs of rows with one key; between `files` and another table, with one file id.
 
         Segments never change, so a pair is joined once, and a commit costs only its own joins.
         """
+        if other.entry.name < self.entry.name:  # Only one of the two keeps the result.
+            return other.join(self)[::-1]
         if other not in self._joins:
-            same_table = self.entry.table == other.entry.table
-            self._joins[other] = (self.index if same_table else self.id_index).join(other.index)
+            if (self.entry.table == "files") != (other.entry.table == "files"):
+                self._joins[other] = self.file_index.join(other.file_index)
+            else:
+                self._joins[other] = self.index.join(other.index)
         return self._joins[other]
 
     def derived(self, name: str, wrap: Callable[[Array], T]) -> T | None:

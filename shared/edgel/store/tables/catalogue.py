@@ -13,7 +13,7 @@ from edgel.schema.answer import File
 from edgel.schema.facts import Facts
 from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
-from edgel.store.segments.keys import KeyIndex, distinct_rows, hex_ids, path_keys, prefixes
+from edgel.store.segments.keys import hex_ids, path_keys, prefixes
 from edgel.store.segments.segment import Segment
 from edgel.store.tables.fact_columns import facts_at
 from edgel.store.tables.rows import LAST_KEY_WITHOUT_FACTS, FileStatus
@@ -62,13 +62,6 @@ class Catalogue(Table):
         """The indexed files that have one of these picture ids, given as keys."""
         rows = self.rows_with_ids(ids)
         return rows[self.indexed[rows]]
-
-    def rows_with_ids(self, ids: Array) -> Rows:
-        """Superseded and removed ones too, in ascending order."""
-        # Repeated ids would make the join quadratic in the number of identical files.
-        wanted = KeyIndex.of(ids[distinct_rows(ids)])
-        found = [wanted.join(segment.id_index)[1] + span.start for segment, span in self.spans()]
-        return np.sort(np.concatenate([np.empty(0, np.intp), *found]))
 
     def indexed_among(self, rows: Rows) -> Rows:
         """`indexed` for a few rows, without the pass over all files that each commit repeats."""

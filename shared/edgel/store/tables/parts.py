@@ -11,15 +11,14 @@ from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from edgel.schema.answer import FilePart
 from edgel.store.log.state import SegmentEntry
 from edgel.store.segments.columns import Array, Mask, Rows
-from edgel.store.segments.keys import KeyIndex, distinct_rows, hex_ids, id_keys, prefixes
-from edgel.store.segments.segment import Segment, write_segment
+from edgel.store.segments.keys import hex_ids, id_keys, prefixes
+from edgel.store.segments.segment import write_segment
 from edgel.store.tables.table import ABSENT, IdTable, Table
 
 EXTRACTOR_VERSION = 1
@@ -65,26 +64,8 @@ def part_id(file_id: str, position: str) -> str:
 class Parts(IdTable):
     def links(self, catalogue: Table) -> Iterator[tuple[Rows, Rows]]:
         """Rows of the catalogue, each beside the row of one of its parts."""
-        for segment, span in self.spans():
-            joins = segment.memo("joins with files", WeakKeyDictionary[Segment, tuple[Rows, Rows]])
-            for files, files_span in catalogue.spans():
-                if files not in joins:
-                    joins[files] = files.id_index.join(_by_file(segment))
-                yield joins[files][0] + files_span.start, joins[files][1] + span.start
-
-    def links_by_id(self, table: Table) -> Iterator[tuple[Rows, Rows]]:
-        """Rows of this table, each beside the row that has its id in another."""
-        for segment, span in self.spans():
-            for other, other_span in table.spans():
-                rows, its_rows = segment.join(other)
-                yield rows + span.start, its_rows + other_span.start
-
-    def among(self, table: Table, rows: Mask) -> Mask:
-        """The parts whose id is that of one of `rows` in another table."""
-        found = np.zeros(len(self), bool)
-        for own_rows, its_rows in self.links_by_id(table):
-            found[own_rows[rows[its_rows]]] = True
-        return found
+        for span, rows, files_span, files in self.joins(catalogue):
+            yield files + files_span.start, rows + span.start
 
     @cached_property
     def pictured(self) -> Mask:
@@ -100,9 +81,7 @@ class Parts(IdTable):
 
     def rows_of_files(self, keys: Array) -> Rows:
         """The current rows of the files with these ids, given as keys."""
-        wanted = KeyIndex.of(keys[distinct_rows(keys)])
-        found = [wanted.join(_by_file(segment))[1] + span.start for segment, span in self.spans()]
-        rows = np.concatenate([np.empty(0, np.intp), *found])
+        rows = self.rows_with_ids(keys)
         return rows[self.current[rows]]
 
     def of_file(self, file_id: str) -> list[PartRow]:
@@ -131,10 +110,6 @@ class Parts(IdTable):
             )
             for row in map(PartRow, *ids, *numbers)
         ]
-
-
-def _by_file(segment: Segment) -> KeyIndex:
-    return segment.memo("by file", lambda: KeyIndex.of(segment["file_id"]))
 
 
 def write_parts(store: Path, parts: Sequence[PartRow]) -> list[SegmentEntry]:

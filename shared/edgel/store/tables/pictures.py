@@ -65,10 +65,8 @@ class Pictures(IdTable):
     def rows_in(self, table: Table) -> Rows:
         """For each row, its picture's row in another table that is keyed by id, or ABSENT."""
         found = np.full(len(self), ABSENT, np.intp)
-        for other, other_span in table.spans():  # In order, so that the current row is set last.
-            for segment, span in self.spans():
-                rows, its_rows = segment.join(other)
-                found[span][rows] = its_rows + other_span.start
+        for span, rows, its_span, its_rows in self.joins(table):  # The current row is set last.
+            found[span][rows] = its_rows + its_span.start
         return found
 
     @memoized

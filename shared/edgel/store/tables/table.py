@@ -1,14 +1,14 @@
 """The segments of one table, read as one run of numbered rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import numpy as np
 
 from edgel.store.memo import Memoizing
 from edgel.store.segments.columns import Array, Mask, Rows
-from edgel.store.segments.keys import KeyIndex, hex_ids, id_keys, pair_keys
+from edgel.store.segments.keys import KeyIndex, distinct_rows, hex_ids, id_keys, pair_keys
 from edgel.store.segments.segment import Segment
 
 ABSENT = -1
@@ -60,6 +60,33 @@ class Table(Memoizing):
             for earlier, at, its_rows in self.locate(found[positions[rivals]]):
                 wins[rivals[at]] = self._supersedes(segment, rows[rivals[at]], earlier, its_rows)
             found[positions[wins]] = rows[wins] + span.start
+        return found
+
+    def rows_with_ids(self, keys: Array) -> Rows:
+        """The rows, current or not, that belong to files with these ids. In ascending order."""
+        # Repeated ids would make the join quadratic in the number of identical files.
+        wanted = KeyIndex.of(keys[distinct_rows(keys)])
+        return np.sort(self.rows_from(lambda segment: wanted.join(segment.file_index)[1]))
+
+    def rows_from(self, find: Callable[[Segment], Rows]) -> Rows:
+        """The rows that `find` gives for each segment, by their numbers in the table."""
+        found = [find(segment) + span.start for segment, span in self.spans()]
+        return np.concatenate([np.empty(0, np.intp), *found])
+
+    def joins(self, other: "Table") -> Iterator[tuple[slice, Rows, slice, Rows]]:
+        """`Segment.join` of each pair of segments, in order. Rows count from their span's start."""
+        for (segment, span), (its_segment, its_span) in product(self.spans(), other.spans()):
+            rows, its_rows = segment.join(its_segment)
+            if len(rows):
+                yield span, rows, its_span, its_rows
+
+    def among(self, other: "Table", chosen: Mask) -> Mask:
+        """The rows that join one of the `chosen` rows of another table."""
+        found = np.zeros(len(self), bool)
+        for span, rows, its_span, its_rows in self.joins(other):
+            its_chosen = chosen[its_span]
+            joined = rows if its_chosen.all() else rows.compress(its_chosen.take(its_rows))
+            found[span][joined] = True
         return found
 
     def mask_at(self, *runs: Rows) -> Mask:

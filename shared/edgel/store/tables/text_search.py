@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, get_args
 
-import numpy as np
-
 from edgel.paths import is_within
 from edgel.places import english_names
 from edgel.store.segments.columns import Rows
@@ -81,6 +79,5 @@ def rows_printing(text: Table, words: Sequence[str]) -> Rows:
 
 
 def _rows(table: Table, ask: Callable[[TextIndex], Rows]) -> Rows:
-    found = [ask(text_index_of(segment)) + span.start for segment, span in table.spans()]
-    rows = np.concatenate([np.empty(0, np.intp), *found])
+    rows = table.rows_from(lambda segment: ask(text_index_of(segment)))
     return rows[table.current[rows]] if len(rows) else rows
