@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from edgel.store.disk import Damaged, checksum, reading
 from edgel.store.log.state import SegmentEntry
-from edgel.store.segments.columns import Array, Mask, Rows, map_columns, map_file
+from edgel.store.segments.columns import Array, Mask, Rows, map_columns, map_file, slices_of
 from edgel.store.segments.derived import derived_path, read_derived, write_derived
 
 # Smaller blocks waste less on scattered rows; larger ones make a whole column quicker to check.
@@ -25,6 +25,11 @@ _BLOCK = np.dtype([("hash", "<u8"), ("structure", "?")])
 
 
 class CheckedFile:
+    """Reading damaged values raises `Damaged`.
+
+    `file[column]` checks the whole column, once; `take` checks only what it reads.
+    """
+
     def __init__(self, store: Path, entry: SegmentEntry) -> None:
         self.path = store / entry.name
         blocks = read_derived(_blocks_path(store, entry)) if entry.size > SMALL_BYTES else None
@@ -39,20 +44,30 @@ class CheckedFile:
                 if blocks is not None:
                     self._hashes = blocks["hash"]
                     self._check(np.flatnonzero(blocks["structure"]).tolist())
-                self.columns = map_columns(self.path, self._data)
-                """Views of the datasets, which the caller must check before it reads them."""
+                self._datasets = map_columns(self.path, self._data)
                 if blocks is None:
                     keep_block_hashes(store, entry)
         except FileNotFoundError as error:
             raise Damaged("segment", self.path) from error
+        self._columns = dict(self._datasets)
+        self._unchecked_columns = set(self._datasets) if self._unchecked.any() else set()
 
-    @property
-    def all_checked(self) -> bool:
-        return not self._unchecked.any()
+    def __getitem__(self, column: str) -> Array:
+        if column in self._unchecked_columns:
+            self._check_column(column)
+        return self._columns[column]
 
-    @cached_property
-    def _offsets(self) -> dict[str, int]:
-        return {name: _offset(column, self._data) for name, column in self.columns.items()}
+    def take(self, column: str, rows: Rows) -> Array:
+        if self._is_checked_in_parts(column):
+            self._check_rows(column, rows)
+        return self._columns[column].take(rows, axis=0)
+
+    def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
+        offsets = self.take(f"{column}_offsets", np.concatenate([rows, rows + 1]))
+        starts, stops = offsets.reshape(2, -1)
+        if self._is_checked_in_parts(column):
+            self._check_runs(column, starts, stops)
+        return slices_of(self._columns[column], starts, stops)
 
     def was_overwritten(self) -> bool:
         """Whether the file has changed under its memory mapping. Deleting it does not count."""
@@ -61,46 +76,57 @@ class CheckedFile:
         except OSError:
             return False
 
-    def check_column(self, name: str) -> None:
-        start, size = self._offsets[name], self.columns[name].nbytes
+    def sound_rows(self) -> Mask:
+        """The rows that touch no damaged block, and so can still be read."""
+        unchecked = np.flatnonzero(self._unchecked).tolist()
+        self._unchecked[[block for block in unchecked if self._is_sound(block)]] = False
+        damaged_before = np.cumsum([0, *self._unchecked])
+        rows = np.arange(len(self._datasets["prefix"]))
+
+        def keep_sound(name: str, starts: Rows, stops: Rows) -> Rows:
+            first, last = self._blocks_of(name, starts, stops)
+            return rows[damaged_before[last + 1] == damaged_before[first]]
+
+        for name in self._datasets:
+            if (offsets := self._datasets.get(f"{name}_offsets")) is not None:
+                rows = keep_sound(f"{name}_offsets", rows, rows + 2)
+                rows = keep_sound(name, offsets[rows], offsets[rows + 1])
+            else:
+                rows = keep_sound(name, rows, rows + 1)
+        return np.isin(np.arange(len(self._datasets["prefix"])), rows)
+
+    @cached_property
+    def _offsets(self) -> dict[str, int]:
+        return {name: _offset(column, self._data) for name, column in self._datasets.items()}
+
+    def _is_checked_in_parts(self, column: str) -> bool:
+        """Whether the caller must check the rows that it reads. A small column is checked now."""
+        if column in self._unchecked_columns and self._columns[column].nbytes <= SMALL_BYTES:
+            self._check_column(column)
+        return column in self._unchecked_columns
+
+    def _check_column(self, name: str) -> None:
+        start, size = self._offsets[name], self._datasets[name].nbytes
         first, stop = start // BLOCK_BYTES, -(-(start + size) // BLOCK_BYTES)
         self._check((first + np.flatnonzero(self._unchecked[first:stop])).tolist())
+        self._unchecked_columns.discard(name)
 
-    def check_rows(self, name: str, rows: Rows) -> None:
-        """`check_runs` for single rows. It is three times as quick once they have been checked."""
-        offset, step = self._offsets[name], self.columns[name].strides[0]
+    def _check_rows(self, name: str, rows: Rows) -> None:
+        """`_check_runs` for single rows. It is three times as quick once they have been checked."""
+        offset, step = self._offsets[name], self._datasets[name].strides[0]
         ends = (rows[:, None] * step + (offset, offset + step - 1)) // BLOCK_BYTES
         if step > BLOCK_BYTES or np.count_nonzero(self._unchecked.take(ends)):
-            self.check_runs(name, rows, rows + 1)
+            self._check_runs(name, rows, rows + 1)
 
-    def check_runs(self, name: str, starts: Rows, stops: Rows) -> None:
+    def _check_runs(self, name: str, starts: Rows, stops: Rows) -> None:
         first, last = self._blocks_of(name, starts, stops)
         for step in range(int((last - first).max(initial=-1)) + 1):
             blocks = np.minimum(first + step, last) if step else first
             if len(due := blocks[self._unchecked[blocks]]):
                 self._check(set(due.tolist()))
 
-    def sound_rows(self) -> Mask:
-        """The rows that touch no damaged block."""
-        unchecked = np.flatnonzero(self._unchecked).tolist()
-        self._unchecked[[block for block in unchecked if self._is_sound(block)]] = False
-        damaged_before = np.cumsum([0, *self._unchecked])
-        rows = np.arange(len(self.columns["prefix"]))
-
-        def keep_sound(name: str, starts: Rows, stops: Rows) -> Rows:
-            first, last = self._blocks_of(name, starts, stops)
-            return rows[damaged_before[last + 1] == damaged_before[first]]
-
-        for name in self.columns:
-            if (offsets := self.columns.get(f"{name}_offsets")) is not None:
-                rows = keep_sound(f"{name}_offsets", rows, rows + 2)
-                rows = keep_sound(name, offsets[rows], offsets[rows + 1])
-            else:
-                rows = keep_sound(name, rows, rows + 1)
-        return np.isin(np.arange(len(self.columns["prefix"])), rows)
-
     def _blocks_of(self, name: str, starts: Rows, stops: Rows) -> tuple[Rows, Rows]:
-        offset, step = self._offsets[name], self.columns[name].strides[0]
+        offset, step = self._offsets[name], self._datasets[name].strides[0]
         return (starts * step + offset) // BLOCK_BYTES, (stops * step + (offset - 1)) // BLOCK_BYTES
 
     def _check(self, blocks: Iterable[int]) -> None:

@@ -70,7 +70,3 @@ def write_derived(store: Path, path: Path, values: Array | bytes) -> None:
             file.write(xxh3_64_digest(map_file(draft)))
         system.free_name(path)
         publish_over(draft, path)
-
-
-def derived_files(store: Path, segment: str) -> list[Path]:
-    return list(store.glob(f"derived/{Path(segment).stem}.*"))

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from edgel import system
 from edgel.store.disk import (
     COMMIT_BYTES,
@@ -21,12 +19,11 @@ from edgel.store.disk import (
     writing_to,
 )
 from edgel.store.log.state import SegmentEntry, TableName
-from edgel.store.memo import Memoizing
+from edgel.store.memo import Memoizing, memoized
 from edgel.store.migrations.added_columns import added_columns
-from edgel.store.segments.checked_file import SMALL_BYTES, CheckedFile, keep_block_hashes
-from edgel.store.segments.columns import Array, Mask, Rows, Stream, slices_of, write_columns
+from edgel.store.segments.checked_file import CheckedFile, keep_block_hashes
+from edgel.store.segments.columns import Array, Rows, Stream, write_columns
 from edgel.store.segments.derived import (
-    derived_files,
     derived_path,
     derived_stamp,
     read_derived,
@@ -40,19 +37,13 @@ T = TypeVar("T")
 _NAME = re.compile(r"[0-9a-f]{32}\.h5")
 
 
-class Segment(Memoizing):
-    """Rows sorted by key, one for each key: a picture's id, or the hash of a path or a pair.
-
-    Reading damaged values raises `Damaged`. `segment[column]` checks the whole column, once;
-    `take` checks only what it reads.
-    """
+class Segment(CheckedFile, Memoizing):
+    """Rows sorted by key, one for each key: a picture's id, or the hash of a path or a pair."""
 
     def __init__(self, store: Path, entry: SegmentEntry) -> None:
+        super().__init__(store, entry)
         self.entry = entry
         self._store = store
-        self._file = CheckedFile(store, entry)
-        self._columns = dict(self._file.columns)
-        self._unchecked = set() if self._file.all_checked else set(self._columns)
         if entry.table == "files" and "kind" not in self:
             self._columns = added_columns(len(self)) | self._columns
         if entry.home and entry.has_moved_to(store):
@@ -67,28 +58,10 @@ class Segment(Memoizing):
     def __contains__(self, column: str) -> bool:
         return column in self._columns
 
-    def __getitem__(self, column: str) -> Array:
-        if column in self._unchecked:
-            self._check(column)
-        return self._columns[column]
-
     @cached_property
     def templates(self) -> dict[str, Array]:
         """Each column without its rows, which gives its type and the shape of a row."""
         return {name: column[:0] for name, column in self._columns.items()}
-
-    def take(self, column: str, rows: Rows) -> Array:
-        if self._is_checked_in_parts(column):
-            self._file.check_rows(column, rows)
-        return self._columns[column].take(rows, axis=0)
-
-    def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
-        starts, stops = self.take(f"{column}_offsets", np.add.outer((0, 1), rows).ravel()).reshape(
-            2, -1
-        )
-        if self._is_checked_in_parts(column):
-            self._file.check_runs(column, starts, stops)
-        return slices_of(self._columns[column], starts, stops)
 
     @cached_property
     def index(self) -> KeyIndex:
@@ -120,7 +93,7 @@ class Segment(Memoizing):
 
         The file is checked and wrapped once, and again when another process has replaced it.
         """
-        path = self.memo(("path", name), lambda: derived_path(self._store, self.entry.name, name))
+        path = self._derived_path(name)
         stamp, last = derived_stamp(path), self._derived.get(name)
         if last is None or last[0] != stamp:
             values = read_derived(path) if stamp else None
@@ -129,18 +102,18 @@ class Segment(Memoizing):
 
     def has_derived(self, name: str) -> bool:
         """Whether the file is there. It is not checked."""
-        return derived_stamp(derived_path(self._store, self.entry.name, name)) is not None
+        return derived_stamp(self._derived_path(name)) is not None
 
     def keep_derived(self, name: str, values: Array | bytes) -> None:
         """Write a file for every process. It is deleted with this segment."""
-        write_derived(self._store, derived_path(self._store, self.entry.name, name), values)
+        write_derived(self._store, self._derived_path(name), values)
         # A forget may have deleted the segment meanwhile, and must leave no trace.
-        if not (self._store / self.entry.name).exists():
+        if not self.path.exists():
             delete_segment(self._store, self.entry.name)
 
     def derived_file(self, name: str, make: Callable[[], bytes]) -> Path | bytes:
         """A derived file's path, or its bytes if it cannot be kept."""
-        path = derived_path(self._store, self.entry.name, name)
+        path = self._derived_path(name)
         if self.entry.has_moved_to(self._store):  # Its rows are in another order here.
             return make()
         if (content := sound_content(path)) is None:
@@ -150,22 +123,9 @@ class Segment(Memoizing):
         # On Windows nobody could replace a file that SQLite has open.
         return bytes(content) if system.WINDOWS else path
 
-    def was_overwritten(self) -> bool:
-        return self._file.was_overwritten()
-
-    def sound_rows(self) -> Mask:
-        """The rows that can be read although others are damaged."""
-        return self._file.sound_rows()
-
-    def _is_checked_in_parts(self, column: str) -> bool:
-        """Whether the caller must check the rows that it reads. A small column is checked now."""
-        if column in self._unchecked and self._columns[column].nbytes <= SMALL_BYTES:
-            self._check(column)
-        return column in self._unchecked
-
-    def _check(self, column: str) -> None:
-        self._file.check_column(column)
-        self._unchecked.discard(column)
+    @memoized
+    def _derived_path(self, name: str) -> Path:
+        return derived_path(self._store, self.entry.name, name)
 
 
 def segment_names(store: Path) -> Iterator[str]:
@@ -201,7 +161,8 @@ def write_segment(
 def delete_segment(store: Path, name: str) -> bool:
     """False if any of its files stays for now, because a process has it open."""
     with writing_to(store):
-        return all([*map(system.delete_unless_open, [*derived_files(store, name), store / name])])
+        derived = list(store.glob(f"derived/{Path(name).stem}.*"))
+        return all([*map(system.delete_unless_open, [*derived, store / name])])
 
 
 def entry_of(store: Path, name: str, columns: Mapping[str, Array | Stream]) -> SegmentEntry:
