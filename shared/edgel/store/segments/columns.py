@@ -19,6 +19,8 @@ from edgel.store.disk import RESERVED_FROM_JOBS_BYTES, require_room
 Array = NDArray[Any]
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+Values = Array | list[bytes]
+"""A column before it is laid out: numbers, or a byte string for each row."""
 
 ALIGNMENT = 64
 

@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from edgel.store.segments.columns import Array, Rows
+from edgel.store.segments.columns import Array, Rows, Values, ragged
 
 ID_BYTES = 32
 PATH_KEY_BYTES = 16
@@ -32,11 +32,6 @@ def path_keys(paths: Iterable[bytes]) -> Array:
 def pair_keys(ids: Array, other_ids: Array) -> Array:
     """The hashes of ordered pairs of picture ids, as `uint8[n, 16]`."""
     return path_keys(map(bytes, np.hstack([ids, other_ids])))
-
-
-def folder_keys(paths: Iterable[bytes]) -> Array:
-    """A number for each path that is the same for all the files of one folder."""
-    return prefixes(path_keys(map(os.path.dirname, paths)))
 
 
 def distinct_rows(keys: Array) -> Rows:
@@ -80,6 +75,27 @@ class KeyIndex:
 
     def _rows(self, positions: Rows) -> Rows:
         return positions if self.order is None else self.order[positions]
+
+
+def sorted_by(key_column: str, columns: Mapping[str, Values]) -> dict[str, Array]:
+    """The columns as a segment holds them: the first row of each key, in the order of the keys."""
+    keys = np.asarray(columns[key_column])
+    rows = distinct_rows(keys)
+    laid_out: dict[str, Array] = {}
+    for name, values in {key_column: keys, "prefix": prefixes(keys), **columns}.items():
+        if isinstance(values, list):
+            laid_out |= ragged(name, [values[row] for row in rows.tolist()])
+        else:
+            laid_out[name] = values[rows]
+    return laid_out
+
+
+def sorted_by_path(paths: list[bytes], columns: Mapping[str, Values]) -> dict[str, Array]:
+    """Likewise for a segment of `files`, with the columns that follow from its paths and ids."""
+    folders = map(os.path.dirname, paths)
+    keys = {"path_key": path_keys(paths), "folder_key": prefixes(path_keys(folders))}
+    files = sorted_by("path_key", {**columns, **keys, "path": paths})
+    return files | id_index_columns(files["id"])
 
 
 def id_index_columns(ids: Array) -> dict[str, Array]:

@@ -12,14 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from edgel.store.segments.columns import Array, ragged, unragged
-from edgel.store.segments.keys import (
-    distinct_rows,
-    folder_keys,
-    id_index_columns,
-    path_keys,
-    prefixes,
-)
+from edgel.store.segments.columns import Array, Values, unragged
+from edgel.store.segments.keys import sorted_by_path
 
 # Format 1 numbered the folders for uploads.
 OWN_FOLDER = re.compile(r"uploads(-\d+)?|samples")
@@ -46,24 +40,10 @@ def relocated(value: Any, home: str, store: Path) -> Any:
 def relocated_files(columns: Mapping[str, Array], home: str, store: Path) -> dict[str, Array]:
     """The columns of a segment of `files`, moved likewise, and sorted by their new keys."""
     rows = np.argsort(-columns["generation"], kind="stable")  # Of two equal paths the first stays.
-    paths = [
-        os.fsencode(relocated(os.fsdecode(path), home, store))
-        for path in unragged(columns, "path", rows)
-    ]
-    keys = path_keys(paths)
-    order = distinct_rows(keys)
-    rows, paths = rows[order], [paths[position] for position in order]
-    moved: dict[str, Array] = {}
-    for name, column in columns.items():
-        if f"{name}_offsets" in columns:
-            moved |= ragged(name, unragged(columns, name, rows))
-        elif not name.endswith("_offsets"):
-            moved[name] = column[rows]
-    return {
-        **moved,
-        "path_key": keys[order],
-        "prefix": prefixes(keys[order]),
-        "folder_key": folder_keys(paths),
-        **ragged("path", paths),
-        **id_index_columns(columns["id"][rows]),
+    paths = map(os.fsdecode, unragged(columns, "path", rows))
+    others: dict[str, Values] = {
+        name: unragged(columns, name, rows) if f"{name}_offsets" in columns else column[rows]
+        for name, column in columns.items()
+        if name not in ("path", "prefix") and not name.endswith("_offsets")
     }
+    return sorted_by_path([os.fsencode(relocated(path, home, store)) for path in paths], others)

@@ -7,20 +7,20 @@ import numpy as np
 
 from edgel.schema.facts import KINDS, Facts
 from edgel.store.migrations.added_columns import FACT_NUMBERS, FACT_TEXTS
-from edgel.store.segments.columns import Array, Rows, ragged
+from edgel.store.segments.columns import Rows, Values
 from edgel.store.segments.segment import Segment
 
 _LISTS = ("keywords", "people")
 
 
-def fact_columns(facts: Sequence[Facts]) -> dict[str, Array]:
+def fact_columns(facts: Sequence[Facts]) -> dict[str, Values]:
     values: dict[str, Any] = dict(zip(Facts._fields, zip(*facts, strict=True), strict=True))
     values["kind"] = list(map(KINDS.index, values["kind"]))
     values |= {name: map("\n".join, values[name]) for name in _LISTS}
-    columns: dict[str, Array] = {n: np.array(values[n], dtype) for n, dtype in FACT_NUMBERS.items()}
-    for name in FACT_TEXTS:
-        columns |= ragged(name, [text.encode(errors="replace") for text in values[name]])
-    return columns
+    return {
+        **{name: np.array(values[name], dtype) for name, dtype in FACT_NUMBERS.items()},
+        **{name: [text.encode(errors="replace") for text in values[name]] for name in FACT_TEXTS},
+    }
 
 
 def facts_at(segment: Segment, rows: Rows) -> list[Facts]:

@@ -17,8 +17,8 @@ import numpy as np
 from edgel.schema.answer import FilePart
 from edgel.store.log.state import SegmentEntry
 from edgel.store.segments.columns import Array, Mask, Rows
-from edgel.store.segments.keys import hex_ids, id_keys, prefixes
-from edgel.store.segments.segment import write_segment
+from edgel.store.segments.keys import hex_ids, id_keys
+from edgel.store.tables.rows import write_rows
 from edgel.store.tables.table import ABSENT, IdTable, Table
 
 EXTRACTOR_VERSION = 1
@@ -113,13 +113,9 @@ class Parts(IdTable):
 
 
 def write_parts(store: Path, parts: Sequence[PartRow]) -> list[SegmentEntry]:
-    if not parts:
-        return []
-    rows = sorted({part.id: part for part in parts}.values())
-    keys = id_keys(row.id for row in rows)
+    rows = parts[::-1]  # Of two with one id, the later stays.
     columns = {
-        "id": keys,
-        "prefix": prefixes(keys),
+        "id": id_keys(row.id for row in rows),
         "file_id": id_keys(row.file_id for row in rows),
         "chunk": np.array([row.chunk for row in rows], np.int32),
         "status": np.array([row.status for row in rows], np.uint8),
@@ -130,4 +126,4 @@ def write_parts(store: Path, parts: Sequence[PartRow]) -> list[SegmentEntry]:
         "region": np.array([row.region or (0, 0, 0, 0) for row in rows], np.int32),
         "extractor": np.full(len(rows), EXTRACTOR_VERSION, np.uint16),
     }
-    return [write_segment(store, "parts", columns)]
+    return write_rows(store, "parts", columns)

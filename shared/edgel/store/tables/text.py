@@ -8,9 +8,9 @@ import numpy as np
 
 from edgel.schema.lines import Line
 from edgel.store.log.state import SegmentEntry
-from edgel.store.segments.columns import ragged
-from edgel.store.segments.keys import id_keys, prefixes
-from edgel.store.segments.segment import write_segment
+from edgel.store.segments.columns import Values
+from edgel.store.segments.keys import id_keys
+from edgel.store.tables.rows import write_rows
 from edgel.store.tables.table import ABSENT, IdTable
 
 _BOX = np.dtype(("<f4", 4))
@@ -46,19 +46,14 @@ def write_text(
     recognizer: int = 0,
 ) -> list[SegmentEntry]:
     """A row for each picture id, with its lines in reading order. By default, of a text layer."""
-    if not lines:
-        return []
-    ids = sorted(lines)
-    keys = id_keys(ids)
     # A text layer may hold line breaks and lone surrogates.
-    texts = ["\n".join(" ".join(line.text.split()) for line in lines[each]) for each in ids]
-    boxes = [np.array([line.box for line in lines[each]], _BOX.base) for each in ids]
-    columns = {
-        "id": keys,
-        "prefix": prefixes(keys),
-        "origin": np.array([(origins or {}).get(i, Origin.TEXT_LAYER) for i in ids], np.uint8),
-        "recognizer": np.full(len(ids), recognizer, np.uint32),
-        **ragged("lines", [text.encode(errors="replace") for text in texts]),
-        **ragged("boxes", [each.tobytes() for each in boxes]),
+    texts = ["\n".join(" ".join(line.text.split()) for line in each) for each in lines.values()]
+    boxes = [np.array([line.box for line in each], _BOX.base) for each in lines.values()]
+    columns: dict[str, Values] = {
+        "id": id_keys(lines),
+        "origin": np.array([(origins or {}).get(i, Origin.TEXT_LAYER) for i in lines], np.uint8),
+        "recognizer": np.full(len(lines), recognizer, np.uint32),
+        "lines": [text.encode(errors="replace") for text in texts],
+        "boxes": [each.tobytes() for each in boxes],
     }
-    return [write_segment(store, "text", columns)]
+    return write_rows(store, "text", columns)
