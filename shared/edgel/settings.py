@@ -9,7 +9,6 @@ from platformdirs import user_cache_path, user_data_path
 from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationError
 
 from edgel.errors import BadInput
-from edgel.machine import usable_cores
 
 
 class EnvironmentSettings(BaseModel, extra="forbid"):
@@ -41,7 +40,12 @@ class Settings(EnvironmentSettings):
 
     @cached_property
     def process_count(self) -> int:
-        return self.processes or usable_cores()
+        """By default the fewest of the machine's cores, the affinity mask's, and a CPU quota."""
+        if self.processes:
+            return self.processes
+        from loky import cpu_count
+
+        return cpu_count()
 
 
 @cache

@@ -17,8 +17,7 @@ from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.keys import id_keys
 from edgel.store.segments.segment import Segment
 from edgel.store.tables.catalogue import Catalogue
-from edgel.store.tables.filtering import passing
-from edgel.store.tables.label_filters import parts_with_text
+from edgel.store.tables.filtering import parts_with_text, passing
 from edgel.store.tables.parts import Parts, PartStatus
 from edgel.store.tables.pictures import Pictures
 from edgel.store.tables.row_set import RowSet

@@ -18,7 +18,7 @@ from edgel.store.disk import Damaged, delete, names_in, writing_to
 from edgel.store.locks import locked
 from edgel.store.log.state import FINDINGS, Commit, SegmentEntry, State
 from edgel.store.maintenance.log_repair import mend_log
-from edgel.store.maintenance.merging import merge
+from edgel.store.maintenance.rewriting import merge
 from edgel.store.maintenance.verify import (
     VerifyReport,
     damaged_caches,

@@ -15,8 +15,7 @@ from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.keys import hex_ids, path_keys, prefixes
 from edgel.store.segments.segment import Segment
-from edgel.store.tables.fact_columns import facts_at
-from edgel.store.tables.rows import LAST_KEY_WITHOUT_FACTS, FileStatus
+from edgel.store.tables.rows import LAST_KEY_WITHOUT_FACTS, FileStatus, facts_at
 from edgel.store.tables.table import ABSENT, Table
 
 EPOCH = datetime.datetime(1970, 1, 1)

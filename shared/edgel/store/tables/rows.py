@@ -5,22 +5,23 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgel.schema.facts import Facts
+from edgel.schema.facts import KINDS, Facts
 from edgel.store.log.state import SegmentEntry, TableName
-from edgel.store.segments.columns import Array, Values
+from edgel.store.migrations.added_columns import FACT_NUMBERS, FACT_TEXTS
+from edgel.store.segments.columns import Array, Rows, Values
 from edgel.store.segments.keys import ID_BYTES, id_keys, pair_keys, sorted_by, sorted_by_path
 from edgel.store.segments.relocation import is_own
-from edgel.store.segments.segment import key_column, write_segment
-from edgel.store.tables.fact_columns import fact_columns
+from edgel.store.segments.segment import Segment, key_column, write_segment
 
 NO_ID = "00" * ID_BYTES
 NOT_TAKEN = np.iinfo(np.int64).min
 # The metadata keys of formats 1 and 2 are no larger, and their rows have no facts.
 LAST_KEY_WITHOUT_FACTS = 2**62
+_LISTS = ("keywords", "people")
 
 
 class FileStatus(IntEnum):
@@ -77,13 +78,32 @@ def write_files(store: Path, rows: Sequence[FileRow], generation: int) -> list[S
         "metadata_key": np.array([row.metadata_key for row in rows], np.int64),
         "reason": [os.fsencode(row.reason) for row in rows],
         **dict(zip(Stamp._fields, stamps.T, strict=True)),
-        **fact_columns([row.facts for row in rows]),
+        **_fact_columns([row.facts for row in rows]),
     }
     only_removes = all(row.status == FileStatus.REMOVED for row in rows)
     entry = write_segment(store, "files", sorted_by_path(paths, columns), frees_space=only_removes)
     folders = set(map(os.path.dirname, paths))
     has_own = any(is_own(os.fsdecode(folder), store) for folder in folders)
     return [entry.replace(home=str(store)) if has_own else entry]
+
+
+def _fact_columns(facts: Sequence[Facts]) -> dict[str, Values]:
+    """Text is UTF-8, and a list has a line for each item."""
+    values: dict[str, Any] = dict(zip(Facts._fields, zip(*facts, strict=True), strict=True))
+    values["kind"] = list(map(KINDS.index, values["kind"]))
+    values |= {name: map("\n".join, values[name]) for name in _LISTS}
+    return {
+        **{name: np.array(values[name], dtype) for name, dtype in FACT_NUMBERS.items()},
+        **{name: [text.encode(errors="replace") for text in values[name]] for name in FACT_TEXTS},
+    }
+
+
+def facts_at(segment: Segment, rows: Rows) -> list[Facts]:
+    values: dict[str, Any] = {name: segment.take(name, rows).tolist() for name in FACT_NUMBERS}
+    values |= {name: map(bytes.decode, segment.take_bytes(name, rows)) for name in FACT_TEXTS}
+    values["kind"] = map(KINDS.__getitem__, values["kind"])
+    values |= {name: [tuple(text.splitlines()) for text in values[name]] for name in _LISTS}
+    return list(map(Facts, *(values[name] for name in Facts._fields)))
 
 
 def write_pictures(store: Path, pictures: Mapping[str, PictureRow]) -> list[SegmentEntry]:
