@@ -13,8 +13,5 @@ def local_time_at(timestamp: float) -> datetime:
     try:
         return datetime.fromtimestamp(timestamp)
     except OSError:  # By the offset that the zone has now.
-        return (
-            utc_time_at(timestamp)
-            .astimezone(datetime.now().astimezone().tzinfo)
-            .replace(tzinfo=None)
-        )
+        zone = datetime.now().astimezone().tzinfo
+        return utc_time_at(timestamp).astimezone(zone).replace(tzinfo=None)

@@ -11,7 +11,6 @@ import math
 import os
 import sqlite3
 import threading
-import zlib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -39,7 +38,3 @@ def first_row(query: str, *values: object) -> Any:
 def _connection(process: int) -> sqlite3.Connection:
     """A connection may not cross a fork."""
     return sqlite3.connect(f"{PATH.as_uri()}?immutable=1", uri=True, check_same_thread=False)
-
-
-def lines_of(block: bytes) -> list[str]:
-    return zlib.decompress(block).decode().splitlines()

@@ -12,14 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from edgel.places.gazetteer import (
-    DEGREE_STEP,
-    KM_PER_DEGREE,
-    SEPARATOR,
-    first_row,
-    lines_of,
-    radius_km,
-)
+from edgel.places.gazetteer import DEGREE_STEP, KM_PER_DEGREE, SEPARATOR, first_row, radius_km
 
 # Distances are divided by the population to this power. Higher gives cities more of their
 # outskirts, and takes more from the villages around them.
@@ -95,4 +88,5 @@ def _zone(name: str) -> _Zone | None:
     steps, east, sizes = np.frombuffer(zlib.decompress(numbers), "<i4").reshape(3, -1)
     columns = steps.cumsum() * DEGREE_STEP, east * DEGREE_STEP, 2 ** (sizes / 4)
     latitudes, longitudes, populations = (column.astype(np.float32) for column in columns)
-    return _Zone(country, latitudes, longitudes, populations, lines_of(places))
+    lines = zlib.decompress(places).decode().splitlines()
+    return _Zone(country, latitudes, longitudes, populations, lines)

@@ -122,10 +122,9 @@ def without_old(jobs: dict[int, Job]) -> dict[int, Job]:
     """The active jobs, and the last few of each kind that have ended."""
     newer: Counter[JobKind] = Counter()
     old = set()
-    for _, number in sorted(
-        ((j.finished, j.id) for j in jobs.values() if j.finished), reverse=True
-    ):
-        newer[jobs[number].kind] += 1
-        if newer[jobs[number].kind] > ENDED_JOBS_LISTED:
-            old.add(number)
+    ended = [job for job in jobs.values() if job.finished]
+    for job in sorted(ended, key=lambda job: (job.finished, job.id), reverse=True):
+        newer[job.kind] += 1
+        if newer[job.kind] > ENDED_JOBS_LISTED:
+            old.add(job.id)
     return {number: job for number, job in jobs.items() if number not in old}

@@ -59,6 +59,12 @@ class Log:
             raise Damaged("commit", self.path_of(number))
         return None
 
+    def read_intact(self, number: int) -> Commit | None:
+        """None also if both copies are damaged."""
+        with suppress(Damaged):
+            return self.read(number)
+        return None
+
     def state(self) -> State:
         """The state after the newest commit."""
         with self._lock:
@@ -138,9 +144,8 @@ class Log:
                 return None
         # A gap does not matter if a later commit holds the whole state.
         for later in range(number + 1, self.newest() + 1):
-            with suppress(Damaged):
-                if (commit := self.read(later)) and commit.restates:
-                    return commit.restates.replace(commit=later)
+            if (commit := self.read_intact(later)) and commit.restates:
+                return commit.restates.replace(commit=later)
         raise Damaged("commit", self.path_of(number))
 
     def _mirror(self, number: int) -> None:

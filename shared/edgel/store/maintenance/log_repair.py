@@ -2,9 +2,6 @@
 
 import os
 import time
-from contextlib import suppress
-
-import numpy as np
 
 from edgel.errors import StoreError
 from edgel.paths import is_within
@@ -30,12 +27,12 @@ def mend_log(store: Store) -> None:
         _restate(store, log)
     # An unreadable commit is now covered by a checkpoint or a restatement. Commit the whole state
     # before replacing it with an empty one, since checkpoints are deleted in time.
-    if any(not _readable(log, number) for number, _ in damaged_commits(log)):
+    if any(not log.read_intact(number) for number, _ in damaged_commits(log)):
         store.commit(lambda state: Commit.restating(state, _not_current(log, state)))
     # The first round may write an empty commit; the second writes its mirror.
     for _ in range(2):
         for number, path in damaged_commits(log):
-            commit = _readable(log, number) or Commit(format=FORMAT)
+            commit = log.read_intact(number) or Commit(format=FORMAT)
             replace_text(store.path, path, log.encode(commit))
     for path in damaged_checkpoints(log):
         delete(path)
@@ -63,7 +60,7 @@ def _replayed_past_gaps(log: Log) -> tuple[State, list[int]]:
     newest = log.newest()
     gaps = [] if newest >= max(1, state.commit) else [state.commit + 1]
     for number in range(state.commit + 1, newest + 1):
-        if not (commit := _readable(log, number)):
+        if not (commit := log.read_intact(number)):
             gaps.append(number)
             commit = Commit()
         elif commit.restates:
@@ -100,7 +97,7 @@ def _with_likely_roots(store: Store, state: State) -> tuple[State, list[str]]:
         catalogue = Catalogue(Segment(store.path, e) for e in state.segments if e.table == "files")
     except Damaged:
         return state, []
-    generations = catalogue.take("generation", np.arange(len(catalogue)))
+    generations = catalogue.column("generation")
     # New rows must outrank all of these, and their generation is a commit's number.
     state = state.replace(commit=max(state.commit, int(generations.max(initial=0))))
     if state.roots:
@@ -126,13 +123,7 @@ def _gap_note(log: Log, gaps: list[int]) -> str:
     )
 
 
-def _readable(log: Log, number: int) -> Commit | None:
-    with suppress(Damaged):
-        return log.read(number)
-    return None
-
-
 def _not_current(log: Log, state: State) -> tuple[str, ...]:
-    commits = filter(None, (_readable(log, number) for number in range(1, state.commit + 1)))
+    commits = filter(None, map(log.read_intact, range(1, state.commit + 1)))
     named = {entry.name for commit in commits for entry in commit.added}
     return tuple(sorted(named.difference(entry.name for entry in state.segments)))

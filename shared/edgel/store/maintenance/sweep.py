@@ -35,11 +35,8 @@ def sweep_retired(store: Store, grace: float = GRACE_SECONDS) -> bool:
 
 def sweep_leftovers(store: Store) -> None:
     """Delete what killed writers never committed, and derived files that were replaced in use."""
-    files = [
-        p
-        for name in ("drafts", "derived", *get_args(TableName))
-        for p in store.path.glob(f"{name}/*")
-    ]
+    folders = "drafts", "derived", *get_args(TableName)
+    files = [path for folder in folders for path in store.path.glob(f"{folder}/*")]
     state = store.state()
     needed = {Path(name).stem for name in (*state.retired, *(e.name for e in state.segments))}
     for path in files:

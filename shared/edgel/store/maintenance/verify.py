@@ -13,7 +13,7 @@ from edgel.store.log.state import Commit, SegmentEntry, State
 from edgel.store.replacements import is_replaced
 from edgel.store.segments.checked_file import is_intact
 from edgel.store.segments.columns import Mask
-from edgel.store.segments.derived import is_sound
+from edgel.store.segments.derived import sound_content
 from edgel.store.segments.relocation import is_own
 from edgel.store.snapshot import Snapshot
 from edgel.store.store import Store
@@ -86,12 +86,9 @@ def damaged_checkpoints(log: Log) -> list[Path]:
 
 
 def damaged_caches(store: Path) -> list[Path]:
-    paths = [
-        store / "derived" / n
-        for n in names_in(store / "derived")
-        if n.endswith((".npy", ".sqlite"))
-    ]
-    return [path for path in paths if not is_sound(path) and path.exists()]
+    folder = store / "derived"
+    paths = [folder / name for name in names_in(folder) if name.endswith((".npy", ".sqlite"))]
+    return [path for path in paths if sound_content(path) is None and path.exists()]
 
 
 def damaged_segments(store: Store) -> list[SegmentEntry]:

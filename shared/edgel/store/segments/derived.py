@@ -33,10 +33,6 @@ def derived_stamp(path: Path) -> tuple[int, int, int] | None:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns
 
 
-def is_sound(path: Path) -> bool:
-    return sound_content(path) is not None
-
-
 def sound_content(path: Path) -> memoryview | None:
     """The file without its hash, mapped into memory, if it is there and intact."""
     with suppress(FileNotFoundError), reading(path):
