@@ -10,7 +10,7 @@ from PIL import Image
 
 from edgel.descriptors.registry import MODEL_FREE
 from edgel.errors import BadInput
-from edgel.media.images import source, vips
+from edgel.media.images import bands, vips
 from edgel.media.load import decoding_memory, load
 from tests.images.twins import ORIGINAL, assert_shows, difference, stored_as
 from tests.pictures import encoded, scene
@@ -19,7 +19,7 @@ from tests.pictures import encoded, scene
 @pytest.fixture
 def _narrow_bands(monkeypatch):
     """Send small pictures the way of large ones."""
-    monkeypatch.setattr(source, "BAND_PIXELS", 192 * 19)
+    monkeypatch.setattr(bands, "BAND_PIXELS", 192 * 19)
     monkeypatch.setattr(vips, "_FETCH_PIXELS", 192 * 7)
 
 

@@ -9,17 +9,24 @@ from typing import BinaryIO
 
 from edgel import system
 from edgel.errors import UnreadablePicture
-from edgel.media.file import MediaFile, plain_errors
-from edgel.media.formats import SIGNATURES, format_of, optional_decoder
+from edgel.media.file import MediaFile, length_of, mute_metadata_warnings, plain_errors
+from edgel.media.formats import SIGNATURES, check_size, format_of, optional_decoder
 
 Input = bytes | str | os.PathLike[str] | BinaryIO
 """A file's content, its path, or a stream that can seek. Bytes are never taken for a path."""
 
 # The class for each format. Its module, and so its decoder, is imported at the first use.
-FILE_TYPES = dict.fromkeys(SIGNATURES, "edgel.media.images.file:ImageFile") | {
-    "TIFF": "edgel.media.images.tiff_pages:TiffFile",
-    "PDF": "edgel.media.pdf:PdfFile",
-    "video": "edgel.media.video.file:VideoFile",
+FILE_TYPES = dict.fromkeys(SIGNATURES, "images.pillow:PillowFile") | {
+    "JPEG": "images.jpeg:JpegFile",
+    "PNG": "images.png:PngFile",
+    "WEBP": "images.webp:WebpFile",
+    "RAW": "images.raw:RawFile",
+    "TIFF": "images.tiff:tiff_or_raw_file",
+    "AVIF": "images.avif:AvifFile",
+    "HEIF": "images.heif:HeifFile",
+    "JXL": "images.jxl:JxlFile",
+    "PDF": "pdf:PdfFile",
+    "video": "video.file:VideoFile",
 }
 
 
@@ -38,9 +45,11 @@ def open(source: Input) -> Iterator[MediaFile]:
             raise UnreadablePicture("the file is empty")
         if not (name := format_of(head)):
             raise UnreadablePicture("not a picture in a format that Edgel reads")
-        stream.seek(0)
-        if name == "video":
+        if name in SIGNATURES:
+            check_size(length_of(stream))
+        elif name == "video":
             optional_decoder("av", name)
+        mute_metadata_warnings()
         with plain_errors(name):
-            file = resolve_name(FILE_TYPES[name])(stream, name)
+            file = resolve_name(f"{__name__}.{FILE_TYPES[name]}")(stream, name)
         yield stack.enter_context(closing(file))

@@ -55,6 +55,12 @@ def boxes(data: memoryview) -> Iterator[tuple[bytes, memoryview]]:
         at = end
 
 
+def exif_in_box(box: bytes) -> bytes:
+    """The box should start with the offset of its TIFF header, and some writers leave that out."""
+    start = re.search(rb"II\*\0|MM\0\*", box)
+    return box[start.start() :] if start else b""
+
+
 def movie_seconds(stream: BinaryIO) -> float:
     """The length in an MP4 or MOV file's header, or 0. It takes a few small reads."""
     at = 0

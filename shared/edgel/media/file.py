@@ -1,6 +1,7 @@
 """What every type of file offers: its metadata, and parts that can be decoded one by one."""
 
 import os
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 Region = tuple[int, int, int, int]
 """x, y, width and height in the full upright picture's pixels."""
+
+_DECODER_MODULES = r"PIL\.|edgel\.media\."
 
 
 class Part(NamedTuple):
@@ -42,16 +45,26 @@ WHOLE = Part()
 
 
 class MediaFile(ABC):
-    """An open file, for one thread. A subclass reads its header in `__init__`, and no pixels."""
+    """An open file, for one thread."""
 
-    size: tuple[int, int]
-    """The width and height of `WHOLE`, upright."""
     metadata: "Metadata"
     truncated = False
-    """Whether the header shows that the file lacks its end. Decoding may show it too."""
+    """Whether the file lacks its end. That may show only as it is decoded."""
+    raw = False
+    """Whether it is a camera RAW file."""
 
     def __init__(self, stream: BinaryIO, format: str) -> None:
         self.stream, self.format = stream, format
+        stream.seek(0)
+        self._read_header(stream)
+
+    @abstractmethod
+    def _read_header(self, stream: BinaryIO) -> None:
+        """Set `metadata`, and whatever `size_of` needs."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.size_of(WHOLE)
 
     def facts(self) -> Facts:
         """What only this type of file knows: its kind, length, and a video's position."""
@@ -80,9 +93,13 @@ class MediaFile(ABC):
         """The lines of text that the file itself holds for a page."""
         return []
 
+    @abstractmethod
     def size_of(self, part: Part) -> tuple[int, int]:
         """The upright size of the part's page or frame, to which a region and a scale refer."""
-        return self.size
+
+    def decoding_memory(self, region: Region | None, scale: float | None) -> int:
+        """A generous estimate of the bytes that `decode` needs. 0 for a video or a PDF."""
+        return 0
 
     def decode(self, part: Part = WHOLE, scale: float | None = None) -> "Picture":
         """The part as a viewer shows it, reduced to what the descriptors need.
@@ -117,6 +134,17 @@ def plain_errors(format: str) -> Iterator[None]:
         plain = type(error) in (OSError, ValueError, SyntaxError) and str(error)
         cause = f" ({plain.strip().splitlines()[0]})" if plain else ""
         raise UnreadablePicture(f"a damaged or unsupported {format} file{cause}") from error
+
+
+def mute_metadata_warnings() -> None:
+    """For the whole process, since `warnings.catch_warnings` is not safe in threads.
+
+    Pillow's warning of a decompression bomb is of another category, and is not muted.
+    """
+    if not any(
+        getattr(rule[3], "pattern", "") == _DECODER_MODULES for rule in warnings.filters[:1]
+    ):
+        warnings.filterwarnings("ignore", category=UserWarning, module=_DECODER_MODULES)
 
 
 def read_at(stream: BinaryIO, start: int = 0, count: int = -1) -> bytes:

@@ -63,6 +63,7 @@ _UNREAD = {
 _UNREAD_BY_SUFFIX = {
     suffix.encode(): name for name, suffixes in _UNREAD.items() for suffix in suffixes.split()
 }
+MAX_SIDE = 1_000_000
 INSTALL_FORMATS = 'run pip install ".[formats]" in Edgel\'s folder'
 RAW_SUFFIXES = frozenset(_RAW.encode().split())
 VIDEO_SUFFIXES = frozenset(_VIDEO.encode().split())
@@ -110,6 +111,19 @@ def check_size(byte_count: int) -> None:
             f"the file has {byte_count / 1e6:g} MB, and the limit is {limit:g} MB "
             "(EDGEL_MAX_FILE_MEGABYTES)"
         )
+
+
+def check_pixels(width: int, height: int) -> None:
+    limit = settings().max_megapixels
+    if width * height > limit * 1e6:
+        raise TooLarge(
+            f"the picture has {width} × {height} pixels, and the limit is {limit:g} megapixels "
+            "(EDGEL_MAX_MEGAPIXELS)"
+        )
+    if max(width, height) > MAX_SIDE:
+        raise TooLarge(f"the picture has {width} × {height} pixels; a side may have {MAX_SIDE:,}")
+    if width < 1 or height < 1:
+        raise ValueError("it has no pixels")
 
 
 def format_of(head: bytes) -> str | None:

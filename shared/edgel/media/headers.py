@@ -8,15 +8,13 @@ from typing import BinaryIO
 
 from PIL.JpegImagePlugin import JpegImageFile
 
-from edgel.media.containers import boxes, chunks, contents
+from edgel.media.containers import boxes, chunks, contents, exif_in_box
 from edgel.media.facts.exif import exif_dates
-from edgel.media.file import length_of, read_at
+from edgel.media.file import length_of, mute_metadata_warnings, read_at
 from edgel.media.formats import format_of
-from edgel.media.images.decoders import may_be_raw, mute_metadata_warnings
-from edgel.media.images.tiff_tags import raw_header_metadata, tiff_metadata
+from edgel.media.images.tiff_tags import may_be_raw, raw_header_metadata, tiff_metadata
 from edgel.media.metadata import Metadata, pillow_metadata, tiff_directory
 
-_TIFF_HEADER = re.compile(rb"II\*\0|MM\0\*")
 _MOTION_PHOTO = re.compile(rb"Camera:(?:MotionPhoto|MicroVideo)")
 _PANASONIC = b"IIU\0"  # Most of its EXIF is in the preview.
 
@@ -66,9 +64,7 @@ def _heif_metadata(stream: BinaryIO, head: bytes) -> Metadata:
         name = "exif" if kind.startswith(b"Exif") else "xmp" if b"/rdf+xml" in kind else None
         if name and item in described:
             found.setdefault(name, b"".join(read_at(stream, *part) for part in places[item]))
-    if tiff := _TIFF_HEADER.search(found.get("exif", b"")):
-        found["exif"] = found["exif"][tiff.start() :]
-    return pillow_metadata(found)
+    return pillow_metadata(found | {"exif": exif_in_box(found.get("exif", b""))})
 
 
 def _describing_primary(meta: dict[bytes, memoryview]) -> set[int]:

@@ -27,18 +27,13 @@ def load(data: media.Input, region: Region | None = None, scale: float | None = 
 
 def read_header(data: media.Input) -> Header:
     """What can be said of a file without its pixels, which may still prove damaged."""
-    from edgel.media.images.file import ImageFile
-
     with media.open(data) as file:
-        raw = isinstance(file, ImageFile) and file.source.raw
-        return Header(*file.size, file.metadata.taken(), file.truncated, raw)
+        return Header(*file.size, file.metadata.taken(), file.truncated, file.raw)
 
 
 def decoding_memory(
     data: media.Input, region: Region | None = None, scale: float | None = None
 ) -> int:
     """A generous estimate of the bytes that `load` needs for a picture, from the header alone."""
-    from edgel.media.images.file import ImageFile
-
     with media.open(data) as file:
-        return file.decoding_memory(region, scale) if isinstance(file, ImageFile) else 0
+        return file.decoding_memory(region, scale)

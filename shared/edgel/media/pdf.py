@@ -16,7 +16,7 @@ from PIL.ExifTags import Base
 
 from edgel.errors import TooLarge, UnreadablePicture
 from edgel.media.chunks import check_pages
-from edgel.media.file import WHOLE, MediaFile, Part, length_of, read_at
+from edgel.media.file import MediaFile, Part, length_of, read_at
 from edgel.media.images.file import needed_scale
 from edgel.media.metadata import Exif, Metadata
 from edgel.media.picture import WORKING_SIDE, Picture, scaled
@@ -39,8 +39,7 @@ _PDFIUM = threading.RLock()  # It is not thread-safe, even for separate document
 
 
 class PdfFile(MediaFile):
-    def __init__(self, stream: BinaryIO, format: str) -> None:
-        super().__init__(stream, format)
+    def _read_header(self, stream: BinaryIO) -> None:
         end = read_at(stream, max(0, length_of(stream) - _END_WITHIN_BYTES))
         self.truncated = b"%%EOF" not in end and any(end)
         with _PDFIUM:
@@ -57,10 +56,6 @@ class PdfFile(MediaFile):
 
     def facts(self) -> Facts:
         return Facts("document", pages=self._pages)
-
-    @property
-    def size(self) -> tuple[int, int]:  # type: ignore[override]
-        return self.size_of(WHOLE)
 
     def cover(self) -> Part:
         return Part(self._cover)

@@ -22,7 +22,6 @@ from edgel.matching.files.blocks import (
 from edgel.matching.files.exif_facts import TAGS_BY_NAME, exif_facts, from_text, tags_of
 from edgel.media.images.file import ImageFile
 from edgel.media.images.render import is_srgb
-from edgel.media.images.source import Source
 from edgel.media.metadata import Exif, Metadata
 
 Tag = ExifTags.Base
@@ -66,7 +65,7 @@ def facts_of(file: ImageFile, data: bytes) -> frozenset[Fact]:
     if len(metadata.exif_block) > _EMPTY_EXIF and not metadata.exif.main:
         found.add(Fact("EXIF", "unread", digest(metadata.exif_block)))
     return frozenset(found).union(
-        _color_space(file.source), _resolution(metadata), facts_in_blocks(file, data)
+        _color_space(file), _resolution(metadata), facts_in_blocks(file, data)
     )
 
 
@@ -76,14 +75,14 @@ def is_as_shot(exif: Exif) -> bool:
     return Tag.Model in exif.main and exif.main.get(Tag.DateTime, taken) == taken
 
 
-def _color_space(source: Source) -> Iterator[Fact]:
-    if (icc := source.icc or source.found.icc) and not is_srgb(icc):
+def _color_space(file: ImageFile) -> Iterator[Fact]:
+    if (icc := file.icc) and not is_srgb(icc):
         yield Fact("profile", "", icc[128:])  # The header holds a date, and its writer's name.
-    cicp = source.cicp
+    cicp = file.cicp
     if cicp and not (cicp.primaries in _SRGB_PRIMARIES and cicp.transfer in _SRGB_TRANSFERS):
         yield Fact("profile", "code points", cicp)
     # So a camera marks a JPEG in Adobe RGB.
-    tags = source.metadata.exif.main
+    tags = file.metadata.exif.main
     if Tag.WhitePoint in tags and Tag.PrimaryChromaticities in tags:
         yield from chromaticities((*tags[Tag.WhitePoint], *tags[Tag.PrimaryChromaticities]))
 

@@ -9,6 +9,7 @@ from PIL import Image
 
 from edgel.matching.files.original import JpegSettings
 from edgel.matching.geometry.features import Floats
+from edgel.media.orientation import Turn
 
 BLOCK = 8
 FREQUENCY = np.maximum.outer(range(BLOCK), range(BLOCK)).ravel()
@@ -17,18 +18,17 @@ FREQUENCY = np.maximum.outer(range(BLOCK), range(BLOCK)).ravel()
 TILES_A_SIDE, TILE_SIDE = 3, 48
 _DCT = np.asarray(cv2.dct(np.eye(BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS))
 _DCT_2D = np.kron(_DCT, _DCT)
-_Turn = Image.Transpose
 # By EXIF orientation.
 _TO_UPRIGHT = {
-    2: _Turn.FLIP_LEFT_RIGHT,
-    3: _Turn.ROTATE_180,
-    4: _Turn.FLIP_TOP_BOTTOM,
-    5: _Turn.TRANSPOSE,
-    6: _Turn.ROTATE_270,
-    7: _Turn.TRANSVERSE,
-    8: _Turn.ROTATE_90,
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
 }
-TO_STORED = _TO_UPRIGHT | {6: _Turn.ROTATE_90, 8: _Turn.ROTATE_270}
+TO_STORED = _TO_UPRIGHT | {6: Image.Transpose.ROTATE_90, 8: Image.Transpose.ROTATE_270}
 
 
 class Sample(NamedTuple):
@@ -48,10 +48,10 @@ def sample_of(tones: np.ndarray, settings: JpegSettings | None) -> Sample:
     """Tiles where the picture has most detail, spread over it, and on the grid of its blocks."""
     small = cv2.resize(tones, (96, 96), interpolation=cv2.INTER_NEAREST)
     detail = np.abs(cv2.Laplacian(small, cv2.CV_32F))
-    orientation = settings.orientation if settings else 1
+    turn = Turn.of(settings.orientation if settings else 1)
     return Sample(
-        _bands(tones.shape[0], detail.sum(1), from_far_side=orientation in (3, 4, 7, 8)),
-        _bands(tones.shape[1], detail.sum(0), from_far_side=orientation in (2, 3, 6, 7)),
+        _bands(tones.shape[0], detail.sum(1), from_far_side=turn.mirror_y),
+        _bands(tones.shape[1], detail.sum(0), from_far_side=turn.mirror_x),
     )
 
 
@@ -86,7 +86,7 @@ def decoded(stored: Floats) -> Floats:
 def quantization_steps(settings: JpegSettings) -> Floats:
     """For each coefficient of lightness, in the upright picture."""
     table = np.array(settings.tables[0], np.float32).reshape(BLOCK, BLOCK).clip(min=1)
-    return (table.T if settings.orientation in (5, 6, 7, 8) else table).ravel()
+    return (table.T if Turn.of(settings.orientation).swap else table).ravel()
 
 
 def recompressed(picture: Image.Image, settings: JpegSettings) -> Image.Image:

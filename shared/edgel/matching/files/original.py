@@ -1,6 +1,5 @@
 """A picture file decoded at full size, with all that tells it from a copy."""
 
-import io
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +13,7 @@ from edgel.matching.files.facts import facts_of, is_as_shot
 from edgel.media.file import plain_errors
 from edgel.media.images.cicp import Cicp
 from edgel.media.images.file import ImageFile
+from edgel.media.images.jpeg import JpegFile
 from edgel.media.images.render import in_srgb, is_srgb
 
 Coding = Literal["jpeg", "lossy", "palette", "lossless"]
@@ -76,29 +76,29 @@ def jpeg_settings(file: JpegImageFile) -> JpegSettings:
 
 
 def _original(file: ImageFile, data: bytes) -> Original | None:
-    source, metadata = file.source, file.metadata
-    if source.raw or source.has_more_frames():
+    if file.raw or file.has_more_frames:
         return None
     if file.size[0] * file.size[1] > MOST_PIXELS:
         raise TooLarge("the picture is too large to compare")
+    # Before decoding, which gives a JPEG XL file a profile that it may not hold.
+    metadata_bytes = sum(map(len, (file.metadata.exif_block, file.metadata.xmp, file.icc or b"")))
     image = file.full_image()
-    if source.found.truncated or source.found.damaged:
+    if file.truncated or file.damaged:
         return None
-    coding: Coding = "lossy" if source.lossy else "lossless"
+    coding: Coding = "lossy" if file.lossy else "lossless"
     jpeg = None
-    if file.format == "JPEG":
-        jpeg, coding = jpeg_settings(JpegImageFile(io.BytesIO(data))), "jpeg"
-    elif source.palette and not image.getcolors(FULL_PALETTE):
+    if isinstance(file, JpegFile):
+        jpeg, coding = jpeg_settings(file.header), "jpeg"
+    elif file.palette and not image.getcolors(FULL_PALETTE):
         coding = "palette"
     return Original(
         image=image,
         format=file.format,
         coding=coding,
         jpeg=jpeg,
-        profile=source.profile if source.profile and not is_srgb(source.profile) else None,
+        profile=file.profile if file.profile and not is_srgb(file.profile) else None,
         facts=facts_of(file, data),
-        as_shot=is_as_shot(metadata.exif),
-        coded_bytes=len(data)
-        - sum(map(len, (metadata.exif_block, metadata.xmp, source.icc or b""))),
-        whole=not source.holds_more,
+        as_shot=is_as_shot(file.metadata.exif),
+        coded_bytes=len(data) - metadata_bytes,
+        whole=not file.holds_more,
     )

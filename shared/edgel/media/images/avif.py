@@ -6,23 +6,25 @@ from typing import BinaryIO
 from PIL.AvifImagePlugin import AvifImageFile
 
 from edgel.media.file import read_at
+from edgel.media.images.bands import Box
 from edgel.media.images.isobmff import nclx_of, primary_properties
-from edgel.media.images.source import Box, Source, pillow_source
+from edgel.media.images.pillow import PillowFile
 
 # The decoder's planes at up to 16 bits, its RGBA output, and two copies that Pillow makes.
 _BYTES_PER_PIXEL = 20
 _HIGH_BIT_DEPTH = 0x40
 
 
-def avif_source(stream: BinaryIO) -> Source:
-    image, data = AvifImageFile(stream), read_at(stream)
-    properties = primary_properties(data)
-    clap = dict(properties).get(b"clap")
-    crop = _clean_aperture(clap, image.size) if clap else None
-    source = pillow_source(image, _BYTES_PER_PIXEL, crop)
-    source.cicp, source.lossy = nclx_of(properties), True
-    source.holds_more |= bool(data[data.find(b"av1C") + 6] & _HIGH_BIT_DEPTH)
-    return source
+class AvifFile(PillowFile):
+    lossy = True
+
+    def _read_header(self, stream: BinaryIO) -> None:
+        image, data = AvifImageFile(stream), read_at(stream)
+        properties = primary_properties(data)
+        clap = dict(properties).get(b"clap")
+        self._use(image, _BYTES_PER_PIXEL, _clean_aperture(clap, image.size) if clap else None)
+        self.cicp = nclx_of(properties)
+        self.holds_more |= bool(data[data.find(b"av1C") + 6] & _HIGH_BIT_DEPTH)
 
 
 def _clean_aperture(clap: memoryview, size: tuple[int, int]) -> Box | None:

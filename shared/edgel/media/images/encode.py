@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
 from edgel.errors import UnreadablePicture
+from edgel.media.images.bands import Samples
 from edgel.media.images.render import render
 from edgel.media.images.shrink import as_floats
-from edgel.media.images.source import Samples
 
 _PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B")
 _TIFF_MODES = ("I", "I;16L", "F", "CMYK", "LAB", "PA")

@@ -9,7 +9,9 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from edgel.media.containers import JPEG_END, jpeg_segments
 from edgel.media.file import length_of, read_at
-from edgel.media.images.source import Band, Findings, Samples, Source, check_pixels
+from edgel.media.formats import check_pixels
+from edgel.media.images.bands import Band
+from edgel.media.images.file import ImageFile
 from edgel.media.metadata import pillow_metadata
 
 _SCAN, _QUANTISERS = b"\xff\xda", b"\xff\xdb"
@@ -18,54 +20,49 @@ _DAMAGE = ("premature end", "bad huffman", "bad arithmetic", "instead of rst", "
 _TAIL_BYTES = 4096
 
 
-def jpeg_source(stream: BinaryIO) -> Source:
-    header = JpegImageFile(stream)
-    found = Findings(truncated=not _ends_after(stream, stream.tell()))
-    width, height = header.size
-    check_pixels(width, height)
-    progressive = bool(header.info.get("progressive"))
+class JpegFile(ImageFile):
+    banded = False
+    lossy = True
 
-    def divisor_for(scale: float) -> int:
-        return next((n for n in (8, 4, 2) if n * scale <= 1 and n <= min(width, height)), 1)
+    def _read_header(self, stream: BinaryIO) -> None:
+        self.header = header = JpegImageFile(stream)
+        self.truncated = not _ends_after(stream, stream.tell())
+        check_pixels(*header.size)
+        self.stored_size, self.holds_more = header.size, header.mode == "CMYK"
+        self.metadata = pillow_metadata(header.info, header)
+        self.icc = header.info.get("icc_profile")
+        self._progressive = bool(header.info.get("progressive"))
 
-    def bands(scale: float) -> Iterator[Band]:
-        divisor = divisor_for(scale)
-        needed = read_at(stream)
-        if divisor == 8 and progressive and not found.truncated:
-            needed = _block_means_only(needed, header.layers)
-        if header.mode != "CMYK":
+    def bands(self, scale: float) -> Iterator[Band]:
+        (width, height), divisor = self.stored_size, self._divisor(scale)
+        needed = read_at(self.stream)
+        if divisor == 8 and self._progressive and not self.truncated:
+            needed = _block_means_only(needed, self.header.layers)
+        if self.header.mode != "CMYK":
             try:
                 least = {"min_width": -(-width // divisor), "min_height": -(-height // divisor)}
                 pixels = simplejpeg.decode_jpeg(needed, **(least if divisor > 1 else {}))
             except ValueError as error:
                 # It refuses any flaw; Pillow, like a viewer, decodes what is there. A cut file
                 # that was given an end marker shows only here.
-                found.truncated |= "premature end" in str(error).lower()
-                found.damaged = any(sign in str(error).lower() for sign in _DAMAGE)
+                self.truncated |= "premature end" in str(error).lower()
+                self.damaged = any(sign in str(error).lower() for sign in _DAMAGE)
             else:
-                yield Band(0, height, Samples(pixels))
+                yield Band(0, height, pixels)
                 return
         image = JpegImageFile(io.BytesIO(needed + JPEG_END))  # missing rows come out gray
         image.draft(None, (width // divisor, height // divisor))
         image.load()
         yield Band(0, height, image)
 
-    def decoder_bytes(scale: float) -> int:
+    def decoder_bytes(self, scale: float) -> int:
+        pixels = self.header.width * self.header.height
         # A progressive file's coefficients are all held, at 16 bits, whatever the scale.
-        coefficients = 2 * header.layers * progressive
-        return width * height * coefficients + 8 * width * height // divisor_for(scale) ** 2
+        coefficients = 2 * self.header.layers * self._progressive
+        return pixels * coefficients + 8 * pixels // self._divisor(scale) ** 2
 
-    return Source(
-        header.size,
-        bands,
-        decoder_bytes,
-        pillow_metadata(header.info, header),
-        header.info.get("icc_profile"),
-        banded=False,
-        lossy=True,
-        holds_more=header.mode == "CMYK",
-        found=found,
-    )
+    def _divisor(self, scale: float) -> int:
+        return next((n for n in (8, 4, 2) if n * scale <= 1 and n <= min(self.stored_size)), 1)
 
 
 def _ends_after(stream: BinaryIO, header_end: int) -> bool:

@@ -1,15 +1,15 @@
 """JPEG XL files, whose decoder comes with the `formats` extra."""
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
-from edgel.media.containers import boxes
+from edgel.media.containers import boxes, exif_in_box
 from edgel.media.file import read_at
-from edgel.media.formats import optional_decoder
-from edgel.media.images.source import Band, Findings, Source, check_pixels, pillow_bands
+from edgel.media.formats import check_pixels, optional_decoder
+from edgel.media.images.bands import Band, pillow_bands
+from edgel.media.images.file import ImageFile
 from edgel.media.metadata import pillow_metadata
 
 # libjxl works in planes of floats, and the plugin and Pillow each copy its output.
@@ -18,37 +18,28 @@ _MAX_METADATA_BYTES = 64 << 20
 _ASPECT_RATIOS = (None, (1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 
 
-def jxl_source(stream: BinaryIO) -> Source:
-    """The header is read here, because the plugin decodes a file as it opens it."""
-    data, found = read_at(stream), Findings()
-    blocks = _boxes_of(data)
-    width, height, orientation = _header(blocks)
-    # The box should start with the offset of its TIFF header, and some writers leave that out.
-    start = re.search(rb"II\*\0|MM\0\*", box := _metadata_box(blocks, b"Exif"))
-    exif = start and box[start.start() :]
-    metadata = pillow_metadata({"exif": exif, "xmp": _metadata_box(blocks, b"xml ")})
-    # A repacked JPEG is decoded as that JPEG. To any other file libjxl applies the header's
-    # orientation, of which the EXIF one is then only a copy.
-    repacked = b"jbrd" in blocks
-    if orientation != 1 and not repacked:
-        metadata = metadata._replace(orientation=1)
-    size = (height, width) if orientation > 4 and not repacked else (width, height)
+class JxlFile(ImageFile):
+    lossy = True
 
-    def bands(_scale: float) -> Iterator[Band]:
+    def _read_header(self, stream: BinaryIO) -> None:
+        """The plugin is of no use for it, since that decodes a file as it opens it."""
+        blocks = _boxes_of(read_at(stream))
+        width, height, orientation = _header(blocks)
+        exif, xmp = exif_in_box(_metadata_box(blocks, b"Exif")), _metadata_box(blocks, b"xml ")
+        self.metadata = pillow_metadata({"exif": exif, "xmp": xmp})
+        # A repacked JPEG is decoded as that JPEG. To any other file libjxl applies the header's
+        # orientation, of which the EXIF one is then only a copy.
+        repacked = b"jbrd" in blocks
+        if orientation != 1 and not repacked:
+            self.metadata = self.metadata._replace(orientation=1)
+        self.stored_size = (height, width) if orientation > 4 and not repacked else (width, height)
+        self.held_bytes, self.holds_more = _BYTES_PER_PIXEL * width * height, not repacked
+
+    def bands(self, scale: float) -> Iterator[Band]:
         plugin = optional_decoder("pillow_jxl.JpegXLImagePlugin", "JPEG XL")
-        image = plugin.JXLImageFile(io.BytesIO(data))
-        found.icc = image.info.get("icc_profile")
+        image = plugin.JXLImageFile(io.BytesIO(read_at(self.stream)))
+        self.icc = image.info.get("icc_profile")
         return pillow_bands(image)
-
-    return Source(
-        size,
-        bands,
-        lambda _scale: _BYTES_PER_PIXEL * width * height,
-        metadata,
-        lossy=True,
-        holds_more=not repacked,
-        found=found,
-    )
 
 
 def _metadata_box(blocks: dict[bytes, memoryview], kind: bytes) -> bytes:

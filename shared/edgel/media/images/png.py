@@ -8,8 +8,10 @@ from typing import BinaryIO
 
 from edgel.media.containers import chunks, contents
 from edgel.media.file import read_at
+from edgel.media.formats import check_pixels
+from edgel.media.images.bands import Band
 from edgel.media.images.cicp import Cicp
-from edgel.media.images.source import Band, Source, check_pixels
+from edgel.media.images.file import ImageFile
 from edgel.media.images.vips import vips_bands, vips_image
 from edgel.media.metadata import Metadata, photoshop_resources, pillow_metadata
 
@@ -19,36 +21,33 @@ _TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 _PALETTE = 3
 
 
-def png_source(stream: BinaryIO) -> Source:
-    width, height, depth, colors, interlaced = struct.unpack(">IIBBxxB", read_at(stream, 16, 13))
-    check_pixels(width, height)
+class PngFile(ImageFile):
+    def _read_header(self, stream: BinaryIO) -> None:
+        header = read_at(stream, 16, 13)
+        width, height, depth, colors, interlaced = struct.unpack(">IIBBxxB", header)
+        check_pixels(width, height)
+        blocks, text, room = dict[bytes, bytes](), dict[str, bytes](), _MAX_METADATA_BYTES
+        for kind, where in chunks(stream):
+            if kind in (*_TEXT_CHUNKS, b"iCCP", b"cICP", b"eXIf", b"acTL", b"pHYs") and room > 0:
+                with suppress(ValueError, IndexError, zlib.error):
+                    keyword, value = _unpacked(kind, contents(stream, where), room)
+                    room -= len(value)
+                    if kind not in _TEXT_CHUNKS:
+                        blocks[kind] = value
+                    else:  # A keyword may be repeated.
+                        text[keyword] = text[keyword] + b"\n" + value if keyword in text else value
+        dpi, code_points = _dpi(blocks.get(b"pHYs", b"")), blocks.get(b"cICP", b"")[:2]
+        self.metadata = _metadata(blocks.get(b"eXIf"), text)._replace(dpi=dpi)
+        self.stored_size, self.icc = (width, height), blocks.get(b"iCCP")
+        self.cicp = Cicp(*code_points) if len(code_points) == 2 else None
+        self.held_bytes = width * height * max(8, depth) if interlaced else 0
+        self.deep, self.palette = depth > 8, colors == _PALETTE
+        self.holds_more, self.has_more_frames = self.deep or room <= 0, b"acTL" in blocks
 
-    def bands(scale: float) -> Iterator[Band]:
+    def bands(self, scale: float) -> Iterator[Band]:
         # An interlaced file is decoded whole: into memory, and not into a temporary file.
-        return vips_bands(vips_image("pngload_source", stream, memory=bool(interlaced)), scale)
-
-    blocks, text, room = dict[bytes, bytes](), dict[str, bytes](), _MAX_METADATA_BYTES
-    for kind, where in chunks(stream):
-        if kind in (*_TEXT_CHUNKS, b"iCCP", b"cICP", b"eXIf", b"acTL", b"pHYs") and room > 0:
-            with suppress(ValueError, IndexError, zlib.error):
-                keyword, value = _unpacked(kind, contents(stream, where), room)
-                room -= len(value)
-                if kind not in _TEXT_CHUNKS:
-                    blocks[kind] = value
-                else:  # A keyword may be repeated.
-                    text[keyword] = text[keyword] + b"\n" + value if keyword in text else value
-    return Source(
-        (width, height),
-        bands,
-        lambda _scale: width * height * max(8, depth) if interlaced else 0,
-        _metadata(blocks.get(b"eXIf"), text)._replace(dpi=_dpi(blocks.get(b"pHYs", b""))),
-        blocks.get(b"iCCP"),
-        Cicp(*code_points) if len(code_points := blocks.get(b"cICP", b"")[:2]) == 2 else None,
-        deep=depth > 8,
-        palette=colors == _PALETTE,
-        holds_more=depth > 8 or room <= 0,
-        has_more_frames=lambda: b"acTL" in blocks,
-    )
+        image = vips_image("pngload_source", self.stream, memory=self.held_bytes > 0)
+        return vips_bands(image, scale)
 
 
 def _unpacked(kind: bytes, body: bytes, limit: int) -> tuple[str, bytes]:

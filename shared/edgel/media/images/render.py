@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
+from edgel.media.images.bands import Samples, band_rows
 from edgel.media.images.cicp import Cicp, Floats, to_srgb
-from edgel.media.images.source import Samples, band_rows
 from edgel.media.picture import Pixels
 
 _USUAL_WHITES = (1, 255, 1023, 4095, 16383, 65535)

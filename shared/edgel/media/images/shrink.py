@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from edgel.media.images.source import Band, Box, Samples
+from edgel.media.images.bands import Band, Box, Samples
 from edgel.media.picture import resized
 
 # Below this factor, a box filter before the resizing costs more time than it saves.

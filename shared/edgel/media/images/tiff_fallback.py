@@ -4,10 +4,9 @@ These are Lab, YCbCr outside JPEG, 12-bit and 64-bit samples, tiles in separate 
 compressions LZMA, Zstandard and old-style JPEG, and files with an invalid tag.
 """
 
-import io
 import struct
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
 import cv2
 import numpy as np
@@ -15,19 +14,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from PIL import TiffImagePlugin as Tiff
 
-from edgel.media.file import read_at
-from edgel.media.images.source import Band, Source, band_rows, pillow_source
-from edgel.media.images.tiff_tags import (
-    BLACK_IS_ZERO,
-    RGB,
-    WHITE_IS_ZERO,
-    Tags,
-    byte_order,
-    extra_is_alpha,
-    tiff_metadata,
-)
+from edgel.media.images.bands import Band, band_rows
+from edgel.media.images.tiff_tags import BLACK_IS_ZERO, RGB, WHITE_IS_ZERO, Tags, extra_is_alpha
 
-_PILLOW_BYTES_PER_PIXEL = 12
 _BGRA = [2, 1, 0, 3]
 _LONG = 4
 _TAGS_OF_EVERY_PLANE = (
@@ -39,7 +28,7 @@ _TAGS_BY_PLANE = (Tiff.STRIPOFFSETS, Tiff.STRIPBYTECOUNTS, Tiff.TILEOFFSETS, Tif
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
-class _TiffImage(Tiff.TiffImageFile):
+class TiffImage(Tiff.TiffImageFile):
     def load_prepare(self) -> None:
         """Edgel's limit on pixels has been checked, and stands in for Pillow's in this one file."""
         if self._im is None:
@@ -47,26 +36,11 @@ class _TiffImage(Tiff.TiffImageFile):
         super().load_prepare()
 
 
-def fallback_source(stream: BinaryIO, tags: Tags, directory: int) -> Source:
-    metadata, bits = tiff_metadata(stream, tags), tags.get(Tiff.BITSPERSAMPLE, [1])[0]
-    photometric = tags.get(Tiff.PHOTOMETRIC_INTERPRETATION)
-    if bits < 16 or photometric not in (WHITE_IS_ZERO, BLACK_IS_ZERO, RGB):
-        image = _TiffImage(io.BytesIO(read_at(stream)))
-        image.seek(directory)
-        source = pillow_source(image, _PILLOW_BYTES_PER_PIXEL)
-        source.metadata = metadata._replace(orientation=1)  # Pillow turns a TIFF upright itself.
-        return source
-    width, height = tags[Tiff.IMAGEWIDTH], tags[Tiff.IMAGELENGTH]
-
-    def bands(_scale: float) -> Iterator[Band]:
-        samples = _deep_samples(read_at(stream), tags)
-        for top in range(0, height, band_rows(width)):
-            rows = samples[top : top + band_rows(width)]
-            yield Band(top, top + len(rows), rows)
-
-    whole_bytes = width * height * tags.get(Tiff.SAMPLESPERPIXEL, 1) * bits // 8
-    profile = tags.get(Tiff.ICCPROFILE)
-    return Source((width, height), bands, lambda _: 4 * whole_bytes, metadata, profile, deep=True)
+def deep_bands(data: bytes, tags: Tags) -> Iterator[Band]:
+    samples, step = _deep_samples(data, tags), band_rows(tags[Tiff.IMAGEWIDTH])
+    for top in range(0, tags[Tiff.IMAGELENGTH], step):
+        rows = samples[top : top + step]
+        yield Band(top, top + len(rows), rows)
 
 
 def _deep_samples(data: bytes, tags: Tags) -> NDArray[Any]:
@@ -96,7 +70,7 @@ def _plane_as_file(data: bytes, tags: Tags, plane: int, plane_count: int) -> byt
     fields[Tiff.PHOTOMETRIC_INTERPRETATION] = np.array([RGB if channels > 2 else BLACK_IS_ZERO])
     for tag in set(_TAGS_BY_PLANE) & set(tags):
         fields[tag] = np.reshape(tags[tag], (plane_count, -1))[plane]
-    order, values, entries = byte_order(data), b"", b""
+    order, values, entries = "<" if data.startswith(b"II") else ">", b"", b""
     for tag, numbers in sorted(fields.items()):
         packed = numbers.astype(order + "u4").tobytes()
         if len(packed) > 4:

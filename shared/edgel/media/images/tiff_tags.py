@@ -26,6 +26,8 @@ _CR3_EXIF_BOXES, _CR3_HEADER_BYTES = (b"CMT1", b"CMT2", b"CMT4"), 1 << 17
 # Faxes range from 204 × 98 to 204 × 391 dots per inch. A far greater ratio is a wrong tag.
 _MAX_STRETCH = 4
 _ON_ITS_SIDE = 5, 6, 7, 8
+_COLOR_FILTER_ARRAY, _LINEAR_RAW = 32803, 34892
+_REDUCED_RESOLUTION = 1
 _UNSPECIFIED_EXTRA = 0
 
 
@@ -44,13 +46,24 @@ def tiff_metadata(stream: BinaryIO, tags: Tags) -> Metadata:
     )
 
 
+def may_be_raw(tags: Tags) -> bool:
+    """Whether a camera's file starts with a thumbnail, with sensor data or with no picture.
+
+    LibRaw cannot be asked: it also takes 16-bit exports that name a camera for RAW files.
+    """
+    photometric = tags.get(ExifTags.Base.PhotometricInterpretation)
+    thumbnail = tags.get(ExifTags.Base.NewSubfileType, 0) & _REDUCED_RESOLUTION
+    not_a_picture = thumbnail or photometric in (None, _COLOR_FILTER_ARRAY, _LINEAR_RAW)
+    return ExifTags.Base.DNGVersion in tags or (ExifTags.Base.Make in tags and bool(not_a_picture))
+
+
 def extra_is_alpha(tags: Tags) -> bool:
     """Whether the first channel beyond the colors, if there is one, is alpha."""
     return bool(tags.get(Tiff.EXTRASAMPLES, [1])[0] != _UNSPECIFIED_EXTRA)
 
 
 def fax_stretch(tags: Tags) -> tuple[float, float]:
-    """See `Source.stretch`. Only a bilevel picture's resolutions are believed."""
+    """See `ImageFile.stretch`. Only a bilevel picture's resolutions are believed."""
     with suppress(KeyError, TypeError, ValueError, ZeroDivisionError):
         ratio = float(tags[Tiff.X_RESOLUTION]) / float(tags[Tiff.Y_RESOLUTION])
         if max(tags.get(Tiff.BITSPERSAMPLE, [1])) == 1 and 1 / _MAX_STRETCH < ratio < _MAX_STRETCH:
@@ -69,7 +82,3 @@ def raw_header_metadata(stream: BinaryIO) -> Metadata:
         boxes = (head.partition(kind)[2] for kind in _CR3_EXIF_BOXES)
         return Metadata(exif=Exif(*(tiff_directory(io.BytesIO(b)) if b else {} for b in boxes)))
     return Metadata()
-
-
-def byte_order(data: bytes) -> str:
-    return "<" if data.startswith(b"II") else ">"

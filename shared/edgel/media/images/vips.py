@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from edgel.media.file import read_at
+from edgel.media.images.bands import Band, Samples, band_rows
 from edgel.media.images.shrink import premultiplied, reduction_factor
-from edgel.media.images.source import Band, Samples, band_rows
 
 # The pixels of the file that one fetch covers. More leave the processor's cache; fewer cost calls.
 _FETCH_PIXELS = 250_000

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import av
 import numpy as np
-from numpy.typing import NDArray
 
 from edgel.errors import UnreadablePicture
 from edgel.media.chunks import CHUNK_SECONDS, check_duration
 from edgel.media.file import MediaFile, Part, length_of, read_at
+from edgel.media.images.bands import Samples
 from edgel.media.images.cicp import Cicp, color_space
 from edgel.media.images.file import needed_scale
 from edgel.media.images.render import render
-from edgel.media.images.source import Samples
+from edgel.media.orientation import Turn
 from edgel.media.picture import Picture, scaled
 from edgel.media.video.tags import HEAD_BYTES, video_metadata, video_position
 from edgel.media.video.track import MIN_GAP, Sample, Track
@@ -27,8 +27,7 @@ _TRANSPORT_PACKET_BYTES = 188, 192
 
 
 class VideoFile(MediaFile):
-    def __init__(self, stream: BinaryIO, format: str) -> None:
-        super().__init__(stream, format)
+    def _read_header(self, stream: BinaryIO) -> None:
         head = read_at(stream, 0, HEAD_BYTES)
         try:
             self._track = track = Track(stream)
@@ -37,10 +36,13 @@ class VideoFile(MediaFile):
         tags = track.stream.metadata | track.container.metadata
         self.metadata, self._position = video_metadata(tags, head), video_position(tags)
         self._first = track.frame_at(0)  # Only a frame tells its rotation.
-        self._matrix = _display_matrix(self._first.frame)
+        frame = self._first.frame
+        self._turn = _turn_of(frame)
         stretch = track.stream.sample_aspect_ratio or 1
-        size = max(1, round(self._first.frame.width * stretch)), self._first.frame.height
-        self.size = size[::-1] if self._is_on_its_side else size
+        self._stored_size = max(1, round(frame.width * stretch)), frame.height
+
+    def size_of(self, part: Part) -> tuple[int, int]:
+        return self._turn.size(self._stored_size)
 
     @cached_property
     def _length(self) -> tuple[float, bool]:
@@ -102,11 +104,11 @@ class VideoFile(MediaFile):
     ) -> Picture:
         left, top, right, bottom = (part or Part()).box_in(self.size)
         factor = min(1, scale or 2 * needed_scale((right - left, bottom - top)))
-        width, height = scaled(self.size, factor)[:: -1 if self._is_on_its_side else 1]
+        width, height = scaled(self._stored_size, factor)
         space = color_space(None, Cicp(frame.color_primaries, frame.color_trc))
         layout = "rgb48le" if space else "rgb24"
         reduced = frame.reformat(width, height, layout, interpolation="AREA", threads=1)
-        pixels = self._upright(reduced.to_ndarray())
+        pixels = self._turn.apply(reduced.to_ndarray())
         if space:
             samples = Samples(pixels.astype(np.float32))
             pixels = render(samples, samples, space)
@@ -116,18 +118,10 @@ class VideoFile(MediaFile):
         )
         return Picture(pixels[down, across], *self.size)
 
-    @property
-    def _is_on_its_side(self) -> bool:
-        return abs(self._matrix[1]) > abs(self._matrix[0])
 
-    def _upright(self, pixels: NDArray[Any]) -> NDArray[Any]:
-        a, b, c, d = self._matrix
-        if self._is_on_its_side:
-            pixels, a, d = pixels.swapaxes(0, 1), c, b
-        return pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
-
-
-def _display_matrix(frame: av.VideoFrame) -> list[int]:
-    """a, b, c and d, by which a stored (x, y) is shown at (ax + cy, bx + dy)."""
-    data = frame.side_data.get("DISPLAYMATRIX")
-    return np.frombuffer(bytes(data), np.int32)[[0, 1, 3, 4]].tolist() if data else [1, 0, 0, 1]
+def _turn_of(frame: av.VideoFrame) -> Turn:
+    """By its display matrix, a stored (x, y) is shown at (ax + cy, bx + dy)."""
+    if not (matrix := frame.side_data.get("DISPLAYMATRIX")):
+        return Turn()
+    a, b, c, d = np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]].tolist()
+    return Turn(True, c < 0, b < 0) if abs(b) > abs(a) else Turn(False, a < 0, d < 0)

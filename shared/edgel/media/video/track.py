@@ -10,7 +10,7 @@ import av
 from av.container import InputContainer
 
 from edgel.errors import UnreadablePicture
-from edgel.media.images.source import check_pixels
+from edgel.media.formats import check_pixels
 
 if TYPE_CHECKING:
     Packet = av.Packet[Any]
