@@ -19,7 +19,7 @@ from edgel.search.plan import Plan, Tier
 from edgel.search.query.encoder import QueryEncoder, picture_of
 from edgel.search.ranking import best_rows, rank_tier
 from edgel.search.run import prepare
-from edgel.search.scoring.scanner import Reason, corners_of
+from edgel.search.scoring.scanner import Reason, corners_of, total
 from edgel.store.segments.columns import Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.row_set import RowSet
@@ -71,10 +71,10 @@ def _decision(plan: Plan, row: Rows) -> tuple[Explanation, Picture | None]:
         raise NotFound(f"That picture is no result of this search by {plan.method.name}.")
     scanner, compared = scored.scanner, plan.encoder.picture() if plan.query.picture else None
     if not np.array_equal(row, plan.own):
-        alone = RowSet(plan.snapshot.pictures, np.arange(len(plan.snapshot.pictures)) == row)
+        alone = RowSet(plan.snapshot.pictures, plan.snapshot.pictures.mask_at(row))
         scores = rank_tier(Tier(scanner, alone), row[:0], 1, exact=True)[1]
         # A paper's rule may keep it out of the results.
-        score = scores if len(scores) else np.sum([*scanner.parts(row).values()], axis=0)
+        score = scores if len(scores) else total(scanner.parts(row))
     [assessment] = assess(plan, row, score)
     reason = scanner.reason(row, score)
     [picture_id] = plan.snapshot.pictures.ids(row)

@@ -19,6 +19,8 @@ from edgel.search.vectors.fusion import Floats
 from edgel.store.segments.columns import Rows
 from edgel.store.tables.row_set import RowSet
 
+_ROWS_AT_ONCE = 1024  # bounds the memory of a long page
+
 
 class Tier(NamedTuple):
     """Some pictures, and the scanner that scores them."""
@@ -71,9 +73,11 @@ class Plan:
         left = np.ones(len(rows), bool)
         for scanner, _ in self.tiers:
             scorable = scanner.split(self.snapshot.live_set)[0].mask[rows]
-            if len(places := np.flatnonzero(left & scorable)):
-                left[places] = False
-                yield places, ScoredRows(scanner, rows[places], scores[places])
+            places = np.flatnonzero(left & scorable)
+            left[places] = False
+            for start in range(0, len(places), _ROWS_AT_ONCE):
+                some = places[start : start + _ROWS_AT_ONCE]
+                yield some, ScoredRows(scanner, rows[some], scores[some])
 
     def _add_tiers(self, allowed: RowSet) -> None:
         method, self._notes = coverage.choose(self.snapshot, self.query.method, allowed)

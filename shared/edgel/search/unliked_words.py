@@ -39,6 +39,6 @@ class UnlikedWords:
     def __call__(self, rows: Rows) -> Floats:
         penalties, known = np.zeros(len(rows), np.float32), self._described[rows]
         if known.any():
-            scores = [np.sum([*each.parts(rows[known]).values()], 0) for each in self._scanners]
+            scores = [each.scores(rows[known]) for each in self._scanners]
             penalties[known] = np.maximum(np.max(scores, axis=0) - _CHANCE_SCORE, 0)
         return penalties

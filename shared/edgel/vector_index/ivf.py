@@ -5,6 +5,8 @@ vector's offset from its centroid. Every two coordinates are one symbol of a pro
 which faiss scores for 32 vectors at a time (André et al., "Quicker ADC", 2021).
 """
 
+import io
+
 import faiss
 import numpy as np
 from numpy.typing import NDArray
@@ -55,14 +57,9 @@ class Builder:
                 ids = np.pad(ids, (0, -size % _BLOCK), constant_values=-1)
                 plain.add_entries(number, len(ids), faiss.swig_ptr(ids), packed.get_codes(number))
         del packed, self._index
-        serialised = bytearray()
-
-        def append(data: bytes) -> int:
-            serialised.extend(data)
-            return len(data)
-
-        faiss.write_InvertedLists(plain, faiss.PyCallbackIOWriter(append))
-        return np.frombuffer(serialised, np.uint8)
+        serialised = io.BytesIO()
+        faiss.write_InvertedLists(plain, faiss.PyCallbackIOWriter(serialised.write))
+        return np.frombuffer(serialised.getbuffer(), np.uint8)
 
     def _offsets(self, vectors: Floats, lists: Rows) -> Floats:
         offsets = self._whole_centroids[lists]
@@ -78,11 +75,9 @@ def _encode(offsets: Floats, deviations: Floats) -> Bytes:
     return (levels.view("<u4") * np.uint32(0x01041040) >> 24).astype(np.uint8)
 
 
-class IdFilter:
+def id_filter(allowed: Mask) -> faiss.IDSelector:
     """Limits a search to the ids at which a mask is true, and so leaves out the padding too."""
-
-    def __init__(self, allowed: Mask) -> None:
-        self.selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
+    return faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
 
 
 class InvertedFile:
@@ -100,7 +95,7 @@ class InvertedFile:
         self._index.replace_invlists(lists, True)
 
     def best(
-        self, query: Floats, count: int, lists: Array, scores: Floats, allowed: IdFilter
+        self, query: Floats, count: int, lists: Array, scores: Floats, allowed: faiss.IDSelector
     ) -> tuple[Rows, Floats]:
         """The `count` best ids in some lists, or all that there are, with their estimated scores.
 
@@ -108,7 +103,7 @@ class InvertedFile:
         """
         ids, estimates = np.empty(count, np.int64), np.empty(count, np.float32)
         parameters = faiss.SearchParametersIVF()
-        parameters.nprobe, parameters.sel = len(lists), allowed.selector
+        parameters.nprobe, parameters.sel = len(lists), allowed
         pointers = map(faiss.swig_ptr, (lists, scores, estimates, ids))
         self._index.search_preassigned_c(
             1, faiss.swig_ptr(query), count, *pointers, False, parameters

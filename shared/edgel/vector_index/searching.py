@@ -50,7 +50,6 @@ class Searcher:
                 self._parts.append(_Part(shard, rows, chosen, places))
                 unindexed[rows.take(places)] = False
         self.unindexed = np.flatnonzero(unindexed)
-        """The allowed rows that no shard holds. The caller scores them all."""
         # The first of equal projections serves, since the oldest shards outlast the others.
         self._projections = {part.projection.key: part.projection for part in self._parts[::-1]}
         self._sizes = np.concatenate([np.empty(0), *(part.sizes for part in self._parts)])
@@ -60,6 +59,10 @@ class Searcher:
         )
         self._owners = np.repeat(np.arange(len(self._parts)), np.diff(self._bounds))
         """For each list, the number of its part."""
+
+    def candidates(self, queries: Floats, count: int, effort: Effort) -> list[Rows]:
+        """The rows that no shard holds, and the nearest to each query."""
+        return [self.unindexed, *(self.nearest(each, count, effort).rows for each in queries)]
 
     def nearest(self, query: Floats, count: int, effort: Effort) -> Found:
         """The indexed rows with the highest estimated scores."""
@@ -151,9 +154,9 @@ class _Part:
     """A shard, limited to the allowed rows."""
 
     def __init__(self, shard: Shard, rows: Rows, chosen: Mask, places: Rows) -> None:
-        from edgel.vector_index.ivf import IdFilter
+        from edgel.vector_index.ivf import id_filter
 
-        self.index, self.rows, self.allowed = shard.index, rows, IdFilter(chosen)
+        self.index, self.rows, self.allowed = shard.index, rows, id_filter(chosen)
         self.projection, self.centroids = shard.projection, shard.centroids
         self.deviation = float(shard.deviations.mean())
         self.per_picture: int = shard.lists.shape[1]

@@ -1,6 +1,6 @@
 """`object`: pictures that contain the query, even as a small part."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,8 +10,15 @@ from edgel.descriptors.windows import WINDOWS
 from edgel.search.methods.base import Method
 from edgel.search.methods.look import LOOK
 from edgel.search.query.encoder import QueryEncoder
-from edgel.search.scoring.by_window import Terms, WindowScanner, whole_cosines
-from edgel.search.scoring.scanner import ScoredRows, combined, probes
+from edgel.search.scoring.by_window import WindowScanner, whole_cosines
+from edgel.search.scoring.scanner import (
+    ScoredRows,
+    Terms,
+    combined,
+    nearest_examples,
+    probes,
+    total,
+)
 from edgel.search.scoring.strengths import Thresholds
 from edgel.search.scoring.window_products import centred_cosines
 from edgel.search.vectors.fusion import Floats, Vectors, unit, window_mean
@@ -37,37 +44,27 @@ class ObjectScanner(WindowScanner):
         self.probes = unit(self._fixed_probes - self.mean)
         """Each example as a centred unit window, of shape `(examples, windows.DEPTH)`."""
 
-    def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
+    def candidates(self, among: RowSet, count: int) -> Iterable[Rows]:
         """By windows alone, since the whole picture counts for little."""
         searcher = searcher_for(self.snapshot, BY_WINDOW, among)
-        yield searcher.unindexed
-        for query in probes(self.probes, self.examples):
-            yield searcher.nearest(query, count, self.method.effort).rows
+        return searcher.candidates(probes(self.probes, self.examples), count, self.method.effort)
 
-    def terms(self, stored: Vectors) -> Terms:
-        return self._terms(stored, self.probes, self.mean)
+    def terms(self, rows: Rows) -> Terms:
+        return self.compared(rows, self.probes, self.mean)[0]
 
-    def fixed_terms(self, stored: Vectors) -> Terms:
-        return self._terms(stored, self._fixed_probes, np.zeros_like(self.mean))
+    def fixed_terms(self, rows: Rows) -> Terms:
+        return self.compared(rows, self._fixed_probes, np.zeros_like(self.mean))[0]
 
-    def scores_to_locate(self, stored: Vectors) -> Floats:
-        terms = self.terms(stored)
-        return terms.windows[self.nearest_examples(terms)] / self._window_share
+    def scores_to_locate(self, rows: Rows) -> Floats:
+        terms, cosines = self.compared(rows, self.probes, self.mean)
+        return cosines[nearest_examples(terms, self.examples)[0], np.arange(len(rows))]
 
-    def expanded_scores(self, stored: Vectors, scores: Floats) -> Floats:
-        """The rows' scores once the best rows' best windows have joined the wanted examples."""
-        best = {descriptor: vectors[:_EXPANDED_ROWS] for descriptor, vectors in stored.items()}
-        places = self.scores_to_locate(best).argmax(axis=1)
-        found = unit(windows.vectors_at(best[WINDOWS], places) - self.mean)
-        trust = _EXPANSION_FACTOR * np.maximum(scores[:_EXPANDED_ROWS], 0) ** _EXPANSION_POWER
-        probes = self.probes.copy()
-        probes[self.examples.wanted] += trust @ found
-        return combined(self._terms(stored, unit(probes), self.mean).total(), self.examples)
-
-    def _terms(self, stored: Vectors, probes: Floats, mean: Floats) -> Terms:
+    def compared(self, rows: Rows, probes: Floats, mean: Floats) -> tuple[Terms, Floats]:
+        """The terms, and each window's cosine: `(examples, rows, windows.COUNT)`."""
+        stored, share = self.stored(rows), self._window_share
         cosines = centred_cosines(stored[WINDOWS], probes, mean)
         whole = whole_cosines(self.examples.vectors[MEANING], stored[MEANING])
-        return Terms((1 - self._window_share) * whole, self._window_share * cosines)
+        return {MEANING: (1 - share) * whole, WINDOWS: share * cosines.max(axis=2)}, cosines
 
 
 def by_expansion(shortlist: ScoredRows) -> Floats:
@@ -78,8 +75,13 @@ def by_expansion(shortlist: ScoredRows) -> Floats:
     """
     scanner = shortlist.scanner
     assert isinstance(scanner, ObjectScanner)
-    expanded = scanner.expanded_scores(scanner.stored(shortlist.rows), shortlist.scores)
-    return np.minimum(expanded, 1)
+    best, scores = shortlist.rows[:_EXPANDED_ROWS], shortlist.scores[:_EXPANDED_ROWS]
+    found = unit(scanner.best_windows(best) - scanner.mean)
+    trust = _EXPANSION_FACTOR * np.maximum(scores, 0) ** _EXPANSION_POWER
+    probes = scanner.probes.copy()
+    probes[scanner.examples.wanted] += trust @ found
+    terms, _ = scanner.compared(shortlist.rows, unit(probes), scanner.mean)
+    return np.minimum(combined(total(terms), scanner.examples), 1)
 
 
 def _as_window(pictures: Vectors) -> Floats:

@@ -13,14 +13,14 @@ from edgel.errors import BadInput
 from edgel.models import siglip
 from edgel.search.methods.base import Method
 from edgel.search.query.encoder import Examples, QueryEncoder
-from edgel.search.scoring.by_window import Terms, WindowScanner, whole_cosines
+from edgel.search.scoring.by_window import WindowScanner, whole_cosines
 from edgel.search.scoring.rerank import rescaled
-from edgel.search.scoring.scanner import ScoredRows, probes
+from edgel.search.scoring.scanner import ScoredRows, Terms, probes
 from edgel.search.scoring.strengths import Thresholds, plain_similarity
 from edgel.search.scoring.window_products import products
 from edgel.search.understanding.subjects import describes_a_photo
 from edgel.search.vectors import fitted
-from edgel.search.vectors.fusion import Floats, Space, Vectors, unit
+from edgel.search.vectors.fusion import Floats, Space, unit
 from edgel.search.vectors.indexes import BY_MEANING, BY_WINDOW
 from edgel.store.segments.columns import Rows
 from edgel.store.tables.row_set import RowSet
@@ -85,27 +85,23 @@ class WordsScanner(WindowScanner):
         return Examples({MEANING: vectors}, turns=1, liked=len(self.query.like), drawn=False)
 
     def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
-        by_meaning = searcher_for(self.snapshot, BY_MEANING, among)
-        yield by_meaning.unindexed
         own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
         queries = unit(unit(self.examples.vectors[MEANING]) - windows.projection().whole_mean)
         for_wholes = share * (1 - self.window_share) * self._for_wholes
         queries[own] = (1 - share) * queries[own] + for_wholes
         wanted = round(count * (1 + _SURPLUS_FOR_WINDOWS * self.window_share))
-        for query in probes(queries, self.examples):
-            yield by_meaning.nearest(query, wanted, self.method.effort).rows
+        by_meaning = searcher_for(self.snapshot, BY_MEANING, among)
+        yield from by_meaning.candidates(probes(queries, self.examples), wanted, self.method.effort)
         if self.window_share >= _LEAST_SHARE_FOR_WINDOWS:
             by_window = searcher_for(self.snapshot, BY_WINDOW, among)
-            yield by_window.unindexed
-            yield by_window.nearest(self.for_windows, count, _WINDOW_EFFORT).rows
+            yield from by_window.candidates(self.for_windows[None], count, _WINDOW_EFFORT)
 
-    def terms(self, stored: Vectors) -> Terms:
+    def terms(self, rows: Rows) -> Terms:
         """The words count in the query's own rows. Marked pictures are compared as wholes."""
-        marked = self.examples.vectors[MEANING]
-        whole = np.zeros((len(marked), len(stored[MEANING])), np.float32)
+        stored, marked = self.stored(rows), self.examples.vectors[MEANING]
+        whole, by_window = np.zeros((2, len(marked), len(rows)), np.float32)
         if marked.any():
             whole = whole_cosines(marked, stored[MEANING])
-        by_window = np.zeros((*whole.shape, windows.COUNT), np.float32)
         own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
         axes = np.vstack([self._for_wholes, fitted.writing_axis()])
         described, writing = _UNCENTRED.cosines(MEANING, axes, stored[MEANING])
@@ -113,12 +109,13 @@ class WordsScanner(WindowScanner):
         described *= 1 - self.window_share
         described -= self._writing_penalty * np.interp(writing, _WRITING_RANGE, (0, 1))
         whole[own] = (1 - share) * whole[own] + share * described
-        centred = products(stored[WINDOWS], self.for_windows)
+        centred = products(stored[WINDOWS], self.for_windows).max(axis=1)
         by_window[own] = share * self.window_share * (centred + self._mean_score)
-        return Terms(whole, by_window)
+        return {MEANING: whole, WINDOWS: by_window}
 
-    def scores_to_locate(self, stored: Vectors) -> Floats:
-        return _BOX_SCALE * self.window_share * products(stored[WINDOWS], self.for_windows)
+    def scores_to_locate(self, rows: Rows) -> Floats:
+        stored = self.stored(rows)[WINDOWS]
+        return _BOX_SCALE * self.window_share * products(stored, self.for_windows)
 
 
 def by_feedback(shortlist: ScoredRows) -> Floats:
@@ -130,9 +127,8 @@ def by_feedback(shortlist: ScoredRows) -> Floats:
     assert isinstance(scanner, WordsScanner)
     if scanner.window_share < _LEAST_SHARE_FOR_WINDOWS or scanner.query.picture:
         return scores
-    stored = scanner.stored(shortlist.rows)
-    matching = windows.vectors_at(stored[WINDOWS], scanner.scores_to_locate(stored).argmax(axis=1))
-    wholes = unit(stored[MEANING]) - windows.projection().whole_mean
+    matching = scanner.best_windows(shortlist.rows)
+    wholes = unit(scanner.stored(shortlist.rows)[MEANING]) - windows.projection().whole_mean
     trust = np.exp(scores[:_FEEDBACK_ROWS] / _FEEDBACK_TEMPERATURE)
     likeness = sum(v @ unit(trust @ v[:_FEEDBACK_ROWS]) for v in (unit(matching), unit(wholes)))
     lifted = scores + _FEEDBACK_WEIGHT * scanner.window_share * likeness

@@ -9,7 +9,14 @@ import numpy as np
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.search.query.encoder import QueryEncoder
-from edgel.search.scoring.scanner import IndexedScanner, Reason, combined, probes
+from edgel.search.scoring.scanner import (
+    IndexedScanner,
+    Reason,
+    Terms,
+    nearest_examples,
+    probes,
+    total,
+)
 from edgel.search.vectors.fusion import Floats, Space, Vectors, row_weights
 from edgel.search.vectors.indexes import best_index
 from edgel.store.segments.columns import Rows
@@ -38,24 +45,24 @@ class FusedScanner(IndexedScanner):
     def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
         return self._candidates(among, count, self.weights)
 
-    def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
-        terms = self._terms(self._prior, self._wanted_in_prior, rows)
-        closest = np.sum([*terms.values()], axis=0)[self.examples.wanted].argmax(axis=0)
-        return {d: term[closest, np.arange(len(rows))] for d, term in terms.items()}
+    def terms(self, rows: Rows) -> Terms:
+        return self._terms(self.space, self._wanted, rows)
+
+    def fixed_terms(self, rows: Rows) -> Terms:
+        return self._terms(self._prior, self._wanted_in_prior, rows)
 
     def reason(self, row: Rows, score: Floats) -> Reason:
-        terms = self._terms(self._prior, self._wanted_in_prior, row)
-        example = int(np.sum([*terms.values()], axis=0)[self.examples.wanted].argmax())
+        [example], terms = nearest_examples(self.fixed_terms(row), self.examples)
         weights, by_aspect = row_weights(self.snapshot, self.weights, row), defaultdict(list)
         for descriptor, term in terms.items():
             if weight := weights[descriptor].item():
-                by_aspect[descriptor.measures].append((term[example].item(), weight))
+                by_aspect[descriptor.measures].append((term.item(), weight))
         sums = {aspect: np.sum(pairs, axis=0) for aspect, pairs in by_aspect.items()}
         each = [
             f"{max(part / weight, 0):.0%} in {aspect}"
             for aspect, (part, weight) in sorted(sums.items(), key=lambda item: -item[1][0])
         ]
-        return Reason(f"The two agree by {', '.join(each)}.", example=example)
+        return Reason(f"The two agree by {', '.join(each)}.", example=int(example))
 
     def _candidates(
         self, among: RowSet, count: int, weights: Mapping[Descriptor, float]
@@ -71,25 +78,18 @@ class FusedScanner(IndexedScanner):
                 yield from self._candidates(lacking, count, rest)
                 return
         index = best_index(self.method.indexes, weights)
-        searcher = searcher_for(self.snapshot, index, among)
-        yield searcher.unindexed
         queries = index.queries({d: weight * self._wanted[d] for d, weight in weights.items()})
-        for query in probes(queries, self.examples):
-            yield searcher.nearest(query, count, self.method.effort).rows
+        searcher = searcher_for(self.snapshot, index, among)
+        yield from searcher.candidates(probes(queries, self.examples), count, self.method.effort)
 
-    def scores(self, rows: Rows) -> Floats:
-        terms = self._terms(self.space, self._wanted, rows)
-        return combined(np.sum([*terms.values()], axis=0), self.examples)
-
-    def _terms(self, space: Space, wanted: Vectors, rows: Rows) -> dict[Descriptor, Floats]:
-        """For each descriptor, its weighted cosines, of shape `(examples, rows)`."""
+    def _terms(self, space: Space, wanted: Vectors, rows: Rows) -> Terms:
         stored = self.stored(rows)
         weights = row_weights(self.snapshot, self.weights, rows)
         terms = {d: weights[d] * space.cosines(d, wanted[d], stored[d]) for d in wanted}
         if EMBEDDING in weights and not weights[EMBEDDING].all():
             # Edges and colors agree by chance more often than embeddings do. Squaring keeps a
             # close match high, and stops chance from crowding out the fully described rows.
-            trust = np.where(weights[EMBEDDING] > 0, 1, np.abs(np.sum([*terms.values()], axis=0)))
+            trust = np.where(weights[EMBEDDING] > 0, 1, np.abs(total(terms)))
             terms = {descriptor: term * trust for descriptor, term in terms.items()}
         return terms
 

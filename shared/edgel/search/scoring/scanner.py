@@ -1,7 +1,7 @@
 """Scanners: each encodes a query and scores the library by it, before any re-ranking."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 _NEAREST_EXAMPLE = 0.5
 _SAME_PICTURE = 0.9999
 _ROWS_AT_ONCE = 4096  # bounds the memory of an exact scan
+
+Terms = dict[Descriptor, Floats]
+"""Each descriptor's weighted similarity, of shape `(examples, rows)`."""
 
 
 class Reason(NamedTuple):
@@ -137,12 +140,22 @@ class IndexedScanner(Scanner):
         return best_first(self.snapshot, rows[kept], scores[kept], count)
 
     @abstractmethod
-    def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
+    def candidates(self, among: RowSet, count: int) -> Iterable[Rows]:
         """Rows among which the `count` best are likely to be. A row may come more than once."""
 
     @abstractmethod
+    def terms(self, rows: Rows) -> Terms:
+        """The terms by which rows are ranked."""
+
+    def fixed_terms(self, rows: Rows) -> Terms:
+        """The terms without the library's mean, and so the same in every library."""
+        return self.terms(rows)
+
     def scores(self, rows: Rows) -> Floats:
-        """The exact scores by which rows are ranked."""
+        return combined(total(self.terms(rows)), self.examples)
+
+    def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
+        return nearest_examples(self.fixed_terms(rows), self.examples)[1]
 
 
 class NullScanner(Scanner):
@@ -163,10 +176,20 @@ class NullScanner(Scanner):
         return Reason("This picture is not yet described for this method, so it was not compared.")
 
 
-def _union(runs: Iterator[Rows]) -> Rows:
+def _union(runs: Iterable[Rows]) -> Rows:
     """Several times as quick as `np.unique`, which hashes."""
     rows = np.sort(np.concatenate([*runs]))
     return rows[np.diff(rows, prepend=-1) > 0]
+
+
+def total(terms: dict[Descriptor, Floats]) -> Floats:
+    return np.sum([*terms.values()], axis=0)
+
+
+def nearest_examples(terms: Terms, examples: Examples) -> tuple[Rows, dict[Descriptor, Floats]]:
+    """For each row, the wanted example that it is most like, and its terms for that one."""
+    nearest = total(terms)[examples.wanted].argmax(axis=0)
+    return nearest, {d: term[nearest, np.arange(len(nearest))] for d, term in terms.items()}
 
 
 def probes(queries: Floats, examples: Examples) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from edgel.descriptors.meaning import MEANING
 from edgel.descriptors.registry import SECOND_PASS
-from edgel.search.scoring.scanner import ScoredRows
+from edgel.search.scoring.scanner import ScoredRows, total
 from edgel.search.vectors.fusion import Floats
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.snapshot import Snapshot
@@ -19,7 +19,7 @@ Rule = Callable[[ScoredRows], Array]
 
 
 def plain_similarity(scored: ScoredRows) -> Floats:
-    return np.sum([*scored.parts.values()], axis=0)
+    return total(scored.parts)
 
 
 @dataclass(frozen=True)
