@@ -35,6 +35,7 @@ _FULL_MONTH = f"(?P<month>{'|'.join(MONTHS)})"
 _RECURRING = f"(?:(?P<unit>{'|'.join(_UNIT_OF)})|{_FULL_MONTH}|{_SEASON})"
 _ONE_TO_TEN = "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"
 _NUMBERS = {"a": 1} | {word: number for number, word in enumerate(_ONE_TO_TEN, 1)}
+_TODAY, _YESTERDAY = ("today", "heute", "hoy", "oggi"), ("yesterday", "gestern", "ayer", "ieri")
 _FORMS = (
     *(f"{_YEAR} {_MONTH_NUMBER} {_DAY}", f"{_YEAR} (?P<month>0[1-9]|1[0-2])"),
     *(f"{_DAY} {_MONTH_NUMBER} {_YEAR}", f"{_MONTH_NUMBER} {_DAY} {_YEAR}"),
@@ -44,8 +45,10 @@ _FORMS = (
     f"{_YEAR} 年(?: {_MONTH_NUMBER} 月(?: {_DAY} 日)?)?",
     f"(?P<ago>[1-9][0-9]?|{'|'.join(_NUMBERS)}) (?P<unit>year|month|week)s? ago",
     *(_YEAR, _FULL_MONTH, _SEASON, r"(?P<decade>19\d|20\d)0(?: ?s|er)"),
-    "(?P<today>today|heute|hoy|oggi)|(?P<yesterday>yesterday|gestern|ayer|ieri)",
+    f"(?P<today>{'|'.join(_TODAY)})|(?P<yesterday>{'|'.join(_YESTERDAY)})",
 )
+# Each form has one of these, or a number. Other words are spared the 40 ms of compiling the forms.
+_KEY_WORDS = {*MONTHS, *SEASONS, *_UNIT_OF, *_TODAY, *_YESTERDAY, "ago"}
 _UNTIL = frozenset({"to", "until", "till", "through", "bis", "a", "au", "al", "hasta", "tot"})
 _AND = frozenset({"and", "und", "et", "y", "e"})
 _BETWEEN = frozenset({"between", "zwischen", "entre", "tra", "tussen"})
@@ -86,6 +89,8 @@ class _Calendar(NamedTuple):
 
 def date_phrases(words: Sequence[str], today: datetime.date) -> Iterator[DatePhrase]:
     """The longest phrases among some folded words, from left to right."""
+    if not any(word in _KEY_WORDS or word[0].isdigit() for word in words):
+        return
     at = 0
     while at < len(words):
         found = _phrase_at(words, at, today)
