@@ -7,7 +7,8 @@ FOLDER keeps the synthetic libraries, their indexes and the exact answers for th
 
 import os
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As in the `edgel` command; NumPy reads it on import.
+# As in a job's processes. NumPy and faiss read these on import.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import argparse
 import hashlib

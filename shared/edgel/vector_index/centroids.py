@@ -48,6 +48,7 @@ class Centroids(NamedTuple):
         return self.coordinates @ (self.axes @ query)
 
     def nearest(self, vectors: Floats) -> Rows:
-        import faiss
-
-        return faiss.knn(vectors @ self.axes.T, self.coordinates, 1)[1].ravel()
+        # For a few hundred vectors `faiss.knn` uses no BLAS, and takes over twice as long.
+        closeness = vectors @ self.axes.T @ self.coordinates.T
+        closeness -= np.vecdot(self.coordinates, self.coordinates) / 2
+        return closeness.argmax(axis=1)
