@@ -22,17 +22,17 @@ def is_large(snapshot: Snapshot) -> bool:
 
 def build_missing(store: Store, specs: Sequence[IndexSpec]) -> None:
     """Index new segments, unless another process is at it. This is quick when there are none."""
-    if any(_due(store.snapshot(), specs, thorough=False)):
-        _build_due(store, specs, thorough=False)
+    _build_due(store, specs, thorough=False)
 
 
 def bring_up_to_date(store: Store, specs: Sequence[IndexSpec]) -> None:
     """Also replace the shards that are damaged, or that the library has outgrown."""
-    if any(_due(store.snapshot(), specs, thorough=True)):
-        _build_due(store, specs, thorough=True)
+    _build_due(store, specs, thorough=True)
 
 
 def _build_due(store: Store, specs: Sequence[IndexSpec], thorough: bool) -> None:
+    if not any(_due(store.snapshot(), specs, thorough)):
+        return
     from edgel.vector_index.training import trained_shard  # It loads faiss.
 
     # The lock only saves doubled work: a shard's file appears whole or not at all.
@@ -41,12 +41,9 @@ def _build_due(store: Store, specs: Sequence[IndexSpec], thorough: bool) -> None
         snapshot = store.snapshot()
         for spec, slot in _due(snapshot, specs, thorough):
             size = (slot.span.stop - slot.span.start) * spec.code_bytes
-            if _is_in_use(store, slot) and has_room(store.path, _ROOM_TO_BUILD * size):
+            is_in_use = slot.segment.entry in store.state().segments
+            if is_in_use and has_room(store.path, _ROOM_TO_BUILD * size):
                 slot.segment.keep_derived(slot.name, trained_shard(snapshot, spec, slot))
-
-
-def _is_in_use(store: Store, slot: Slot) -> bool:
-    return slot.segment.entry in store.state().segments
 
 
 def _due(
