@@ -2,16 +2,16 @@
 
 from typing import Literal
 
-from apiflask import APIBlueprint, FileSchema
 from flask import Response, current_app
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from edgel.errors import EdgelError, Unavailable
 from edgel.schema.record import Record
 from edgel_web.access.callers import caller
+from edgel_web.routes import Routes
 from edgel_web.site import site
 
-routes = APIBlueprint("health", __name__, tag="Health")
+routes = Routes("Health", prefix=None)
 
 
 class Health(Record):
@@ -19,14 +19,12 @@ class Health(Record):
 
 
 @routes.get("/healthz")
-@routes.output(Health)
 def healthz() -> Health:
     """Check that the web process answers. Needs no token."""
     return Health()
 
 
 @routes.get("/readyz")
-@routes.output(Health)
 def readyz() -> Health:
     """Check that the store can be read and a query can be run. Needs no token."""
     try:
@@ -38,8 +36,7 @@ def readyz() -> Health:
     return Health()
 
 
-@routes.get("/metrics")
-@routes.output(FileSchema(), content_type="text/plain")
+@routes.get("/metrics", gives="text/plain")
 def metrics() -> Response:
     """Get Prometheus metrics."""
     text = generate_latest(current_app.extensions["metrics"])

@@ -2,16 +2,15 @@
 
 from typing import Annotated
 
-from apiflask import FileSchema
 from flask import Response
 from pydantic import BeforeValidator, Field
 
 from edgel.schema.query import PictureId
 from edgel.schema.record import Record
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes, download
 from edgel_web.site import site
 
-routes = api_routes("Downloads")
+routes = Routes("Downloads")
 
 # As many as fit in a request's body.
 MOST_ZIPPED = 7000
@@ -30,14 +29,11 @@ class ZipForm(Record):
     """A file's id. Repeat it for several; one field holds up to 100, parted by spaces."""
 
 
-@routes.post("/pictures/zip")
-@routes.input(ZipForm, location="form", arg_name="form")
-@routes.output(FileSchema(), content_type="application/zip")
+@routes.post("/pictures/zip", body="form", gives="application/zip")
 def download_zip(form: ZipForm) -> Response:
     """Get files, with their sidecars and clips, as one zip file.
 
     Identical files come once. `left-out.txt` in it names those that cannot be read.
     """
     chunks = site().library.zipped(form.id, site().folders.may_serve)
-    headers = {"Content-Disposition": "attachment; filename=edgel-pictures.zip"}
-    return Response(chunks, mimetype="application/zip", headers=headers)
+    return download("edgel-pictures.zip", "application/zip", chunks)

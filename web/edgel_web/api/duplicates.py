@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from apiflask import FileSchema
 from flask import Response
 from pydantic import Field
 
@@ -19,12 +18,12 @@ from edgel.schema.collection import (
 from edgel.schema.job import Job
 from edgel.schema.query import PictureId
 from edgel.schema.record import Record
-from edgel_web.api.jobs import Accepted, accepted, require_room_for_a_job
+from edgel_web.api.jobs import require_room_for_a_job
 from edgel_web.api.paging import Paging
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes, download
 from edgel_web.site import site
 
-routes = api_routes("Duplicates")
+routes = Routes("Duplicates")
 
 _FIRST_FILES = Paging(limit=100)
 # What the arrays behind one mask of differences take.
@@ -82,18 +81,14 @@ class DismissalsPage(Record):
     """The newest comes first."""
 
 
-@routes.post("/duplicates")
-@routes.input(DuplicatesRequest, arg_name="asked")
-@routes.output(Job, status_code=202)
-def find_duplicates(asked: DuplicatesRequest) -> Accepted:
+@routes.post("/duplicates", starts_job=True)
+def find_duplicates(asked: DuplicatesRequest) -> Job:
     """Begin to look for identical files and copies, and perhaps for versions."""
     require_room_for_a_job()
-    return accepted(site().library.start_duplicates(**dict(asked)))
+    return site().library.start_duplicates(**dict(asked))
 
 
 @routes.get("/duplicates/<int:job>")
-@routes.input(Part, location="query", arg_name="part")
-@routes.output(DuplicatesPage)
 def duplicates(job: int, part: Part) -> DuplicatesPage:
     """Get the duplicates that a finished job found.
 
@@ -103,32 +98,24 @@ def duplicates(job: int, part: Part) -> DuplicatesPage:
 
 
 @routes.post("/duplicates/<int:job>/review")
-@routes.input(ReviewedPart, arg_name="asked")
-@routes.output(DuplicatesPage)
 def review(job: int, asked: ReviewedPart) -> DuplicatesPage:
     """Get the duplicates with other files kept, or some left out. Nothing is stored."""
     return _page_of(job, asked, asked)
 
 
-@routes.get("/duplicates/<int:job>/csv")
-@routes.output(FileSchema(), content_type="text/csv")
+@routes.get("/duplicates/<int:job>/csv", gives="text/csv")
 def table(job: int) -> Response:
     """Get all the duplicates as a table that is safe in a spreadsheet."""
-    return _download(_found(job, Review()))
+    return _table_of(job, ReviewedSection())
 
 
-@routes.post("/duplicates/<int:job>/csv")
-@routes.input(ReviewedSection, arg_name="choices")
-@routes.output(FileSchema(), content_type="text/csv")
+@routes.post("/duplicates/<int:job>/csv", gives="text/csv")
 def reviewed_table(job: int, choices: ReviewedSection) -> Response:
     """Get that table, or one section of it, with other files kept or some left out."""
-    found = _found(job, choices)
-    return _download(found.replace(groups=_groups_in(found, choices.section)))
+    return _table_of(job, choices)
 
 
-@routes.get("/differences")
-@routes.input(TwoPictures, location="query", arg_name="asked")
-@routes.output(FileSchema(), content_type="image/png")
+@routes.get("/differences", gives="image/png")
 def differences(asked: TwoPictures) -> Response:
     """Get a mask to lay over one picture: transparent, but for where another differs from it.
 
@@ -142,24 +129,18 @@ def differences(asked: TwoPictures) -> Response:
 
 
 @routes.get("/changes")
-@routes.input(TwoPictures, location="query", arg_name="asked")
-@routes.output(Changes)
 def changes(asked: TwoPictures) -> Changes:
     """Say how picture `b` differs from picture `a` as a whole."""
     return Changes(changes=site().library.changes(asked.a, asked.b))
 
 
 @routes.post("/dismissals")
-@routes.input(NotDuplicates, arg_name="asked")
-@routes.output(Dismissal)
 def dismiss(asked: NotDuplicates) -> Dismissal:
     """Remember that some pictures are not duplicates of each other."""
     return site().library.dismiss(asked.ids)
 
 
 @routes.get("/dismissals")
-@routes.input(Paging, location="query", arg_name="page")
-@routes.output(DismissalsPage)
 def dismissals(page: Paging) -> DismissalsPage:
     """List the dismissals."""
     found = site().library.dismissals()
@@ -167,7 +148,6 @@ def dismissals(page: Paging) -> DismissalsPage:
 
 
 @routes.delete("/dismissals/<key>")
-@routes.output(Dismissal)
 def undo_dismissal(key: str) -> Dismissal:
     """Undo a dismissal."""
     return site().library.undo_dismissal(key)
@@ -179,9 +159,10 @@ def _found(job: int, choices: Review, most_files: int | None = None) -> Duplicat
     )
 
 
-def _download(found: Duplicates) -> Response:
-    headers = {"Content-Disposition": "attachment; filename=edgel-duplicates.csv"}
-    return Response(duplicates_csv(found), mimetype="text/csv", headers=headers)
+def _table_of(job: int, choices: ReviewedSection) -> Response:
+    found = _found(job, choices)
+    found = found.replace(groups=_groups_in(found, choices.section))
+    return download("edgel-duplicates.csv", "text/csv", duplicates_csv(found))
 
 
 def _groups_in(found: Duplicates, section: str | None) -> list[DuplicateGroup | VersionGroup]:

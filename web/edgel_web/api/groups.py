@@ -2,19 +2,16 @@
 
 from edgel.errors import NotFound
 from edgel.schema.answer import File
-from edgel.schema.collection import (
-    Group,
-    GroupsRequest,
-)
+from edgel.schema.collection import Group, GroupsRequest
 from edgel.schema.job import Job
 from edgel.schema.query import MethodName
 from edgel.schema.record import Record
-from edgel_web.api.jobs import Accepted, accepted, require_room_for_a_job
+from edgel_web.api.jobs import require_room_for_a_job
 from edgel_web.api.paging import Paging
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes
 from edgel_web.site import site
 
-routes = api_routes("Groups")
+routes = Routes("Groups")
 
 _COVER = Paging(limit=5)
 
@@ -38,18 +35,14 @@ class GroupsPage(Record):
     groups: list[GroupPage]
 
 
-@routes.post("/groups")
-@routes.input(GroupsRequest, arg_name="asked")
-@routes.output(Job, status_code=202)
-def find_groups(asked: GroupsRequest) -> Accepted:
+@routes.post("/groups", starts_job=True)
+def find_groups(asked: GroupsRequest) -> Job:
     """Begin to sort the library into groups of like pictures."""
     require_room_for_a_job()
-    return accepted(site().library.start_groups(**dict(asked)))
+    return site().library.start_groups(**dict(asked))
 
 
 @routes.get("/groups/<int:job>")
-@routes.input(Paging, location="query", arg_name="page")
-@routes.output(GroupsPage)
 def groups(job: int, page: Paging) -> GroupsPage:
     """Get the groups that a finished job found, each with its first few files."""
     found = site().library.found_groups(job)
@@ -62,8 +55,6 @@ def groups(job: int, page: Paging) -> GroupsPage:
 
 
 @routes.get("/groups/<int:job>/<int:number>")
-@routes.input(Paging, location="query", arg_name="page")
-@routes.output(GroupPage)
 def group(job: int, number: int, page: Paging) -> GroupPage:
     """Get the files of one group."""
     found = site().library.found_groups(job).groups

@@ -2,16 +2,15 @@
 
 import time
 
-from flask import url_for
 from pydantic import Field
 
 from edgel.errors import Busy
 from edgel.schema.job import Job
 from edgel.schema.record import Record
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes
 from edgel_web.site import site
 
-routes = api_routes("Jobs")
+routes = Routes("Jobs")
 
 # Jobs that index are not counted.
 MOST_UNFINISHED_JOBS = 8
@@ -23,14 +22,6 @@ class Patience(Record):
     """How many seconds to wait for the end before answering."""
 
 
-Accepted = tuple[Job, dict[str, str]]
-
-
-def accepted(job: Job) -> Accepted:
-    """The body and the headers of a 202."""
-    return job, {"Location": url_for("jobs.job", id=job.id)}
-
-
 def require_room_for_a_job() -> None:
     jobs = site().library.jobs()
     if sum(job.active and not job.roots for job in jobs) >= MOST_UNFINISHED_JOBS:
@@ -38,8 +29,6 @@ def require_room_for_a_job() -> None:
 
 
 @routes.get("/jobs/<int:id>")
-@routes.input(Patience, location="query", arg_name="asked")
-@routes.output(Job)
 def job(id: int, asked: Patience) -> Job:
     """Get a job's progress."""
     deadline = time.monotonic() + asked.wait
@@ -49,14 +38,12 @@ def job(id: int, asked: Patience) -> Job:
 
 
 @routes.post("/jobs/<int:id>/cancel")
-@routes.output(Job)
 def cancel(id: int) -> Job:
     """Stop a job. What it has done is kept."""
     return site().library.cancel(id)
 
 
-@routes.post("/jobs/<int:id>/resume")
-@routes.output(Job, status_code=202)
-def resume(id: int) -> Accepted:
+@routes.post("/jobs/<int:id>/resume", starts_job=True)
+def resume(id: int) -> Job:
     """Take up a job that was cancelled, failed or interrupted."""
-    return accepted(site().library.resume(id))
+    return site().library.resume(id)

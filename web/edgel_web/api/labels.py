@@ -6,10 +6,10 @@ from edgel.schema.facts import LabelCount
 from edgel.schema.filters import Filters
 from edgel.schema.record import Record
 from edgel_web.api.forms import InFolders
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes
 from edgel_web.site import site
 
-routes = api_routes("Labels")
+routes = Routes("Labels")
 
 
 class Typed(Record):
@@ -28,24 +28,18 @@ class Labels(Record):
 
 
 @routes.get("/suggestions")
-@routes.input(Typed, location="query", arg_name="asked")
-@routes.output(Labels)
 def suggestions(asked: Typed) -> Labels:
     """Suggest the library's places, keywords, people and cameras for what is being typed."""
     return Labels(labels=site().library.suggest(asked.typed, asked.limit))
 
 
 @routes.get("/places")
-@routes.input(Counted, location="query", arg_name="asked")
-@routes.output(Labels)
 def places(asked: Counted) -> Labels:
     """Count the files of each town, region and country."""
     return Labels(labels=site().library.places(**dict(asked)))
 
 
 @routes.get("/months")
-@routes.input(Counted, location="query", arg_name="asked")
-@routes.output(Labels)
 def months(asked: Counted) -> Labels:
     """Count the files of each month, the latest first."""
     return Labels(labels=site().library.months(**dict(asked)))

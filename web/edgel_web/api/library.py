@@ -9,13 +9,12 @@ from edgel.schema.problems import Failures
 from edgel.schema.record import Record
 from edgel.schema.status import Status
 from edgel.schema.upload import Forgetting
-from edgel_web.api.jobs import Accepted, accepted
 from edgel_web.api.paging import Paging
 from edgel_web.folders import DiskFolder, trimmed
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes
 from edgel_web.site import site
 
-routes = api_routes("Library")
+routes = Routes("Library")
 
 
 class StatusDetail(Record):
@@ -70,90 +69,62 @@ class Rescan(WhatToIndex):
 
 
 @routes.get("/status")
-@routes.input(StatusDetail, location="query", arg_name="asked")
-@routes.output(Status)
 def status(asked: StatusDetail) -> Status:
     """Get the library's counts, folders, jobs, failed files and workers."""
     return site().library.status(asked.most_failed)
 
 
 @routes.get("/files/failed")
-@routes.input(FailedFiles, location="query", arg_name="asked")
-@routes.output(Failures)
 def failed_files(asked: FailedFiles) -> Failures:
     """List the files that gave no picture, each with the reason."""
     return site().library.failed_files(asked.reason, asked.offset, asked.limit)
 
 
 @routes.get("/files/incomplete")
-@routes.input(Paging, location="query", arg_name="asked")
-@routes.output(Failures)
 def incomplete_files(asked: Paging) -> Failures:
     """List the files that are cut off, and were indexed by the part that is there."""
     return site().library.incomplete_files(asked.offset, asked.limit)
 
 
 @routes.get("/disk")
-@routes.input(DiskPlace, location="query", arg_name="asked")
-@routes.output(DiskFolder)
 def disk(asked: DiskPlace) -> DiskFolder:
     """List the server's folders that may be added."""
     return site().folders.listing(asked.folder)
 
 
-@routes.post("/folders")
-@routes.input(NewFolder, arg_name="folder")
-@routes.output(Job, status_code=202)
-def add_folder(folder: NewFolder) -> Accepted:
+@routes.post("/folders", starts_job=True)
+def add_folder(folder: NewFolder) -> Job:
     """Index a folder under one of the allowed roots."""
-    return accepted(site().folders.start_index(**dict(folder)))
+    return site().folders.start_index(**dict(folder))
 
 
-@routes.post("/folders/rescan")
-@routes.input(Rescan, arg_name="asked")
-@routes.output(Job, status_code=202)
-def rescan(asked: Rescan) -> Accepted:
+@routes.post("/folders/rescan", starts_job=True)
+def rescan(asked: Rescan) -> Job:
     """Bring the library up to date with its folders."""
     paths = [_as_meant(path) for path in asked.paths]
-    return accepted(
-        site().library.start_rescan(
-            *paths,
-            model=asked.model,
-            words=asked.words,
-            ocr=asked.ocr,
-            videos=asked.videos,
-            documents=asked.documents,
-            retry_failed=asked.retry_failed,
-        )
-    )
+    return site().library.start_rescan(*paths, **asked.model_dump(exclude={"paths"}))
 
 
-@routes.post("/folders/confirm-empty")
-@routes.input(FolderPath, arg_name="folder")
-@routes.output(Job, status_code=202)
-def confirm_empty(folder: FolderPath) -> Accepted:
+@routes.post("/folders/confirm-empty", starts_job=True)
+def confirm_empty(folder: FolderPath) -> Job:
     """Remove the pictures of an empty folder, which is otherwise taken to be offline."""
-    return accepted(site().library.confirm_empty(trimmed(folder.path)))
+    return site().library.confirm_empty(trimmed(folder.path))
 
 
 @routes.get("/folders/forget")
-@routes.input(FolderPath, location="query", arg_name="folder")
-@routes.output(Forgetting)
 def forgetting(folder: FolderPath) -> Forgetting:
     """Say what forgetting a folder would remove. This changes nothing."""
     return site().library.forgetting(_as_meant(folder.path))
 
 
-@routes.post("/folders/forget")
-@routes.input(FolderToForget, arg_name="folder")
-@routes.output(Job, status_code=202)
-def forget(folder: FolderToForget) -> Accepted:
+@routes.post("/folders/forget", starts_job=True)
+def forget(folder: FolderToForget) -> Job:
     """Take a folder out of the library.
 
     Forgetting the uploads, or a folder of them, deletes their files. No other file is touched.
     """
     path = _as_meant(folder.path)
-    return accepted(site().library.start_forget(path, most_uploads=folder.most_uploads))
+    return site().library.start_forget(path, most_uploads=folder.most_uploads)
 
 
 def _as_meant(folder: str) -> str:

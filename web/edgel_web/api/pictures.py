@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import quote
 
-from apiflask import FileSchema
 from flask import Response, send_file
 from pydantic import Field
 
@@ -19,10 +18,10 @@ from edgel.schema.record import Record
 from edgel.text import printable
 from edgel_web.api.forms import InFolders
 from edgel_web.api.paging import Paging
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes
 from edgel_web.site import site
 
-routes = api_routes("Pictures")
+routes = Routes("Pictures")
 
 _SHOWN_BY_BROWSERS = {"JPEG", "PNG", "GIF", "WEBP", "BMP", "AVIF", "HEIF", "JXL", "TIFF"}
 _NO_ORIGINAL = "The original is offline, has changed, or lies outside the allowed folders."
@@ -56,8 +55,6 @@ class PreviewSize(Record):
 
 
 @routes.get("/pictures")
-@routes.input(Browsing, location="query", arg_name="asked")
-@routes.output(Page)
 def browse(asked: Browsing) -> Page:
     """List the pictures in a folder and under it, with its subfolders.
 
@@ -67,15 +64,12 @@ def browse(asked: Browsing) -> Page:
 
 
 @routes.get("/pictures/<id>")
-@routes.output(Files)
 def files(id: str) -> Files:
     """List the files that have this content."""
     return Files(files=site().library.files(id), part=site().library.part(id))
 
 
 @routes.get("/pictures/<id>/text")
-@routes.input(TextPage, location="query", arg_name="asked")
-@routes.output(PictureText)
 def text(id: str, asked: TextPage) -> PictureText:
     """Get the lines of text that indexing found in a picture, each with its box."""
     site().library.files(id, most=1)  # Only an id: the library would also take a path.
@@ -83,7 +77,6 @@ def text(id: str, asked: TextPage) -> PictureText:
 
 
 @routes.get("/pictures/<id>/parts")
-@routes.output(FileParts)
 def parts(id: str) -> FileParts:
     """List the indexed frames of a video, or the pages of a document.
 
@@ -92,15 +85,13 @@ def parts(id: str) -> FileParts:
     return FileParts(parts=site().library.parts(id))
 
 
-@routes.get("/pictures/<id>/thumbnail")
-@routes.output(FileSchema(), content_type="image/jpeg")
+@routes.get("/pictures/<id>/thumbnail", gives="image/jpeg")
 def thumbnail(id: str) -> Response:
     """Get a small JPEG, which is there even when the file's folder is offline."""
     return Response(site().library.thumbnail(id), mimetype="image/jpeg", headers=_FOR_EVER)
 
 
-@routes.get("/pictures/<id>/original")
-@routes.output(FileSchema(), content_type="image/*")
+@routes.get("/pictures/<id>/original", gives="image/*")
 def original(id: str) -> Response:
     """Get the file itself, or the `Range` of its bytes that a video player asks for."""
     for file, path in _originals(id):
@@ -109,9 +100,7 @@ def original(id: str) -> Response:
     raise NotFound(_NO_ORIGINAL)
 
 
-@routes.get("/pictures/<id>/preview")
-@routes.input(PreviewSize, location="query", arg_name="asked")
-@routes.output(FileSchema(), content_type="image/jpeg")
+@routes.get("/pictures/<id>/preview", gives="image/jpeg")
 def preview(id: str, asked: PreviewSize) -> Response:
     """Get a large, upright JPEG of a picture in any format.
 

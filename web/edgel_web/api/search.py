@@ -7,7 +7,6 @@ from functools import lru_cache
 from heapq import nlargest
 from typing import Any, TypeVar
 
-from apiflask import FileSchema
 from flask import Response
 from pydantic_core import PydanticSerializationError
 
@@ -19,11 +18,11 @@ from edgel.schema.explanation import Explanation
 from edgel.schema.record import Record
 from edgel.settings import settings
 from edgel_web.api.forms import BatchForm, ExplainForm, SearchForm, UploadedFile
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes, download
 from edgel_web.site import site
 from edgel_web.spool import Upload
 
-routes = api_routes("Search")
+routes = Routes("Search")
 Given = TypeVar("Given")
 
 # A batch gives this many times `EDGEL_MAX_TOP` results at most.
@@ -51,9 +50,7 @@ class HeldQuery(Record):
     """The upright picture's height in pixels."""
 
 
-@routes.post("/queries")
-@routes.input(QueryForm, location="files", arg_name="form")
-@routes.output(HeldQuery)
+@routes.post("/queries", body="files")
 def hold_query(form: QueryForm) -> HeldQuery:
     """Send a query picture once, to search with it several times.
 
@@ -69,9 +66,7 @@ def hold_query(form: QueryForm) -> HeldQuery:
     return HeldQuery(id=picture_id, width=picture.width, height=picture.height)
 
 
-@routes.post("/search")
-@routes.input(SearchForm, location="files", arg_name="form")
-@routes.output(Answer)
+@routes.post("/search", body="files", gives=Answer)
 def search(form: SearchForm) -> Answer | Response:
     """Find pictures by one picture, by words, or by both.
 
@@ -84,27 +79,19 @@ def search(form: SearchForm) -> Answer | Response:
     return answer
 
 
-@routes.post("/search/batch")
-@routes.input(BatchForm, location="files", arg_name="form")
-@routes.output(Answers)
+@routes.post("/search/batch", body="files")
 def search_batch(form: BatchForm) -> Answers:
     """Search with several pictures in one call."""
     return Answers(answers=_answers_to(form))
 
 
-@routes.post("/search/csv")
-@routes.input(BatchForm, location="files", arg_name="form")
-@routes.output(FileSchema(), content_type="text/csv")
+@routes.post("/search/csv", body="files", gives="text/csv")
 def search_csv(form: BatchForm) -> Response:
     """Search, and get the results as a table that is safe in a spreadsheet."""
-    headers = {"Content-Disposition": "attachment; filename=edgel-results.csv"}
-    table = answers_csv(_answers_to(form), form.offset)
-    return Response(table, mimetype="text/csv", headers=headers)
+    return download("edgel-results.csv", "text/csv", answers_csv(_answers_to(form), form.offset))
 
 
-@routes.post("/explain")
-@routes.input(ExplainForm, location="files", arg_name="form")
-@routes.output(Explanation)
+@routes.post("/explain", body="files")
 def explain(form: ExplainForm) -> Explanation:
     """Show what the descriptors see in a query and in one of its results."""
     result = _held(form.result)

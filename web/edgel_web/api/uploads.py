@@ -13,11 +13,10 @@ from edgel.schema.job import Job
 from edgel.schema.record import Record
 from edgel.schema.upload import UploadJob
 from edgel_web.api.forms import UploadedFile
-from edgel_web.api.jobs import Accepted, accepted
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes
 from edgel_web.site import site
 
-routes = api_routes("Uploads")
+routes = Routes("Uploads")
 
 # Longer lets a deletion in a larger store end within its request, and holds a thread for longer.
 DELETION_SECONDS = 10
@@ -49,10 +48,8 @@ class Deletion(Record):
     """The job that removes their features and thumbnails."""
 
 
-@routes.post("/pictures")
-@routes.input(Additions, location="files", arg_name="form")
-@routes.output(UploadJob, status_code=202)
-def add(form: Additions) -> Accepted:
+@routes.post("/pictures", body="files", starts_job=True)
+def add(form: Additions) -> UploadJob:
     """Add pictures by upload.
 
     They are kept in the store. If a file is no picture, the answer is 422 and none is kept.
@@ -61,7 +58,7 @@ def add(form: Additions) -> Accepted:
         raise BadInput("modified: give one for each image, or none.")
     here, files = site(), zip_longest(form.image, form.modified)
     with here.queries.turn(max(file.size for file in form.image)):
-        job = here.library.add(
+        return here.library.add(
             ((file.name, file.read(), modified) for file, modified in files),
             here.folders.model,
             here.folders.words,
@@ -70,20 +67,16 @@ def add(form: Additions) -> Accepted:
             replace=form.replaces,
             skip_unreadable=form.skip_unreadable,
         )
-    return accepted(job)
 
 
-@routes.post("/pictures/samples")
-@routes.output(Job, status_code=202)
-def add_samples() -> Accepted:
+@routes.post("/pictures/samples", starts_job=True)
+def add_samples() -> Job:
     """Add a few dozen drawn pictures to try Edgel on."""
     folders = site().folders
-    return accepted(site().library.add_samples(folders.model, folders.words, ocr=folders.ocr))
+    return site().library.add_samples(folders.model, folders.words, ocr=folders.ocr)
 
 
 @routes.delete("/pictures/<id>")
-@routes.input(OneFile, location="query", arg_name="asked")
-@routes.output(Deletion)
 def delete(id: str, asked: OneFile) -> Deletion:
     """Delete an upload: its file, features and thumbnail.
 

@@ -10,10 +10,10 @@ from edgel.schema.record import Record
 from edgel.schema.vectors import Description, DescriptorName
 from edgel_web.api.forms import InFolders, UploadedFile
 from edgel_web.api.paging import Paging
-from edgel_web.routes import api_routes
+from edgel_web.routes import Routes
 from edgel_web.site import site
 
-routes = api_routes("Vectors")
+routes = Routes("Vectors")
 
 # A number as a Python object in two lists, and as JSON.
 _NUMBER_BYTES = 100
@@ -43,9 +43,7 @@ class DescribeForm(Record):
     """Repeat it for several. By default, each that some picture of the library has."""
 
 
-@routes.get("/vectors")
-@routes.input(VectorsQuery, location="query", arg_name="asked")
-@routes.output(VectorsPage)
+@routes.get("/vectors", gives=VectorsPage)
 def vectors(asked: VectorsQuery) -> Response:
     """Get one descriptor's vectors of the files that pass the filters, ordered by path."""
     filters = {name: getattr(asked, name) for name in Filters.model_fields}
@@ -61,9 +59,7 @@ def vectors(asked: VectorsQuery) -> Response:
         return jsonify(page.model_dump())  # Within the turn, since this takes the most memory.
 
 
-@routes.post("/describe")
-@routes.input(DescribeForm, location="files", arg_name="form")
-@routes.output(Description)
+@routes.post("/describe", body="files")
 def describe(form: DescribeForm) -> Description:
     """Get the vectors of any picture, or of words, to compare with the library's."""
     with site().queries.turn(form.image.size if form.image else 0):
