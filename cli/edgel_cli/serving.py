@@ -33,20 +33,13 @@ def serve(
     redis: Redis = None,
 ) -> None:
     """Serve the page and the REST API, and keep the library's folders current."""
+    from edgel_web.app import create_app
     from edgel_web.server import serve
 
     paths, allowed = ([str(path) for path in given or []] for given in (folders, allow))
-    serve(
-        open_library(store, redis),
-        paths,
-        host,
-        port,
-        model=not no_model,
-        allowed=allowed,
-        words=words,
-        ocr=ocr,
-        browser=not no_browser,
-    )
+    library = open_library(store, redis)
+    app = create_app(library, host, paths + allowed, not no_model, words=words, ocr=ocr)
+    serve(app, paths, port, browser=not no_browser)
     exit_at_once(0)
 
 

@@ -2,10 +2,9 @@
 
 import mimetypes
 import os
-import platform
 from collections.abc import Sequence
 from importlib.metadata import version
-from pathlib import Path
+from typing import cast
 
 from apiflask import APIFlask
 from flask import Response, jsonify, make_response, redirect, render_template, request, url_for
@@ -18,10 +17,7 @@ from edgel.text import printable
 from edgel_web import health, metrics, openapi, pages
 from edgel_web.access import signing
 from edgel_web.access.callers import check_rights
-from edgel_web.access.hosts import check_host_and_origin, host_name, is_loopback
 from edgel_web.access.peer import InProcessClient
-from edgel_web.access.sessions import Sessions
-from edgel_web.access.tokens import Tokens
 from edgel_web.api import (
     archive,
     duplicates,
@@ -35,12 +31,10 @@ from edgel_web.api import (
 )
 from edgel_web.api import library as library_api
 from edgel_web.errors import problem_of
-from edgel_web.folders import AllowedFolders
-from edgel_web.gate import Gate
+from edgel_web.folders import Passes
 from edgel_web.reference import page as reference
 from edgel_web.settings import WebSettings
 from edgel_web.site import Site
-from edgel_web.spool import RecentUploads
 
 _SAFETY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -50,16 +44,15 @@ _SAFETY_HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_PAGES = (pages.routes, signing.routes, reference.routes)
+# Windows' registry may name other types, and browsers then refuse the files.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_API = search, pictures, labels, archive, uploads, vectors, library_api, jobs, duplicates, groups
+_PAGES = pages, signing, reference
 _ADVICE = {
     401: {"WWW-Authenticate": "Bearer"},
     429: {"Retry-After": "1"},
     503: {"Retry-After": "5"},
 }
-
-
-class _JsonInFieldOrder(DefaultJSONProvider):
-    sort_keys = False
 
 
 def create_app(
@@ -75,16 +68,12 @@ def create_app(
 
     On loopback, the user who runs the server needs no token. Everyone else does.
     """
-    # Windows' registry may name other types, and browsers then refuse the files.
-    for suffix, kind in (
-        (".js", "text/javascript"),
-        (".css", "text/css"),
-        (".svg", "image/svg+xml"),
-    ):
+    for suffix, kind in _MEDIA_TYPES.items():
         mimetypes.add_type(kind, suffix)
-    site = _site_for(library, host, allowed, model, words, ocr, settings or WebSettings())
+    passes = Passes(model=model, words=words, ocr=ocr)
+    site = Site(library, settings or WebSettings(), host, allowed, passes)
     app = APIFlask(__name__, "Edgel", version("edgel"), docs_path=None, json_errors=False)
-    app.json = _JsonInFieldOrder(app)
+    cast(DefaultJSONProvider, app.json).sort_keys = False
     app.test_client_class = InProcessClient
     app.extensions["edgel"] = site
     app.config.update(
@@ -99,62 +88,14 @@ def create_app(
     app.spec_processor(openapi.completed)  # type: ignore[arg-type]
     app.jinja_env.policies["json.dumps_kwargs"] = {}
     app.jinja_env.filters |= {"printable": printable, "basename": os.path.basename}
-    for module in (
-        search,
-        pictures,
-        labels,
-        archive,
-        uploads,
-        vectors,
-        library_api,
-        jobs,
-        duplicates,
-        groups,
-        health,
-    ):
+    for module in (*_API, health, *_PAGES):
         app.register_blueprint(module.routes)
-    for blueprint in _PAGES:
-        app.register_blueprint(blueprint)
     metrics.measure(app, site)
-    app.before_request(check_host_and_origin)
+    app.before_request(site.hosts.check_request)
     app.before_request(check_rights)
     app.after_request(_with_safety_headers)
     app.register_error_handler(Exception, _answer_failure)
     return app
-
-
-def _site_for(
-    library: Library,
-    host: str,
-    allowed: Sequence[str],
-    model: bool,
-    words: bool | None,
-    ocr: bool | None,
-    settings: WebSettings,
-) -> Site:
-    loopback = is_loopback(host)
-    # Behind a proxy, loopback is as public as any other address.
-    private = loopback and not (settings.hosts or settings.trusted_proxy)
-    names = {"localhost", host.lower(), *map(host_name, settings.hosts)}
-    if not loopback:
-        machine = platform.node().lower()
-        names |= {machine, f"{machine.partition('.')[0]}.local"}
-    roots = [*allowed, *settings.allow, *([str(Path.home())] if private else [])]
-    tokens = Tokens(library.path, settings)
-    if not private:
-        tokens.valid()  # Makes the token now, so that its file is there for the first caller.
-    return Site(
-        library=library,
-        settings=settings,
-        host=host,
-        host_names=frozenset(names - {""}),
-        admits_own_user=private and not settings.token,
-        tokens=tokens,
-        sessions=Sessions(library.path),
-        folders=AllowedFolders(library, roots, model, words, ocr, all_drives=private),
-        queries=Gate(settings.max_running_queries, settings.max_queued_queries),
-        recent_queries=RecentUploads(2 * settings.max_upload_bytes),
-    )
 
 
 def _with_safety_headers(response: Response) -> Response:
@@ -168,7 +109,7 @@ def _with_safety_headers(response: Response) -> Response:
 
 def _wants_page() -> bool:
     """Whether a person is reading. A browser says so when it opens an address in a tab."""
-    is_page = any(request.blueprint == blueprint.name for blueprint in _PAGES)
+    is_page = any(request.blueprint == module.routes.name for module in _PAGES)
     return is_page or request.headers.get("Accept", "").startswith("text/html,application/xhtml")
 
 

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from typing import Any, TypedDict, Unpack
 
 from edgel import system
 from edgel.errors import BadInput, NotFound
 from edgel.indexing.walk import is_hidden
 from edgel.library import Library
+from edgel.operations.indexing import IndexOptions
 from edgel.paths import absolute, is_within, resolved
 from edgel.schema.job import Job
 from edgel.schema.record import Record
@@ -30,23 +32,19 @@ def trimmed(path: str) -> str:
     return path if os.path.exists(path) else path.strip() or path
 
 
+class Passes(TypedDict):
+    """How what web users add is indexed. With None, as each folder remembers."""
+
+    model: bool
+    words: bool | None
+    ocr: bool | None
+
+
 class AllowedFolders:
     def __init__(
-        self,
-        library: Library,
-        roots: Iterable[str],
-        model: bool,
-        words: bool | None,
-        ocr: bool | None,
-        all_drives: bool = False,
+        self, library: Library, roots: Iterable[str], passes: Passes, all_drives: bool
     ) -> None:
-        self._library = library
-        self.model = model
-        """Whether what web users add is indexed with the model."""
-        self.words = words
-        """Whether it gets the second pass; with None, as each folder remembers."""
-        self.ocr = ocr
-        """Likewise, whether its text is read."""
+        self._library, self.passes = library, passes
         self._given, self._all_drives = [*map(absolute, roots)], all_drives
 
     @property
@@ -74,35 +72,19 @@ class AllowedFolders:
             more=len(inside) > MOST_LISTED,
         )
 
-    def start_index(
-        self,
-        path: str,
-        exclude: Sequence[str] | None = None,
-        words: bool | None = None,
-        ocr: bool | None = None,
-        videos: bool | None = None,
-        documents: bool | None = None,
-    ) -> Job:
+    def start_index(self, path: str, **asked: Unpack[IndexOptions]) -> Job:
         """Index a folder. Links that were followed before stay so."""
         path = self._checked(path)
         known = self._library.roots().get(path)
         before = known.links_within if known else ()
         within = None if before is None else [*{*before, *self.roots} - {path}]
-        return self._library.start_index(
-            path,
-            model=self.model or bool(words),
-            words=self.words if words is None else words,
-            ocr=self.ocr if ocr is None else ocr,
-            videos=videos,
-            documents=documents,
-            exclude=exclude,
-            links_within=within,
-        )
+        options: dict[str, Any] = {**self.passes, **asked, "links_within": within}
+        options["model"] = self.passes["model"] or bool(asked.get("words"))
+        return self._library.start_index(path, **options)
 
     def may_serve(self, real_path: str) -> bool:
-        return is_within(real_path, (*self._given, *self._library.roots())) or is_within(
-            real_path, self.roots
-        )
+        fixed = *self._given, *self._library.roots()
+        return is_within(real_path, fixed) or is_within(real_path, self.roots)
 
     def _checked(self, folder: str) -> str:
         path = absolute(trimmed(folder))

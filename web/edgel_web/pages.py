@@ -28,8 +28,9 @@ def common() -> dict[str, Any]:
 
 @routes.get("/")
 def home() -> str:
-    settings, folders = site().settings, site().folders
-    words = folders.model and folders.words is not False
+    settings, passes = site().settings, site().folders.passes
+    words = passes["model"] and passes["words"] is not False
+    defaults = [(name, field.default) for name, field in SearchForm.model_fields.items()]
     for_script = {
         "methods": {name: _described(method) for name, method in METHODS.items()},
         "suffixes": _dotted(PICTURE_SUFFIXES | VIDEO_SUFFIXES | {b"pdf"}),
@@ -37,16 +38,14 @@ def home() -> str:
         "systemFolders": sorted(name.decode() for name in SYSTEM_FOLDERS),
         "newFolders": {
             "words": words,
-            "ocr": words and folders.ocr is not False,
+            "ocr": words and passes["ocr"] is not False,
             "videos": True,
             "documents": True,
         },
         "maxUploadBytes": settings.max_upload_bytes,
         "maxTop": settings.max_top,
         "mostMarked": MOST_MARKED,
-        "defaults": {
-            name: f.default for name, f in SearchForm.model_fields.items() if _plain(f.default)
-        },
+        "defaults": {name: v for name, v in defaults if isinstance(v, str | int | float)},
     }
     return render_template("app.html", for_script=for_script)
 
@@ -105,7 +104,3 @@ def _described(method: Method) -> dict[str, object]:
         "suits": method.suits,
         "findsClasses": method.finds_classes,
     }
-
-
-def _plain(default: object) -> bool:
-    return isinstance(default, str | int | float)

@@ -18,11 +18,9 @@ from waitress.task import ErrorTask
 
 from edgel import system
 from edgel.errors import BadInput, EdgelError, StoreError, Unavailable
-from edgel.library import Library
 from edgel.paths import absolute
 from edgel.schema.job import Job
 from edgel_web.access.peer import can_tell_users
-from edgel_web.app import create_app
 from edgel_web.console import say
 from edgel_web.errors import refusal
 from edgel_web.site import Site
@@ -34,21 +32,10 @@ SPARE_THREADS = 8
 _say_once = cache(say)
 
 
-def serve(
-    library: Library,
-    folders: Sequence[str],
-    host: str,
-    port: int,
-    model: bool = True,
-    allowed: Sequence[str] = (),
-    words: bool | None = None,
-    ocr: bool | None = None,
-    browser: bool = False,
-) -> None:
+def serve(app: Flask, folders: Sequence[str], port: int, browser: bool) -> None:
     """Serve until Ctrl-C or SIGTERM. Jobs that are cut short go on at the next start."""
-    app = create_app(library, host, [*folders, *allowed], model, words=words, ocr=ocr)
     site: Site = app.extensions["edgel"]
-    server = listen(app, host, port)
+    server = listen(app, site.hosts.listening, port)
     stop = threading.Event()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -151,7 +138,7 @@ def _keep_current(site: Site, waiting: Sequence[str], stop: threading.Event) -> 
 
 
 def _announce(site: Site, port: int, browser: bool) -> None:
-    url = site.home_url(port, site.settings.url_prefix)
+    url = site.hosts.home_url(port, site.settings.url_prefix)
     say(f"Edgel is at {url}")
     # Otherwise the token is printed when a caller is first refused.
     if not (site.admits_own_user and can_tell_users()):

@@ -19,6 +19,13 @@ from edgel.store.tables.browsing import FolderIndex
 from edgel.store.tables.filtering import require_in_library
 
 
+def declared_in(keywords: Mapping[str, Any], declared: type) -> dict[str, Any]:
+    """A call's keywords, which must be among those of a `TypedDict`."""
+    if unknown := keywords.keys() - declared.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return dict(keywords)
+
+
 class LibraryBase:
     def __init__(self, store: PathLike | None = None, runner: Runner | None = None) -> None:
         system.prepare_process()
@@ -34,10 +41,8 @@ class LibraryBase:
     def _with_known_folders(
         self, keywords: Mapping[str, Any], declared: type = FilterArguments
     ) -> dict[str, Any]:
-        """A call's keywords, which must be among the `declared` ones."""
-        if unknown := keywords.keys() - declared.__annotations__.keys():
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        return {**keywords, "folders": self._known_folders(keywords.get("folders"))}
+        checked = declared_in(keywords, declared)
+        return checked | {"folders": self._known_folders(checked.get("folders"))}
 
     def _known_folders(self, folders: PathLike | Sequence[PathLike] | None) -> list[str]:
         """A filter's folders as the library spells them. One that it lacks is an error."""

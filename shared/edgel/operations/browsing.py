@@ -1,4 +1,4 @@
-"""The part of the Python API that lists files, and gives their pictures and vectors."""
+"""The part of the Python API that lists files and labels, and gives pictures and vectors."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Unpack
@@ -13,9 +13,11 @@ from edgel.paths import PathLike
 from edgel.picture_input import identify, is_id
 from edgel.runners import read_tasks
 from edgel.schema.answer import File, FilePart
+from edgel.schema.facts import LabelCount
 from edgel.schema.filters import FilterArguments
 from edgel.schema.page import ListRequest, Order, Page
 from edgel.schema.vectors import DescribeRequest
+from edgel.store.tables import label_counts
 from edgel.store.tables.browsing import FileList
 from edgel.store.unchanged import unchanged_files_of
 
@@ -53,10 +55,22 @@ class Browsing(Gathering):
         **filters: Unpack[FilterArguments],
     ) -> Iterator[File]:
         """Every file that passes the filters, as the library stands at this call."""
-        listing = self._listing(filters, None, order=order, reverse=reverse, distinct=distinct)
+        listing = self._listing(filters, order=order, reverse=reverse, distinct=distinct)
         files = FileList(self.store.snapshot(), listing)
         self._gatherer(copy_to, link_to)(files)
         return iter(files)
+
+    def suggest(self, typed: str, most: int = 10) -> list[LabelCount]:
+        """The library's places, keywords, people and cameras with a word that begins so."""
+        return label_counts.suggestions(self.store.snapshot(), typed, most)
+
+    def places(self, **filters: Unpack[FilterArguments]) -> list[LabelCount]:
+        """The towns, regions and countries of the files that pass the filters."""
+        return label_counts.places(self.store.snapshot(), self._listing(filters))
+
+    def months(self, **filters: Unpack[FilterArguments]) -> list[LabelCount]:
+        """The months of the files that pass the filters, the latest first."""
+        return label_counts.months(self.store.snapshot(), self._listing(filters))
 
     def vectors(
         self, descriptor: str = "embedding", **filters: Unpack[FilterArguments]
@@ -64,7 +78,7 @@ class Browsing(Gathering):
         """One descriptor's vectors of the files that pass the filters, a batch at a time."""
         from edgel.collection.vectors import Vectors
 
-        listing = self._listing(filters, None)
+        listing = self._listing(filters)
         return Vectors(self.store.snapshot(), descriptor, listing)
 
     def describe(
@@ -125,7 +139,7 @@ class Browsing(Gathering):
         return preview_of(self.store.snapshot(), picture_id, side, files)
 
     def _listing(
-        self, filters: FilterArguments, folder: PathLike | None, **options: object
+        self, filters: FilterArguments, folder: PathLike | None = None, **options: object
     ) -> ListRequest:
         known = None if folder is None else self._known_folders(folder)[0]
         fields = {"folder": known, **options}

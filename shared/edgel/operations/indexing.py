@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from typing import Any, TypedDict, Unpack
 
 from edgel.errors import BadInput, EdgelError, NotFound
 from edgel.indexing.roots import root_for
 from edgel.indexing.walk import is_empty
 from edgel.jobs.requests import Roots, request_index
+from edgel.operations.base import declared_in
 from edgel.operations.jobs import Jobs
 from edgel.paths import PathLike, absolute, spelled_as_in
 from edgel.runners.waiting import Progress
@@ -15,92 +17,54 @@ from edgel.schema.root import Root
 from edgel.store.log.state import State
 
 
+class RescanOptions(TypedDict, total=False):
+    model: bool | None
+    words: bool | None
+    ocr: bool | None
+    videos: bool | None
+    documents: bool | None
+    retry_failed: bool
+
+
+class IndexOptions(RescanOptions, total=False):
+    exclude: Sequence[str] | None
+    links_within: Sequence[str] | None
+
+
 class Indexing(Jobs):
     def index(
-        self,
-        *folders: PathLike,
-        progress: Progress | None = None,
-        model: bool = True,
-        words: bool | None = None,
-        ocr: bool | None = None,
-        videos: bool | None = None,
-        documents: bool | None = None,
-        exclude: Sequence[str] | None = None,
-        retry_failed: bool = False,
-        links_within: Sequence[str] | None = None,
+        self, *folders: PathLike, progress: Progress | None = None, **options: Unpack[IndexOptions]
     ) -> Counts:
         """Bring the library up to date with folders, and wait. See `start_index` and `wait`."""
-        job = self.start_index(
-            *folders,
-            model=model,
-            words=words,
-            ocr=ocr,
-            videos=videos,
-            documents=documents,
-            exclude=exclude,
-            retry_failed=retry_failed,
-            links_within=links_within,
-        )
-        return self.wait(job.id, progress).counts
+        return self.wait(self.start_index(*folders, **options).id, progress).counts
 
-    def start_index(
-        self,
-        *folders: PathLike,
-        model: bool = True,
-        words: bool | None = None,
-        ocr: bool | None = None,
-        videos: bool | None = None,
-        documents: bool | None = None,
-        exclude: Sequence[str] | None = None,
-        retry_failed: bool = False,
-        links_within: Sequence[str] | None = None,
-    ) -> Job:
+    def start_index(self, *folders: PathLike, **options: Unpack[IndexOptions]) -> Job:
         """Begin to index folders, and return at once.
 
         `ocr=False` reads no text, `words=False` also leaves out the search by words, and
         `model=False` uses no model. `exclude` gives patterns of names, or of paths inside the
         folder. `videos=False` and `documents=False` leave out videos and PDFs. All but `model`
-        are remembered.
+        are remembered. `retry_failed=True` reads broken files again.
         With `links_within`, links are followed only inside the folder and those folders.
         """
         if not folders:
             raise BadInput("Name a folder to index.")
         paths = [absolute(folder) for folder in folders]
-        patterns = [exclude] if isinstance(exclude, str) else exclude
+        changes = _given(options, IndexOptions)
+        retry_failed = changes.pop("retry_failed", False)
+        if isinstance(changes.get("exclude"), str):
+            changes["exclude"] = [changes["exclude"]]
 
         def roots(state: State) -> list[Root]:
-            return [
-                root_for(
-                    state,
-                    path,
-                    model=model,
-                    words=words,
-                    ocr=ocr,
-                    videos=videos,
-                    documents=documents,
-                    exclude=patterns,
-                    links_within=links_within,
-                )
-                for path in paths
-            ]
+            return [root_for(state, path, **changes) for path in paths]
 
         return self._start_index(roots, retry_failed, adds_roots=True)
 
-    def start_rescan(
-        self,
-        *folders: PathLike,
-        model: bool | None = None,
-        words: bool | None = None,
-        ocr: bool | None = None,
-        videos: bool | None = None,
-        documents: bool | None = None,
-        retry_failed: bool = False,
-    ) -> Job:
+    def start_rescan(self, *folders: PathLike, **options: Unpack[RescanOptions]) -> Job:
         """Begin to index some of the library's folders, or all, each with its last options."""
         paths = [absolute(folder) for folder in folders]
-        options = {"model": model, "words": words, "ocr": ocr}
-        options |= {"videos": videos, "documents": documents}
-        changes = {k: v for k, v in options.items() if v is not None}
+        changes = _given(options, RescanOptions)
+        retry_failed = changes.pop("retry_failed", False)
 
         def roots(state: State) -> list[Root]:
             if not (paths or state.roots):
@@ -164,3 +128,7 @@ class Indexing(Jobs):
             )
 
         return self._start("index", request)
+
+
+def _given(options: RescanOptions, declared: type) -> dict[str, Any]:
+    return {k: value for k, value in declared_in(options, declared).items() if value is not None}

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Unpack
 
@@ -28,8 +28,6 @@ _QUERIES_AHEAD = 8
 
 
 class Searching(Gathering):
-    """The search methods of `Library`."""
-
     def search(
         self,
         image: "QueryInput | None" = None,
@@ -106,7 +104,6 @@ class Searching(Gathering):
         pool = ThreadPoolExecutor(threads)
         submitted = ((query, pool.submit(self._search, query, template)) for query in queries)
         try:
-            pending: deque[tuple[QueryInput, Future[Answer]]]
             pending = deque(islice(submitted, _QUERIES_AHEAD * threads))
             while pending:
                 query, answer = pending.popleft()

@@ -41,7 +41,7 @@ def check_rights() -> None:
     if not (who := caller()):
         # Not the Host header: the stranger chooses that, and the operator will open this address.
         port = request.environ.get("SERVER_PORT")
-        site().tokens.announce(site().home_url(port, request.script_root))
+        site().tokens.announce(site().hosts.home_url(port, request.script_root))
         raise Unauthorized("Sign in, or send the access token as `Authorization: Bearer TOKEN`.")
     if who.read_only and not _only_reads():
         raise Forbidden("The read token may only search and view. This needs the access token.")
@@ -59,7 +59,7 @@ def _identified() -> Caller | None:
     cookie = request.cookies.get(COOKIE)
     if cookie and (token := here.sessions.token_of(cookie, here.tokens.valid())):
         return Caller(read_only=token == here.tokens.read, has_session=True)
-    if here.admits_own_user and is_own_user(request.environ, here.host):
+    if here.admits_own_user and is_own_user(request.environ, here.hosts.listening):
         return Caller(read_only=False)
     return None
 

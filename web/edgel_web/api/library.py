@@ -95,7 +95,7 @@ def disk(asked: DiskPlace) -> DiskFolder:
 @routes.post("/folders", starts_job=True)
 def add_folder(folder: NewFolder) -> Job:
     """Index a folder under one of the allowed roots."""
-    return site().folders.start_index(**dict(folder))
+    return site().folders.start_index(**folder.model_dump(exclude_none=True))
 
 
 @routes.post("/folders/rescan", starts_job=True)

@@ -60,20 +60,17 @@ def add(form: Additions) -> UploadJob:
     with here.queries.turn(max(file.size for file in form.image)):
         return here.library.add(
             ((file.name, file.read(), modified) for file, modified in files),
-            here.folders.model,
-            here.folders.words,
-            ocr=here.folders.ocr,
             folder=form.folder,
             replace=form.replaces,
             skip_unreadable=form.skip_unreadable,
+            **here.folders.passes,
         )
 
 
 @routes.post("/pictures/samples", starts_job=True)
 def add_samples() -> Job:
     """Add a few dozen drawn pictures to try Edgel on."""
-    folders = site().folders
-    return site().library.add_samples(folders.model, folders.words, ocr=folders.ocr)
+    return site().library.add_samples(**site().folders.passes)
 
 
 @routes.delete("/pictures/<id>")
