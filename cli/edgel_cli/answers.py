@@ -6,12 +6,14 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from edgel import system
 from edgel.errors import EdgelError, NotFound
 from edgel.text import counted
-from edgel_cli.output import STDOUT, say, show_table, write_report
+from edgel_cli.options import Output
+from edgel_cli.output import say, show_table
 
 if TYPE_CHECKING:
     from edgel import Library
@@ -26,9 +28,7 @@ class AnswerWriter:
     library: "Library"
     queries: Sequence[str]
     options: Mapping[str, Any]
-    html: Path | None
-    csv: Path | None
-    as_json: bool
+    output: Output
     failures: int = 0
     not_found: list[str] = field(default_factory=list)
     """The arguments that name no file."""
@@ -42,11 +42,8 @@ class AnswerWriter:
         for answer in self._answers():
             for note in _notes_of(answer):
                 queries_by_note[note].append(answer.query)
-            if self.as_json:
-                print(answer.to_json())
-            elif STDOUT not in (self.html, self.csv):
-                self._show(answer)
-            if self.html or self.csv:
+            self.output.show(answer, partial(self._show, answer))
+            if self.output.html or self.output.csv:
                 reported.append(answer)
             counts.append(len(answer.results))
             yield from answer.results
@@ -60,6 +57,24 @@ class AnswerWriter:
             failed = f" {self.failures:,} failed." if self.failures else ""
             say(f"Found {counted(sum(counts), 'result')}, for {answered}.{failed}")
 
+    def remedies(self) -> Iterator[str]:
+        """What to type instead, when the arguments may have been meant as words."""
+        from edgel.operations.query_input import looks_like_a_path
+
+        queries, method = self.queries, self.options.get("method")
+        if "text" in self.options or method not in (None, "words"):
+            return
+        plain = [query for query in queries if not looks_like_a_path(query)]
+        folders = [*filter(os.path.isdir, plain)]
+        if len(plain) == len(queries) > max(1, len(folders)) and " " not in "".join(queries):
+            command = f"edgel search {system.quoted(' '.join(queries))}"
+            yield f"Each word was a search of its own. For one search, use quotes: {command}"
+        elif not method:
+            for path in folders:
+                yield f"{path} is a folder, so its pictures were the queries. {_as_words(path)}"
+        for query in self.not_found:
+            yield f"{query} was taken for a file's name. {_as_words(query)}"
+
     def _answers(self) -> Iterator["Answer"]:
         if self.queries:
             return self.library.search_many(self.queries, self._report_failure, **self.options)
@@ -72,7 +87,7 @@ class AnswerWriter:
         if isinstance(error, NotFound) and query in self.queries and not is_id(str(query)):
             self.not_found.append(str(query))
         say(error if str(query) in str(error) else f"{query}: {error}")
-        if self.as_json and self._several:  # Keeps a line for each query.
+        if self.output.as_json and self._several:  # Keeps a line for each query.
             label = os.path.abspath(query) if isinstance(query, str) else str(query)
             line = {"query": label, "method": self.options.get("method", "look"), "cached": False}
             print(json.dumps(line | {"results": [], "error": str(error)}))
@@ -98,16 +113,19 @@ class AnswerWriter:
         show_table([*columns], rows, title, piped_label=label if self._several else None)
 
     def _write_reports(self, answers: Sequence["Answer"]) -> None:
-        from edgel.reports.sheets import answers_html
-        from edgel.reports.tables import answers_csv
+        from edgel.reports import sheets, tables
 
-        if self.html:
-            write_report(self.html, answers_html(answers, self.library.thumbnail))
-        if self.csv:
-            write_report(self.csv, answers_csv(answers, self.options["offset"]))
+        self.output.write_reports(
+            partial(sheets.answers_html, answers, self.library.thumbnail),
+            partial(tables.answers_csv, answers, self.options["offset"]),
+        )
 
 
 def _notes_of(answer: "Answer") -> list[str]:
     facts = [f'"{each.words}" as the {each.fact} {each.value}' for each in answer.understood]
     understood = f"Understood {' and '.join(facts)}. --literal turns that off."
     return [understood, *answer.notes] if facts else answer.notes
+
+
+def _as_words(query: str) -> str:
+    return f"To search for it as words: edgel search --text {system.quoted(query)}"

@@ -5,24 +5,24 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
 from edgel.text import counted
 from edgel_cli import options as shared
-from edgel_cli.methods import method_option
-from edgel_cli.output import STDOUT, check_report_paths, say, show_table, write_report
+from edgel_cli.output import say, show_table
 from edgel_cli.progress import job_progress, working
 from edgel_cli.searching import AnyRotation
 
 if TYPE_CHECKING:
-    from edgel.schema.evaluation import Evaluation, Figures, Misfit
+    from edgel.schema.evaluation import Evaluation, Figures
 
 
 def evaluate(
+    location: shared.Location,
     folder: Annotated[Path, Argument(readable=False, help="Its subfolders are the classes.")],
-    methods: Annotated[list[str] | None, method_option("Only these methods.")] = None,
+    methods: Annotated[list[str] | None, shared.method_option("Only these methods.")] = None,
     top: Annotated[
         list[str] | None,
         Option(metavar="N,N", help="The cuts for precision and recall; by default 30."),
@@ -42,12 +42,9 @@ def evaluate(
     ocr: Annotated[
         bool | None, Option("--ocr/--no-ocr", help="Read the text too, which no figure needs.")
     ] = None,
-    html: shared.Html = None,
-    csv: shared.Csv = None,
-    as_json: shared.Json = False,
-    store: shared.Store = None,
-    redis: shared.Redis = None,
-    **constants: Any,
+    *,
+    output: shared.Output,
+    **constants: shared.PaperConstants,
 ) -> None:
     """Measure which method suits your own pictures, and find those in the wrong class."""
     from edgel.descriptors.registry import MODEL_FREE, SECOND_PASS
@@ -56,18 +53,17 @@ def evaluate(
     from edgel.reports.tables import evaluation_csv
     from edgel.search.evaluate import evaluate, methods_named
 
-    check_report_paths(html, csv, as_json=as_json)
     tops, queries = _tops(top or ["30"]), queries or ["300"]
     chosen = int(queries[0]) if len(queries) == 1 and queries[0].isdecimal() else queries
     options = {"queries": chosen, "any_rotation": any_rotation, **constants}
     needed = {descriptor for method in methods_named(methods) for descriptor in method.weights}
-    library = shared.open_library(store, redis)
+    library = location.open()
     with ExitStack() as stack:
         # A trial adds nothing to the library, but workers can only use their own store.
-        if not redis and not is_within(absolute(folder), library.roots()):
+        if not location.redis and not is_within(absolute(folder), library.roots()):
             trial = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             stack.callback(gc.collect)  # Windows deletes no file that is mapped.
-            library = shared.open_library(Path(trial))
+            library = shared.Location(Path(trial)).open()
             ocr = bool(ocr)
             if not (words or ocr or needed.intersection(SECOND_PASS)):
                 no_model, words = no_model or needed.issubset(MODEL_FREE), False
@@ -77,16 +73,12 @@ def evaluate(
         with working("Searching") as searched:
             evaluation = evaluate(library, folder, methods, tops, searched, **options)
         del library
-    if as_json:
-        print(evaluation.to_json())
-    elif STDOUT not in (html, csv):
-        _show_evaluation(evaluation)
+    output.show(evaluation, lambda: _show_evaluation(evaluation))
     say(*evaluation.notes)
-    _say_misfits(evaluation.misfits)
-    if html:
-        write_report(html, evaluation_html(evaluation))
-    if csv:
-        write_report(csv, evaluation_csv(evaluation))
+    if (misfits := evaluation.misfits) is not None:
+        say(*(f"{each.path} fits {each.better} better than {each.label}." for each in misfits))
+        say(f"Found {counted(len(misfits), 'picture')} with a better fit in another class.")
+    output.write_reports(lambda: evaluation_html(evaluation), lambda: evaluation_csv(evaluation))
 
 
 def _tops(given: Sequence[str]) -> list[int]:
@@ -112,9 +104,3 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
     by_class = [row(c, m.method, m.classes[c]) for c in labels for m in methods if c in m.classes]
     show_table(["Class", *measures], by_class)
     show_table(["Class", *measures], [row("all", m.method, m.overall) for m in methods])
-
-
-def _say_misfits(misfits: "Sequence[Misfit] | None") -> None:
-    if misfits is not None:
-        say(*(f"{each.path} fits {each.better} better than {each.label}." for each in misfits))
-        say(f"Found {counted(len(misfits), 'picture')} with a better fit in another class.")

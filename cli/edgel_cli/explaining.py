@@ -1,52 +1,45 @@
 """The `explain` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from edgel.errors import BadInput
 from edgel.text import printable
 from edgel_cli import options as shared
-from edgel_cli.methods import method_option
 from edgel_cli.output import show_table, write_report
-from edgel_cli.searching import Region, Text, parse_region
+from edgel_cli.searching import Region, Text, given
 
 if TYPE_CHECKING:
     from edgel.schema.explanation import DescriptorView
 
 
 def explain(
+    location: shared.Location,
     query: Annotated[str, Argument(help="A picture file, a library picture's id, or words.")],
     result: Annotated[str | None, Argument(help="A second picture, to compare it with.")] = None,
-    method: Annotated[str | None, method_option("The method whose match to explain.")] = None,
+    method: Annotated[
+        str | None, shared.method_option("The method whose match to explain.")
+    ] = None,
     text: Text = None,
     region: Region = None,
     figure: Annotated[Path | None, Option(metavar="FILE", help="Save a PNG figure.")] = None,
     as_json: shared.Json = False,
-    store: shared.Store = None,
-    redis: shared.Redis = None,
-    **keywords: Any,
+    **constants: shared.PaperConstants,
 ) -> None:
     """Show a picture's edge map, Hough segments, 18 bins and 32 × 4 counts, and why it matches."""
     from edgel.reports.explanation import explanation_png
 
     if figure:
         _check_figure_path(figure)
-    options = shared.given(
-        method=method,
-        text=text,
-        region=parse_region(region),
-        **keywords,
-    )
-    explanation = shared.open_library(store, redis).explain(query, result, **options)
+    options = given(method=method, text=text, region=region, **constants)
+    explanation = location.open().explain(query, result, **options)
     if as_json:
         print(explanation.to_json())
     elif result:
-        score = (
-            f"By {explanation.method} it scores {explanation.score:.3f}: {explanation.strength}."
-        )
-        print(printable(explanation.summary), score)
+        score = f"{explanation.score:.3f}: {explanation.strength}"
+        print(printable(explanation.summary), f"By {explanation.method} it scores {score}.")
     elif explanation.query:
         _show(explanation.query)
     if figure:

@@ -1,4 +1,4 @@
-"""The commands that change what the library holds."""
+"""The commands that change what the library holds, and that stop and resume that work."""
 
 import json
 import sys
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 
 def index(
+    location: shared.Location,
     folders: Annotated[
         list[Path] | None,
         Argument(metavar="FOLDER", readable=False, help="With none, rescan all that it has."),
     ] = None,
-    no_model: shared.NoModel = False,
-    words: shared.SecondPass = None,
-    ocr: shared.Ocr = None,
+    *,
+    passes: shared.Passes,
     videos: Annotated[
         bool | None, Option(help="Index videos, or leave them out. Remembered.")
     ] = None,
@@ -45,43 +45,27 @@ def index(
         bool, Option("--confirm-empty", help="FOLDER is empty, not offline: remove its pictures.")
     ] = False,
     as_json: shared.Json = False,
-    store: shared.Store = None,
-    redis: shared.Redis = None,
 ) -> None:
     """Add folders to the library, or bring it up to date with them."""
-    library = shared.open_library(store, redis)
-    paths, model = folders or [], not no_model
+    library = location.open()
+    paths = folders or []
     if exclude and not paths:
         raise BadInput("Name the folder that --exclude is for.")
     if confirm_empty and (len(paths) != 1 or exclude):
         raise BadInput("Give --confirm-empty one folder, and no --exclude.")
+    options = passes.keywords()
+    options.update(videos=videos, documents=documents, retry_failed=retry_failed)
     if confirm_empty:
         job = library.confirm_empty(paths[0])
     elif paths:
-        job = library.start_index(
-            *paths,
-            model=model,
-            words=words,
-            ocr=ocr,
-            videos=videos,
-            documents=documents,
-            exclude=exclude or None,
-            retry_failed=retry_failed,
-        )
+        job = library.start_index(*paths, exclude=exclude or None, **options)
     else:
-        job = library.start_rescan(
-            model=model,
-            words=words,
-            ocr=ocr,
-            videos=videos,
-            documents=documents,
-            retry_failed=retry_failed,
-        )
+        job = library.start_rescan(**options)
     with job_progress() as progress:
         job = library.wait(job.id, progress)
     _show_counts(job.counts, as_json)
     say_how_to_confirm(path for root in job.roots for path in root.empty)
-    if no_model:
+    if passes.no_model:
         say("Indexed without the model. Pictures that lack it are ranked by edges and color.")
     if not watch:
         return
@@ -112,19 +96,48 @@ def _show_counts(counts: "Counts", as_json: bool) -> None:
 
 
 def forget(
+    location: shared.StoreLocation,
     folder: Annotated[Path, Argument(readable=False, help="A library folder, or one inside it.")],
     yes: Annotated[
         bool, Option("--yes", help="In a terminal, do not ask before deleting uploads.")
     ] = False,
     as_json: shared.Json = False,
-    store: shared.Store = None,
-    redis: shared.UnusedRedis = None,
 ) -> None:
     """Take a folder out of the library. Your files are not touched, but uploads are deleted."""
-    library = shared.open_library(store)
+    library = location.open()
     if uploads := library.forgetting(folder).uploads:
         say(f"This deletes {counted(uploads, 'uploaded file')} for good.")
         if sys.stdin.isatty() and not yes:
             confirm("Go on?", abort=True, err=True)
     removed = library.forget(folder, most_uploads=uploads)
     print(json.dumps({"removed": removed}) if as_json else f"Forgot {counted(removed, 'picture')}.")
+
+
+def cancel(
+    location: shared.StoreLocation,
+    job: Annotated[int | None, Argument(help="A job's number. With none, every job.")] = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Stop a job until you resume it. What it has done is kept."""
+    library = location.open()
+    numbers = [each.id for each in library.jobs() if each.active] if job is None else [job]
+    for number in numbers:
+        _show_job(library.cancel(number), as_json)
+    if not numbers:
+        say("No job is running.")
+
+
+def resume(
+    location: shared.Location,
+    job: Annotated[int, Argument(help="A job's number, as `edgel status` lists it.")],
+    as_json: shared.Json = False,
+) -> None:
+    """Take up a job that was cancelled, failed or interrupted, and wait for it."""
+    library = location.open()
+    with job_progress() as progress:
+        ended = library.wait(library.resume(job).id, progress)
+    _show_job(ended, as_json)
+
+
+def _show_job(job: "Job", as_json: bool) -> None:
+    print(job.to_json() if as_json else f"Job {job.id} is {job.state}.")

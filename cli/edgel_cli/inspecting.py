@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from edgel.text import counted, printable
+from edgel_cli import options as shared
 from edgel_cli.indexing import say_how_to_confirm
-from edgel_cli.options import Json, Redis, Store, open_library
 from edgel_cli.output import say, show_table
 from edgel_cli.progress import job_progress
 
@@ -20,9 +20,9 @@ SKIPPED_SHOWN = 3
 JOBS_SHOWN = 3
 
 
-def status(as_json: Json = False, store: Store = None, redis: Redis = None) -> None:
+def status(location: shared.Location, as_json: shared.Json = False) -> None:
     """Show the library's folders, what was left out, jobs and workers."""
-    found = open_library(store, redis).status(None if as_json else FAILURES_SHOWN)
+    found = location.open().status(None if as_json else FAILURES_SHOWN)
     if as_json:
         print(found.to_json())
     else:
@@ -91,25 +91,18 @@ def _skipped_row(skipped: "Skipped") -> tuple[object, ...]:
 
 def _job_row(job: "Job", status: "Status") -> tuple[object, ...]:
     state = "interrupted" if job.id in status.interrupted else job.state
-    folders = ", ".join(job.paths)
-    return (
-        job.id,
-        job.kind,
-        f"{state}: {job.error}" if job.error else state,
-        f"{job.files_done} of {job.files}",
-        folders,
-    )
+    outcome = f"{state}: {job.error}" if job.error else state
+    return job.id, job.kind, outcome, f"{job.files_done} of {job.files}", ", ".join(job.paths)
 
 
 def verify(
+    location: shared.Location,
     repair: Annotated[bool, Option("--repair", help="Recompute what is damaged.")] = False,
-    as_json: Json = False,
-    store: Store = None,
-    redis: Redis = None,
+    as_json: shared.Json = False,
 ) -> None:
     """Check the store's checksums and references. Exits with 1 if it is damaged or absent."""
     with job_progress() as progress:
-        report = open_library(store, redis).verify(repair, progress)
+        report = location.open().verify(repair, progress)
     if as_json:
         print(report.to_json())
     else:

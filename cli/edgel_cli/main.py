@@ -10,22 +10,11 @@ from typer import Exit, Option, Typer
 
 from edgel import system
 from edgel.errors import EdgelError
-from edgel_cli import (
-    duplicates,
-    groups,
-    indexing,
-    inspecting,
-    jobs,
-    listing,
-    searching,
-    serving,
-    text,
-    uploads,
-)
+from edgel_cli import collection, indexing, inspecting, listing, searching, serving, uploads
+from edgel_cli.commands import add_command
 from edgel_cli.evaluating import evaluate
 from edgel_cli.explaining import explain
 from edgel_cli.output import exit_at_once, say
-from edgel_cli.record_options import FILTERS, PAPER_CONSTANTS, add_command
 
 INTERRUPTED = 130
 _TAGLINE = (
@@ -35,24 +24,14 @@ _TAGLINE = (
 )
 
 app = Typer(name="edgel", no_args_is_help=True, pretty_exceptions_enable=False)
-_RECORDS: dict[object, tuple[str, ...]] = {
-    searching.search: (FILTERS, PAPER_CONSTANTS),
-    evaluate: (PAPER_CONSTANTS,),
-    explain: (PAPER_CONSTANTS,),
-    duplicates.duplicates: (FILTERS,),
-    groups.groups: (FILTERS,),
-    listing.list_files: (FILTERS,),
-    listing.export: (FILTERS,),
-}
 for command in (
     *(serving.serve, indexing.index, searching.search, inspecting.status),
-    *(duplicates.duplicates, duplicates.dismiss, groups.groups, evaluate, explain),
+    *(collection.duplicates, collection.dismiss, collection.groups, evaluate, explain),
     *(uploads.add, uploads.delete, indexing.forget),
-    *(jobs.cancel, jobs.resume, inspecting.verify, serving.worker),
-    *(listing.list_files, listing.export, listing.describe, text.text),
+    *(indexing.cancel, indexing.resume, inspecting.verify, serving.worker),
+    *(listing.list_files, listing.export, listing.describe, listing.text),
 ):
-    name = "list" if command is listing.list_files else command.__name__
-    add_command(app, name, command, *_RECORDS.get(command, ()))
+    add_command(app, "list" if command is listing.list_files else command.__name__, command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -76,7 +55,7 @@ def main() -> None:
     # Edgel spreads its work over processes and queries; idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     system.prepare_command(pattern_options={"--exclude", "--name"})
-    gc.disable()  # Imports leave no garbage. `open_library` turns it on again.
+    gc.disable()  # Imports leave no garbage. `Location.open` turns it on again.
     try:
         _run()
     except (EdgelError, OSError) as error:

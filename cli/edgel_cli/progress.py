@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from edgel_cli.output import say
@@ -46,7 +47,6 @@ class _Meter:
         self._notes: set[str] = set()
         self._first: tuple[_Phase, float] | None = None
         self._logged_at = time.monotonic()
-        self._draw: Callable[[_Phase, str], None] | None = None
 
     def __call__(self, job: "Job") -> None:
         if self._says_notes:
@@ -59,13 +59,13 @@ class _Meter:
             self._first = phase, now
         text = phase.activity + _pace(phase, phase.done - self._first[0].done, now - self._first[1])
         if sys.stderr.isatty():
-            self._draw = self._draw or self._bar()
-            self._draw(phase, text)
+            self._draw(description=text, completed=phase.done, total=phase.total or None)
         elif now - self._logged_at > LOG_EVERY_SECONDS:
             self._logged_at = now
             say(text)
 
-    def _bar(self) -> Callable[[_Phase, str], None]:
+    @cached_property
+    def _draw(self) -> Callable[..., None]:
         from rich.console import Console
         from rich.progress import BarColumn, Progress
 
@@ -73,10 +73,7 @@ class _Meter:
         bar = Progress(
             *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
         )
-        task = self._stack.enter_context(bar).add_task("", total=None)
-        return lambda phase, text: bar.update(
-            task, description=text, completed=phase.done, total=phase.total or None
-        )
+        return partial(bar.update, self._stack.enter_context(bar).add_task("", total=None))
 
 
 def _pace(phase: _Phase, seen_done: int, seconds: float) -> str:

@@ -7,11 +7,12 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from edgel.errors import BadInput
-from edgel_cli.options import NoModel, Ocr, Redis, SecondPass, Store, open_library
+from edgel_cli import options as shared
 from edgel_cli.output import exit_at_once
 
 
 def serve(
+    location: shared.Location,
     folders: Annotated[
         list[Path] | None,
         Argument(metavar="FOLDER", readable=False, help="Folders to index behind the page."),
@@ -26,24 +27,21 @@ def serve(
     no_browser: Annotated[
         bool, Option("--no-browser", help="Do not open the page, as it does on a desktop.")
     ] = False,
-    no_model: NoModel = False,
-    words: SecondPass = None,
-    ocr: Ocr = None,
-    store: Store = None,
-    redis: Redis = None,
+    *,
+    passes: shared.Passes,
 ) -> None:
     """Serve the page and the REST API, and keep the library's folders current."""
     from edgel_web.app import create_app
     from edgel_web.server import serve
 
     paths, allowed = ([str(path) for path in given or []] for given in (folders, allow))
-    library = open_library(store, redis)
-    app = create_app(library, host, paths + allowed, not no_model, words=words, ocr=ocr)
+    app = create_app(location.open(), host, paths + allowed, **passes.keywords())
     serve(app, paths, port, browser=not no_browser)
     exit_at_once(0)
 
 
 def worker(
+    location: shared.Location,
     queue: Annotated[
         Literal["index", "query"] | None, Option(help="Serve only this queue.")
     ] = None,
@@ -53,8 +51,6 @@ def worker(
     check: Annotated[
         bool, Option("--check", help="Only exit with 0 if a worker is alive on this host.")
     ] = False,
-    store: Store = None,
-    redis: Redis = None,
 ) -> None:
     """Run indexing and query jobs for a cluster."""
     from edgel.schema.status import QUEUES
@@ -63,12 +59,12 @@ def worker(
     from edgel_workers.node import require_worker_here, run_worker
 
     refuse_windows()
-    if not redis:
+    if not (redis := location.redis):
         raise BadInput("A worker needs --redis URL (EDGEL_REDIS_URL). One machine needs no worker.")
     if check:
-        require_worker_here(redis, open_library(store))
+        require_worker_here(redis, location.open())
         return
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("edgel").setLevel(logging.INFO)
     queues = [name for name in QUEUES if queue in (None, name)]
-    run_worker(redis, open_library(store), queues, concurrency or settings().process_count)
+    run_worker(redis, location.open(), queues, concurrency or settings().process_count)

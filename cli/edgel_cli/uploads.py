@@ -17,6 +17,7 @@ from edgel_cli.progress import job_progress
 
 
 def add(
+    location: shared.Location,
     files: Annotated[list[Path], Argument(metavar="FILE", help="Pictures to copy.")],
     folder: Annotated[
         str | None, Option(metavar="NAME", help="A folder inside the uploads, such as shoes.")
@@ -27,23 +28,15 @@ def add(
     skip_unreadable: Annotated[
         bool, Option("--skip-unreadable", help="Add the rest if some files are no pictures.")
     ] = False,
-    no_model: shared.NoModel = False,
-    words: shared.SecondPass = None,
-    ocr: shared.Ocr = None,
+    *,
+    passes: shared.Passes,
     as_json: shared.Json = False,
-    store: shared.Store = None,
-    redis: shared.Redis = None,
 ) -> None:
     """Copy pictures into the store's uploads, and index them."""
-    library = shared.open_library(store, redis)
+    library = location.open()
+    options = passes.keywords()
     job = library.add(
-        _contents(files),
-        not no_model,
-        words,
-        ocr=ocr,
-        folder=folder,
-        replace=replace,
-        skip_unreadable=skip_unreadable,
+        _contents(files), folder=folder, replace=replace, skip_unreadable=skip_unreadable, **options
     )
     say(*(f"Passed over {each.name}: {each.reason}" for each in job.refused))
     with job_progress() as progress:
@@ -62,11 +55,10 @@ def _contents(files: list[Path]) -> Iterator[tuple[str, bytes, datetime]]:
 
 
 def delete(
+    location: shared.StoreLocation,
     pictures: Annotated[list[str], Argument(metavar="PICTURE", help="An upload's id or path.")],
     as_json: shared.Json = False,
-    store: shared.Store = None,
-    redis: shared.UnusedRedis = None,
 ) -> None:
     """Delete uploads, with their features and thumbnails. No other file is ever deleted."""
-    for path in shared.open_library(store).delete(*pictures):
+    for path in location.open().delete(*pictures):
         print(json.dumps({"deleted": path}) if as_json else printable(f"Deleted {path}"))

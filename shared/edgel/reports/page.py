@@ -2,11 +2,14 @@
 
 import os
 from functools import cache
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from edgel.text import counted, printable
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
 def render(template: str, **values: object) -> bytes:
@@ -14,7 +17,9 @@ def render(template: str, **values: object) -> bytes:
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     environment = Environment(
         loader=PackageLoader("edgel.reports"),
         autoescape=True,
@@ -23,11 +28,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_shown,
     )
-    environment.filters |= {
-        "name": os.path.basename,
-        "folder": os.path.dirname,
-        "counted": counted,
-    }
+    environment.filters.update(name=os.path.basename, folder=os.path.dirname, counted=counted)
     environment.globals["separator"] = os.sep
     return environment
 

@@ -5,44 +5,36 @@ import io
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from edgel.schema.answer import Answer, File, Result
+from edgel.schema.answer import Answer, File
 from edgel.schema.collection import Duplicates, Groups
 from edgel.schema.evaluation import Evaluation
 from edgel.text import printable
 
 Row = Sequence[str | int | float]
 _FILE_COLUMNS = "path", "size", "width", "height", "date", "id"
-_FACT_COLUMNS = tuple(name for name in File.model_fields if name not in (*_FILE_COLUMNS, "copies"))
+_FACTS = (name for name in File.model_fields if name not in (*_FILE_COLUMNS, "copies"))
+_LIST_COLUMNS = *_FILE_COLUMNS, *_FACTS
+_RESULT_COLUMNS = *_LIST_COLUMNS, "time", "page"
 
 
 def answers_csv(answers: Sequence[Answer], offset: int = 0) -> bytes:
     rows = (
-        (
-            answer.query,
-            answer.method,
-            rank,
-            r.score,
-            r.strength,
-            *_cells(r),
-            *_fact_cells(r),
-            *_part_cells(r),
-        )
+        (answer.query, answer.method, rank, r.score, r.strength, *_cells(r, _RESULT_COLUMNS))
         for answer in answers
         for rank, r in enumerate(answer.results, offset + 1)
     )
-    header = "query", "method", "rank", "score", "strength", *_FILE_COLUMNS, *_FACT_COLUMNS
-    return _table((*header, "time", "page"), rows)
+    return _table(("query", "method", "rank", "score", "strength", *_RESULT_COLUMNS), rows)
 
 
 def duplicates_csv(duplicates: Duplicates) -> bytes:
     """With every file marked `no` deleted, nothing is lost."""
-    spare = duplicates.spare()
+    spare, columns = duplicates.spare(), (*_FILE_COLUMNS, "reason", "frees")
     rows: list[Row] = []
     for number, group in enumerate(duplicates.groups, 1):
         for f in group.files + ([] if group.kind == "version" else group.also_kept):
             keep = "no" if f.path in spare else "yes"
-            rows.append((number, group.kind, keep, *_cells(f), f.reason or "", f.frees))
-    return _table(("group", "kind", "keep", *_FILE_COLUMNS, "reason", "frees"), rows)
+            rows.append((number, group.kind, keep, *_cells(f, columns)))
+    return _table(("group", "kind", "keep", *columns), rows)
 
 
 def groups_csv(groups: Groups) -> bytes:
@@ -55,7 +47,7 @@ def groups_csv(groups: Groups) -> bytes:
 
 
 def files_csv(files: Iterable[File]) -> bytes:
-    return _table(_FILE_COLUMNS + _FACT_COLUMNS, ((*_cells(f), *_fact_cells(f)) for f in files))
+    return _table(_LIST_COLUMNS, (_cells(file, _LIST_COLUMNS) for file in files))
 
 
 def evaluation_csv(evaluation: Evaluation) -> bytes:
@@ -64,34 +56,18 @@ def evaluation_csv(evaluation: Evaluation) -> bytes:
     Chosen queries get rows too, with their paths in place of a class.
     """
     rows = (
-        (
-            each.method,
-            label,
-            f.queries,
-            cut.top,
-            cut.precision,
-            cut.recall,
-            f.mean_average_precision,
-        )
+        (each.method, name, f.queries, cut.top, cut.precision, cut.recall, f.mean_average_precision)
         for each in evaluation.methods
-        for label, f in [("", each.overall), *each.classes.items(), *each.queries.items()]
+        for name, f in [("", each.overall), *each.classes.items(), *each.queries.items()]
         for cut in f.cuts
     )
     measures = "precision", "recall", "mean_average_precision"
     return _table(("method", "class", "queries", "top", *measures), rows)
 
 
-def _cells(file: File) -> Row:
-    return [getattr(file, column) for column in _FILE_COLUMNS]
-
-
-def _fact_cells(file: File) -> Row:
+def _cells(file: File, columns: Sequence[str]) -> Row:
     values = vars(file) | {"keywords": "; ".join(file.keywords or ())}
-    return ["" if values[column] is None else values[column] for column in _FACT_COLUMNS]
-
-
-def _part_cells(result: Result) -> Row:
-    return "" if result.time is None else result.time, result.page or ""
+    return ["" if values[column] is None else values[column] for column in columns]
 
 
 def _table(header: Row, rows: Iterable[Row]) -> bytes:

@@ -18,12 +18,14 @@ from edgel.schema.collection import (
 from edgel.schema.job import Job
 from edgel.schema.query import PictureId
 from edgel.schema.record import Record
+from edgel_web.api.forms import Paging
 from edgel_web.api.jobs import require_room_for_a_job
-from edgel_web.api.paging import Paging
 from edgel_web.routes import Routes, download
 from edgel_web.site import site
 
 routes = Routes("Duplicates")
+
+AnyGroup = DuplicateGroup | VersionGroup
 
 _FIRST_FILES = Paging(limit=100)
 # What the arrays behind one mask of differences take.
@@ -122,9 +124,8 @@ def differences(asked: TwoPictures) -> Response:
     Its longer side has at most 1,600 pixels.
     """
     library = site().library
-    with site().queries.turn(
-        _MASK_BYTES + sum(library.files(id)[0].size for id in (asked.a, asked.b))
-    ):
+    file_bytes = sum(library.files(id)[0].size for id in (asked.a, asked.b))
+    with site().queries.turn(_MASK_BYTES + file_bytes):
         return Response(library.differences(asked.a, asked.b), mimetype="image/png")
 
 
@@ -165,8 +166,8 @@ def _table_of(job: int, choices: ReviewedSection) -> Response:
     return download("edgel-duplicates.csv", "text/csv", duplicates_csv(found))
 
 
-def _groups_in(found: Duplicates, section: str | None) -> list[DuplicateGroup | VersionGroup]:
-    def section_of(group: DuplicateGroup | VersionGroup) -> str:
+def _groups_in(found: Duplicates, section: str | None) -> list[AnyGroup]:
+    def section_of(group: AnyGroup) -> str:
         return "versions" if group.kind == "version" else "spare" if group.spare else "undecided"
 
     return [group for group in found.groups if section in (None, section_of(group))]
@@ -191,9 +192,7 @@ def _page_of(job: int, choices: Review, part: Part) -> DuplicatesPage:
     )
 
 
-def _with_files(
-    group: DuplicateGroup | VersionGroup, page: Paging
-) -> DuplicateGroup | VersionGroup:
+def _with_files(group: AnyGroup, page: Paging) -> AnyGroup:
     paths, files = page.of(group.paths), page.of(group.files)
     if group.kind == "version":
         return group.replace(paths=paths, files=files)

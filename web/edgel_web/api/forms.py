@@ -1,6 +1,6 @@
-"""The forms that carry a query's pictures and options."""
+"""What several routes take: a page of a long list, and a query's pictures and options."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     BeforeValidator,
@@ -22,6 +22,9 @@ from edgel.search.methods import METHODS
 from edgel_web.site import site
 from edgel_web.spool import Upload
 
+Item = TypeVar("Item")
+
+LARGEST_PAGE = 1000
 MOST_QUERIES = 100
 MOST_MARKED = 50
 DEEPEST_OFFSET = 10_000
@@ -62,6 +65,16 @@ Region = Annotated[
     BeforeValidator(lambda text: text.split(",") if isinstance(text, str) else text),
     WithJsonSchema({"type": "string", "pattern": r"^\d+,\d+,\d+,\d+$"}),
 ]
+
+
+class Paging(Record):
+    offset: int = Field(0, ge=0, le=10**12)
+    """How many to pass over first."""
+    limit: int = Field(200, ge=0, le=LARGEST_PAGE)
+    """How many to return."""
+
+    def of(self, items: list[Item]) -> list[Item]:
+        return items[self.offset : self.offset + self.limit]
 
 
 class InFolders(Record):

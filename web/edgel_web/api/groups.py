@@ -6,8 +6,8 @@ from edgel.schema.collection import Group, GroupsRequest
 from edgel.schema.job import Job
 from edgel.schema.query import MethodName
 from edgel.schema.record import Record
+from edgel_web.api.forms import Paging
 from edgel_web.api.jobs import require_room_for_a_job
-from edgel_web.api.paging import Paging
 from edgel_web.routes import Routes
 from edgel_web.site import site
 
@@ -46,10 +46,8 @@ def find_groups(asked: GroupsRequest) -> Job:
 def groups(job: int, page: Paging) -> GroupsPage:
     """Get the groups that a finished job found, each with its first few files."""
     found = site().library.found_groups(job)
-    covers = [
-        _page_of(group, number, _COVER)
-        for number, group in enumerate(page.of(found.groups), page.offset)
-    ]
+    numbered = enumerate(page.of(found.groups), page.offset)
+    covers = [_page_of(group, number, _COVER) for number, group in numbered]
     total = len(found.groups)
     return GroupsPage(method=found.method, total=total, notes=found.notes, groups=covers)
 

@@ -9,7 +9,7 @@ from edgel.schema.problems import Failures
 from edgel.schema.record import Record
 from edgel.schema.status import Status
 from edgel.schema.upload import Forgetting
-from edgel_web.api.paging import Paging
+from edgel_web.api.forms import Paging
 from edgel_web.folders import DiskFolder, trimmed
 from edgel_web.routes import Routes
 from edgel_web.site import site

@@ -16,8 +16,7 @@ from edgel.schema.page import ListRequest, Page
 from edgel.schema.picture_text import PictureText
 from edgel.schema.record import Record
 from edgel.text import printable
-from edgel_web.api.forms import InFolders
-from edgel_web.api.paging import Paging
+from edgel_web.api.forms import InFolders, Paging
 from edgel_web.routes import Routes
 from edgel_web.site import site
 

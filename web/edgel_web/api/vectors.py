@@ -8,8 +8,7 @@ from edgel.schema.answer import File
 from edgel.schema.filters import Filters
 from edgel.schema.record import Record
 from edgel.schema.vectors import Description, DescriptorName
-from edgel_web.api.forms import InFolders, UploadedFile
-from edgel_web.api.paging import Paging
+from edgel_web.api.forms import InFolders, Paging, UploadedFile
 from edgel_web.routes import Routes
 from edgel_web.site import site
 
@@ -48,14 +47,11 @@ def vectors(asked: VectorsQuery) -> Response:
     """Get one descriptor's vectors of the files that pass the filters, ordered by path."""
     filters = {name: getattr(asked, name) for name in Filters.model_fields}
     found = site().library.vectors(asked.descriptor, **filters)
-    with site().queries.turn(min(asked.limit, found.shape[0]) * found.shape[1] * _NUMBER_BYTES):
+    total, size = found.shape
+    with site().queries.turn(min(asked.limit, total) * size * _NUMBER_BYTES):
         batch = found.batch(asked.offset, asked.limit)
-        page = VectorsPage(
-            total=found.shape[0],
-            missing=found.missing,
-            files=batch.files,
-            vectors=batch.vectors.tolist(),
-        )
+        rows = batch.vectors.tolist()
+        page = VectorsPage(total=total, missing=found.missing, files=batch.files, vectors=rows)
         return jsonify(page.model_dump())  # Within the turn, since this takes the most memory.
 
 

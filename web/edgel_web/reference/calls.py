@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from edgel_web.openapi import Schema
 
@@ -16,8 +16,7 @@ _BOUNDS = {
 }
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     name: str
     depth: int
     kind: str
@@ -26,8 +25,7 @@ class Row:
     meaning: str
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     tag: str
     method: str
     path: str

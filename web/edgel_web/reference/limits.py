@@ -2,9 +2,8 @@
 
 from edgel.settings import settings
 from edgel_web.api.archive import MOST_ZIPPED
-from edgel_web.api.forms import DEEPEST_OFFSET, MOST_MARKED, MOST_QUERIES
+from edgel_web.api.forms import DEEPEST_OFFSET, LARGEST_PAGE, MOST_MARKED, MOST_QUERIES
 from edgel_web.api.jobs import MOST_UNFINISHED_JOBS
-from edgel_web.api.paging import LARGEST_PAGE
 from edgel_web.api.search import BATCH_TOPS
 from edgel_web.fields import LONGEST_TEXT_BODY_BYTES, LONGEST_TEXT_BYTES, MOST_FIELDS
 from edgel_web.settings import WebSettings

@@ -1,7 +1,8 @@
-"""The commands that find duplicates, and that mark pictures as none."""
+"""The commands that find duplicates, mark pictures as none, and sort them into groups."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -9,7 +10,7 @@ from edgel.errors import BadInput
 from edgel.runners.spawning import start_early
 from edgel.text import counted
 from edgel_cli import options as shared
-from edgel_cli.output import STDOUT, check_report_paths, say, show_table, write_report
+from edgel_cli.output import say, show_table
 from edgel_cli.progress import job_progress
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _UNDECIDED = "The same picture: compare and choose"
 
 
 def duplicates(
+    location: shared.Location,
     versions: Annotated[
         bool, Option("--versions", help="Also list edits, such as crops. None of them is spare.")
     ] = False,
@@ -27,52 +29,42 @@ def duplicates(
         list[Path] | None,
         Option(metavar="FOLDER", help="Nothing under it is spare, and its files are kept first."),
     ] = None,
-    html: shared.Html = None,
-    csv: shared.Csv = None,
-    as_json: shared.Json = False,
-    store: shared.Store = None,
-    redis: shared.Redis = None,
-    **filters: Any,
+    *,
+    output: shared.Output,
+    **filters: shared.Filters,
 ) -> None:
     """List the files that show the same picture, and say which are spare. Nothing is deleted."""
-    check_report_paths(html, csv, as_json=as_json)
-    if not redis:
+    if not location.redis:
         start_early("duplicates")
-    library = shared.open_library(store, redis)
+    from edgel.reports import sheets, tables
+
+    library = location.open()
     with job_progress(says_notes=False) as progress:
         found = library.duplicates(
             versions=versions, protect=protect or (), progress=progress, **filters
         )
-    for number, group in enumerate([] if STDOUT in (html, csv) else found.groups, 1):
-        if as_json:
-            print(group.to_json())
-        else:
-            _show(number, group)
+    for number, group in enumerate(found.groups, 1):
+        output.show(group, partial(_show_duplicates, number, group))
     say(*found.notes, *_summary(found))
-    if html:
-        from edgel.reports.sheets import duplicates_html
-
-        write_report(html, duplicates_html(found, library.thumbnail))
-    if csv:
-        from edgel.reports.tables import duplicates_csv
-
-        write_report(csv, duplicates_csv(found))
+    output.write_reports(
+        partial(sheets.duplicates_html, found, library.thumbnail),
+        partial(tables.duplicates_csv, found),
+    )
 
 
 def dismiss(
+    location: shared.StoreLocation,
     images: Annotated[
         list[str] | None, Argument(metavar="IMAGE", help="Library files, or their ids.")
     ] = None,
     list_all: Annotated[bool, Option("--list", help="List the dismissals instead.")] = False,
     undo: Annotated[str | None, Option(metavar="KEY", help="Undo this dismissal instead.")] = None,
     as_json: shared.Json = False,
-    store: shared.Store = None,
-    redis: shared.UnusedRedis = None,
 ) -> None:
     """Mark pictures as not duplicates of each other, wherever they move."""
     if bool(images) + list_all + (undo is not None) != 1:
         raise BadInput("Name the pictures to dismiss, or give either --list or --undo KEY.")
-    library = shared.open_library(store)
+    library = location.open()
     if images:
         shown = [library.dismiss(images)]
         message = f"They will no longer be listed together. To undo: --undo {shown[0].key}"
@@ -90,7 +82,34 @@ def dismiss(
     say(message)
 
 
-def _show(number: int, group: "DuplicateGroup | VersionGroup") -> None:
+def groups(
+    location: shared.Location,
+    method: Annotated[str, shared.method_option("How to compare pictures.")] = "look",
+    count: Annotated[int | None, Option(help="How many; by default Edgel chooses.")] = None,
+    *,
+    output: shared.Output,
+    **filters: shared.Filters,
+) -> None:
+    """Partition the library into classes of similar pictures."""
+    from edgel.reports import sheets, tables
+
+    library = location.open()
+    with job_progress(says_notes=False) as progress:
+        found = library.groups(method, count, progress, **filters)
+    for number, group in enumerate(found.groups, 1):
+        output.show(group, partial(_show_group, number, group.paths))
+    say(*found.notes, f"Made {counted(len(found.groups), 'group')} by {found.method}.")
+    output.write_reports(
+        partial(sheets.groups_html, found, library.thumbnail), partial(tables.groups_csv, found)
+    )
+
+
+def _show_group(number: int, paths: list[str]) -> None:
+    title = f"{number}. {counted(len(paths), 'picture')}"
+    show_table(["Path"], [[path] for path in paths], title, piped_label=str(number))
+
+
+def _show_duplicates(number: int, group: "DuplicateGroup | VersionGroup") -> None:
     spare = set(group.spare)
     files = group.files if group.kind == "version" else group.files + group.also_kept
     rows = [
