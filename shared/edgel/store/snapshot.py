@@ -22,7 +22,7 @@ from edgel.store.tables.parts import Parts, PartStatus
 from edgel.store.tables.pictures import Pictures
 from edgel.store.tables.row_set import RowSet
 from edgel.store.tables.table import ABSENT, IdTable, PairTable, Table
-from edgel.store.tables.text import Text
+from edgel.store.tables.text import TextTable
 
 T = TypeVar("T")
 NO_FILTERS = Filters()
@@ -37,7 +37,7 @@ class Snapshot(Memoizing):
         self.segments = segments
         self.catalogue: Catalogue = Catalogue(s for s in segments if s.entry.table == "files")
         self.thumbnails = IdTable(s for s in segments if s.entry.table == "thumbnails")
-        self.text = Text(s for s in segments if s.entry.table == "text")
+        self.text = TextTable(s for s in segments if s.entry.table == "text")
         self.parts = Parts(s for s in segments if s.entry.table == "parts")
         self.vector_tables = _by_topic(segments, "vectors", IdTable)
         self.fact_tables = _by_topic(segments, "facts", IdTable)

@@ -24,7 +24,7 @@ def words_of(text: str) -> list[str]:
     return _TOKEN.findall(searchable(text))
 
 
-def tokens_of(text: str) -> list[Token]:
+def located_words(text: str) -> list[Token]:
     """`words_of`, each with its place in the text."""
     return [
         Token(word, piece.start(), piece.end())

@@ -23,7 +23,7 @@ from edgel.store.snapshot import Snapshot
 from edgel.store.tables import text_search
 from edgel.store.tables.filtering import passing
 from edgel.text_index.index import Label, phrase
-from edgel.text_index.tokens import QUOTED, key_of, quoted_and_rest, tokens_of, words_of
+from edgel.text_index.tokens import QUOTED, key_of, located_words, quoted_and_rest, words_of
 
 _MOST_WORDS = 64
 _LONGEST_LABEL_WORDS = 8
@@ -47,7 +47,7 @@ class Mention:
 class Mentions:
     def __init__(self, snapshot: Snapshot, text: str, literal_parts: Sequence[str]) -> None:
         self._snapshot, self._text = snapshot, text
-        self._tokens = tokens_of(text)[:_MOST_WORDS]
+        self._tokens = located_words(text)[:_MOST_WORDS]
         self.words = [token.word for token in self._tokens]
         quotes = list(QUOTED.finditer(text))
         self.quoted = quoted_and_rest(text)[0]

@@ -26,7 +26,7 @@ class Origin(IntEnum):
     FAILED = 3
 
 
-class Text(IdTable):
+class TextTable(IdTable):
     def origin(self, picture_id: str) -> Origin | None:
         rows = self.rows_of([picture_id])
         return None if rows[0] == ABSENT else Origin(self.take("origin", rows)[0])
