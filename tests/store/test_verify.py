@@ -20,9 +20,10 @@ from edgel.store.disk import DiskFull
 from edgel.store.log.state import Commit
 from edgel.store.maintenance.purge import purge
 from edgel.store.tables.rows import write_vectors
-from tests.pictures import write_scenes
+from tests.jobs.stepping import run_to_the_end, without_runner
+from tests.pictures import encoded, scene, write_scenes
 from tests.processes import edgel, edgel_json
-from tests.stores import Killed, begun, flip_a_bit, killed_at_write
+from tests.stores import Killed, begun, catalogue, flip_a_bit, killed_at_write
 
 
 def answers(library):
@@ -168,6 +169,25 @@ def test_a_lost_upload_is_named_as_lost(restore):
         [],
         [True],
     )
+
+
+def test_an_unfinished_job_hides_no_lost_upload_but_one_that_it_deletes(restore):
+    library = without_runner(Library(restore()))
+    kept, deleted, third = ((f"{n}.jpg", encoded(scene(n, (48, 36)))) for n in range(20, 23))
+    lost, leaving = (Path(p.path) for p in library.add([kept, deleted], model=False).pictures)
+    run_to_the_end(library)
+    library.add([third], model=False)
+    lost.unlink()
+    assert library.verify().problems == [f"The upload {lost} is missing or damaged."]
+    assert [str(lost) in note for note in library.verify(repair=True).lost] == [True]
+    library.add([kept], model=False)
+    run_to_the_end(library)
+    assert str(lost) in catalogue(library)
+
+    library.start_delete(leaving)
+    leaving.unlink()  # As the job does before it commits.
+    lost.unlink()
+    assert library.verify().problems == [f"The upload {lost} is missing or damaged."]
 
 
 def test_a_forget_that_cannot_delete_the_thumbnails_says_so(restore):

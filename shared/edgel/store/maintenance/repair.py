@@ -76,7 +76,9 @@ def _give_up(store: Store, uploads: list[Path]) -> None:
 
     def decide(state: State) -> Commit:
         tombstones = _tombstones(store, state, map(bytes, uploads))
-        return Commit(added=tombstones, lost=(*state.lost, *notes))
+        # An upload that is added again needs a newer job, whose rows outrank the tombstones.
+        jobs = tuple(job.replace(merging=False) for job in state.active_jobs)
+        return Commit(added=tombstones, jobs=jobs, lost=(*state.lost, *notes))
 
     store.commit(decide)
 

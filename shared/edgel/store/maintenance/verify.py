@@ -1,5 +1,6 @@
 """Checking every file of a store, and that its tables agree with each other."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -101,10 +102,12 @@ def damaged_uploads(store: Store) -> list[Path]:
     state, snapshot = store.state_and_snapshot()
     catalogue = snapshot.catalogue
     own = catalogue.in_folders(lambda folder: is_own(folder, store.path)) & catalogue.indexed
-    # A picture is replaced or deleted before its job changes its row.
-    for job in state.active_jobs:
-        if job.kind in ("index", "forget"):
-            own &= ~catalogue.under(job.paths or [job.request.get("folder", str(store.path))])
+    # A job deletes a file before it changes its row.
+    for request in (job.request for job in state.active_jobs if job.kind == "forget"):
+        if "files" in request:
+            own[catalogue.rows_at(map(os.fsencode, request["files"]))] = False
+        else:
+            own &= ~catalogue.under([request["folder"]])
     files = catalogue.files(np.flatnonzero(own))
     changed = (Path(file.path) for file in files if not has_content(Path(file.path), file.id))
     return [path for path in changed if not is_replaced(store.path, path)]
