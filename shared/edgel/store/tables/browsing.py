@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from edgel.paths import SEPARATOR, folded, is_within
+from edgel.paths import folded, is_within
 from edgel.schema.answer import File
 from edgel.schema.page import ListRequest, Page, Subfolder
 from edgel.store.memo import memoized
@@ -15,6 +15,7 @@ from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.segment import Segment
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.catalogue import Catalogue, folders_of
+from edgel.store.tables.filtering import folded_names
 from edgel.store.tables.identical import with_copies, without_repeats
 
 SORTED_FOLDERS_KEPT = 64
@@ -120,8 +121,8 @@ class FileList:
         if order == "path":
             return self._index.rows(folder, start, stop)
         files = self._passing if folder is None else self._passing & catalogue.under([folder])
-        keys = [s["date"] if order == "date" else _name_starts(s) for s in catalogue.segments]
-        rows, values = np.flatnonzero(files), np.concatenate(keys)[files]
+        keys = catalogue.column("date") if order == "date" else _name_ranks(catalogue)
+        rows, values = np.flatnonzero(files), keys[files]
         # Only the slice, and the files that tie with its ends, are sorted in full.
         lowest, highest = np.partition(values, [start, stop - 1])[[start, stop - 1]]
         passed = np.count_nonzero(values < lowest)
@@ -162,10 +163,25 @@ def _key_of(*texts: str) -> bytes:
 
 
 @memoized
-def _name_starts(segment: Segment) -> Array:
-    paths = segment.take_bytes("path", np.arange(len(segment)))
-    names = (_key_of(folded(os.fsdecode(path.rpartition(SEPARATOR)[2]))) for path in paths)
-    return np.fromiter(names, f"S{NAME_START_BYTES}", len(paths))
+def _name_ranks(catalogue: Catalogue) -> Array:
+    """For each row, a number that sorts as the start of its name does, but far more quickly."""
+    starts, rows = [], []
+    for segment, span in catalogue.spans():
+        own_starts, own_rows = _sorted_name_starts(segment)
+        starts.append(own_starts)
+        rows.append(own_rows + span.start)
+    # With `return_index` the sort is the stable one, which only merges the segments' sorted runs.
+    _, _, places = np.unique(np.concatenate(starts), return_index=True, return_inverse=True)
+    ranks = np.empty(len(catalogue), np.int32)
+    ranks[np.concatenate(rows)] = places
+    return ranks
+
+
+@memoized
+def _sorted_name_starts(segment: Segment) -> tuple[Array, Rows]:
+    starts = np.array(_key_of(folded_names(segment)).split(b"/"), f"S{NAME_START_BYTES}")
+    rows = np.argsort(starts, kind="stable")
+    return starts[rows], rows
 
 
 def _roots(index: FolderIndex, roots: Collection[str]) -> dict[str, int]:

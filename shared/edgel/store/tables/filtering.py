@@ -124,18 +124,23 @@ def _at(day: datetime.date, time: datetime.time) -> int:
 
 def _named(segment: Segment, pattern: str) -> Mask:
     names, starts = _joined_names(segment)
-    found = [match.start() for match in _expression(pattern).finditer(names)]
+    found = np.fromiter(map(re.Match.start, _expression(pattern).finditer(names)), np.intp)
     named = np.zeros(len(segment), bool)
-    named[np.searchsorted(starts, np.array(found, np.intp), "right") - 1] = True
+    named[np.searchsorted(starts, found, "right") - 1] = True
     return named
+
+
+def folded_names(segment: Segment) -> str:
+    """All file names with slashes between them, which is much quicker to fold than each alone."""
+    paths = segment.take_bytes("path", np.arange(len(segment)))
+    return folded(os.fsdecode(b"/".join([path.rpartition(SEPARATOR)[2] for path in paths])))
 
 
 @memoized
 def _joined_names(segment: Segment) -> tuple[str, Array]:
     """All file names in one text, each after a slash, so that one pass searches them."""
-    paths = segment.take_bytes("path", np.arange(len(segment)))
-    names = folded(os.fsdecode(b"/".join([path.rpartition(SEPARATOR)[2] for path in paths])))
-    lengths = np.fromiter(map(len, names.split("/")), np.intp, len(paths)) + 1
+    names = folded_names(segment)
+    lengths = np.fromiter(map(len, names.split("/")), np.intp, len(segment)) + 1
     return f"/{names}/", np.cumsum(lengths) - lengths
 
 
