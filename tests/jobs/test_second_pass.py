@@ -4,7 +4,8 @@ import shutil
 import numpy as np
 import pytest
 
-from edgel.indexing.second_pass import due, lacking_among
+from edgel.indexing.asking import to_describe
+from edgel.jobs.describe import lacking_among
 from edgel.jobs.requests import request_index
 from edgel.jobs.steps import due_steps, run_step
 from edgel.schema.root import Root
@@ -87,6 +88,6 @@ def test_a_batch_finds_what_is_due_without_a_mask_of_the_library(local, tmp_path
         assert set(lacking_among(state, snapshot, paths, everything)) == expected
         assert lacking_among(state, snapshot, [str(done)], everything) == []
         assert lacking_among(state, snapshot, paths, ["ab" * 32]) == []
-    pictures, roots = due(state, snapshot, job.replace(roots=tuple(state.roots.values())))
+    pictures, roots = to_describe(state, snapshot, job.replace(roots=tuple(state.roots.values())))
     assert set(snapshot.pictures.ids(pictures)) == expected
     assert roots == (str(outer),)

@@ -4,7 +4,6 @@ import os
 import sys
 import warnings
 from contextlib import suppress
-from functools import cache
 
 from celery.exceptions import SecurityWarning
 from celery.platforms import set_pdeathsig
@@ -12,12 +11,11 @@ from celery.signals import worker_process_init, worker_ready
 from celery.worker.consumer import Consumer
 from redis import RedisError
 
-from edgel import system
 from edgel.schema.status import Worker
 from edgel.store.store import Store
 from edgel_workers.broker import Broker
 from edgel_workers.presence import HEARTBEAT_SECONDS, note_consuming
-from edgel_workers.redis_keys import ANSWER_TASK, STEP_TASK, RedisKeys
+from edgel_workers.redis_keys import TASKS, RedisKeys
 from edgel_workers.tasks import do_answer, do_step
 
 
@@ -33,46 +31,36 @@ def consume(url: str, store: str, worker: Worker) -> None:
     # Celery's warning about root is for pickled messages, and these are JSON.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     [queue] = worker.queues
-    broker = Broker(url)
-    app = broker.celery
-
-    @cache
-    def keys() -> RedisKeys:
-        """Made in each child, after the fork."""
-        return RedisKeys(broker, Store(store))
+    keys = RedisKeys(Broker(url), Store(store))
+    app = keys.broker.celery
 
     def step(message: str) -> None:
-        do_step(keys(), worker.name, message)
+        do_step(keys, worker.name, message)
 
     def answer(task: str, ticket: str) -> None:
-        do_answer(keys(), task, ticket)
+        do_answer(keys, task, ticket)
 
     def warm_up(**_: object) -> None:
         # OpenCV and ONNX Runtime hang in a child that is forked after their use.
         from edgel_workers.warm_up import warm_up_for_jobs, warm_up_for_queries
 
-        if queue == "index":
-            system.run_in_background()
-        (warm_up_for_jobs if queue == "index" else warm_up_for_queries)(keys().store)
+        (warm_up_for_jobs if queue == "index" else warm_up_for_queries)(keys.store)
+
+    def beat() -> None:
+        with suppress(RedisError):
+            note_consuming(keys, worker.name, queue)
 
     def start_heartbeat(sender: Consumer, **_: object) -> None:
-        own_keys = RedisKeys(broker, Store(store))
-
-        def beat() -> None:
-            with suppress(RedisError):
-                note_consuming(own_keys, worker.name, queue)
-
         # The timer runs in the loop that reads the queue, and stops if that does.
         sender.timer.call_repeatedly(2 * HEARTBEAT_SECONDS, beat)
 
-    app.task(name=STEP_TASK)(step)
-    app.task(name=ANSWER_TASK)(answer)
+    app.task(name=TASKS[queue])(step if queue == "index" else answer)
     worker_process_init.connect(warm_up, weak=False)
     worker_ready.connect(start_heartbeat, weak=False)
     app.set_current()
     app.Worker(
         hostname=f"{queue}@{worker.name}",
-        queues=[RedisKeys(broker, Store(store)).queue_name(queue)],
+        queues=[keys.queue_name(queue)],
         consumer_cls=_ConsumerThatExits,
         concurrency=worker.processes,
         loglevel="WARNING",

@@ -12,7 +12,7 @@ from edgel.runners.driver import is_driven
 from edgel.text import printable
 from edgel_workers.leases import claim_to_send
 from edgel_workers.presence import live_workers
-from edgel_workers.redis_keys import STEP_TASK, RedisKeys
+from edgel_workers.redis_keys import RedisKeys
 
 STEPS_IN_FLIGHT_PER_PROCESS = 2
 REFUSAL_SECONDS = 24 * 3600
@@ -36,7 +36,7 @@ def dispatch(keys: RedisKeys) -> None:
             continue
         for step in islice(due_steps(job, state), window):
             if room > 0 and claim_to_send(keys, "index", lease_name(step)):
-                keys.send("index", STEP_TASK, step.to_json())
+                keys.send("index", step.to_json())
                 room -= 1
 
 

@@ -8,8 +8,7 @@ from edgel.schema.status import Queue
 from edgel.store.store import Store
 from edgel_workers.broker import KEY_PREFIX, Broker
 
-STEP_TASK = "edgel.step"
-ANSWER_TASK = "edgel.answer"
+TASKS: dict[Queue, str] = {"index": "edgel.step", "query": "edgel.answer"}
 # Frees a process whose decoder hangs. The first query may have to download the model.
 STUCK_QUERY_SECONDS = 600
 
@@ -31,12 +30,12 @@ class RedisKeys:
     def waiting(self, queue: Queue) -> int:
         return self.redis.llen(self.key("queue", queue))
 
-    def send(self, queue: Queue, task: str, *arguments: str) -> None:
+    def send(self, queue: Queue, *arguments: str) -> None:
         from kombu.exceptions import OperationalError
 
         try:
             self.broker.celery.send_task(
-                task,
+                TASKS[queue],
                 arguments,
                 queue=self.queue_name(queue),
                 ignore_result=True,

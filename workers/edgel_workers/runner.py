@@ -16,7 +16,7 @@ from edgel_workers.dispatch import dispatch, refusal_by_all
 from edgel_workers.in_flight import room_for
 from edgel_workers.leases import claim_to_send
 from edgel_workers.presence import HEARTBEAT_SECONDS, live_workers
-from edgel_workers.redis_keys import ANSWER_TASK, RedisKeys
+from edgel_workers.redis_keys import RedisKeys
 from edgel_workers.tickets import Ticket
 
 TRIES_PER_TASK = 3
@@ -39,7 +39,7 @@ class CeleryRunner:
                 return from_cache(task.reply.from_json(cached))
             self.require(store, "query")
             with room_for(self._broker, sum(map(len, uploads.values())), SEARCH_SECONDS):
-                return task.reply.from_json(self._ask_a_worker(store, task, request, uploads))
+                return task.reply.from_json(self._ask_a_worker(keys, task, request, uploads))
 
     def require(self, store: Store, queue: Queue) -> None:
         # A Redis that was just restarted hears of its workers at their next heartbeat.
@@ -87,23 +87,23 @@ class CeleryRunner:
         )
 
     def _ask_a_worker(
-        self, store: Store, task: ReadTask[Request, Reply], request: Request, uploads: Uploads
+        self, keys: RedisKeys, task: ReadTask[Request, Reply], request: Request, uploads: Uploads
     ) -> str:
         queue: Queue = "query"
-        keys, name = RedisKeys(self._broker, store), uuid.uuid4().hex
+        name = uuid.uuid4().hex
         ticket, deadline, tries = Ticket(keys, name), time.monotonic() + SEARCH_SECONDS, 0
         try:
             while time.monotonic() < deadline:
                 if claim_to_send(keys, queue, name) and not (tries and ticket.is_answered()):
                     if tries < TRIES_PER_TASK:
                         ticket.open(request.to_json(), uploads)
-                        keys.send(queue, ANSWER_TASK, task.name, name)
+                        keys.send(queue, task.name, name)
                         tries += 1
                     elif not keys.waiting(queue):  # A queued task may still be run.
                         raise UnreadablePicture("This request crashes every worker that takes it.")
                 if reply := ticket.await_reply(1):
                     return reply
-                self.require(store, queue)
+                self.require(keys.store, queue)
             raise Unavailable(
                 "The workers are too busy to answer. Try again, or add query workers."
             )

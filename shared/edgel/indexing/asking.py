@@ -1,4 +1,4 @@
-"""The folders that ask for a later pass of indexing, and their files."""
+"""The folders that ask for a later pass of indexing, and their files and pictures."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edgel.descriptors.registry import SECOND_PASS
 from edgel.paths import innermost
-from edgel.schema.job import JobKind
+from edgel.schema.job import Job, JobKind
 from edgel.schema.passes import is_paused, is_wanted
 from edgel.store.log.state import State
 from edgel.store.segments.columns import Mask, Rows
@@ -50,6 +51,11 @@ def due_in(
         return NOTHING_DUE
     files &= snapshot.held_in(snapshot.pictures, pictures)
     return Due(np.flatnonzero(pictures), roots_of(state, snapshot, files, roots))
+
+
+def to_describe(state: State, snapshot: Snapshot, job: Job) -> Due:
+    missing = snapshot.live & ~snapshot.pictures.having(*(each.key for each in SECOND_PASS))
+    return due_in(state, snapshot, asking("describe", state, job.paths), missing)
 
 
 def roots_of(

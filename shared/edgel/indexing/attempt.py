@@ -5,14 +5,14 @@ import os
 import re
 import uuid
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from edgel.errors import JobFailed
 from edgel.settings import settings
-from edgel.store.disk import delete, writing_to
+from edgel.store.disk import delete, read_if_there, writing_to
 from edgel.store.store import Store
 
 # A process may be killed for reasons unrelated to its file, so one crash is not enough.
@@ -58,7 +58,7 @@ class Attempt:
 @contextmanager
 def attempt_at(store: Store, folder: Path, name: str) -> Iterator[Attempt]:
     """The journal is deleted on exit, so only a crashed attempt leaves one."""
-    crashes = _crashes([_text_of(path) for path in folder.glob(f"{name}.*")])
+    crashes = _crashes(map(read_if_there, folder.glob(f"{name}.*")))
     path = folder / f"{name}.{uuid.uuid4().hex}"
     with writing_to(store.path):
         folder.mkdir(parents=True, exist_ok=True)
@@ -70,18 +70,12 @@ def attempt_at(store: Store, folder: Path, name: str) -> Iterator[Attempt]:
             delete(path)
 
 
-def _text_of(journal: Path) -> str:
-    try:
-        return journal.read_text(errors="replace")
-    except FileNotFoundError:
-        return ""
-
-
-def _crashes(journals: list[str]) -> dict[int, Crash]:
+def _crashes(journals: Iterable[bytes | None]) -> dict[int, Crash]:
     crashes = {}
     deaths: Counter[int | None] = Counter()
     timeouts: Counter[int] = Counter()
-    for text in journals:
+    for journal in filter(None, journals):
+        text = journal.decode(errors="replace")
         if not (marks := re.findall(r"^@(\w+) (\d+)$", text, re.MULTILINE)):
             continue
         stage, position = marks[-1][0], int(marks[-1][1])

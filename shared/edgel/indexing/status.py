@@ -1,7 +1,6 @@
 """What the library holds, and what is being done to it."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +15,6 @@ from edgel.store.store import Store
 from edgel.store.tables.browsing import FolderIndex
 from edgel.store.tables.text import Origin
 from edgel.store.tables.unread import without_text
-
-if TYPE_CHECKING:
-    from edgel.descriptors.base import Descriptor
 
 
 def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> Status:
@@ -50,8 +46,8 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
         store=str(store.path),
         uploads=str(uploads_root(store)),
         images=int(np.count_nonzero(catalogue.indexed)),
-        without_model=_files_lacking(snapshot, EMBEDDING),
-        without_words=_files_lacking(snapshot, *SECOND_PASS),
+        without_model=_files_lacking(snapshot, EMBEDDING.key),
+        without_words=_files_lacking(snapshot, *(each.key for each in SECOND_PASS)),
         without_text=text_unread,
         text_failed=text_failed,
         edition=state.edition,
@@ -70,8 +66,8 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
     )
 
 
-def _files_lacking(snapshot: Snapshot, *descriptors: "Descriptor") -> int:
-    lacking = ~snapshot.pictures.having(*(descriptor.key for descriptor in descriptors))
+def _files_lacking(snapshot: Snapshot, *descriptor_keys: str) -> int:
+    lacking = ~snapshot.pictures.having(*descriptor_keys)
     return int(snapshot.file_counts[lacking].sum()) if lacking.any() else 0
 
 

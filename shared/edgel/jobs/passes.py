@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from edgel.indexing import second_pass, text_pass
-from edgel.indexing.asking import Due
+from edgel.indexing import text_pass
+from edgel.indexing.asking import Due, to_describe
 from edgel.indexing.parts.due import Chunks, due_chunks
 from edgel.jobs.kind import Ending, Work
 from edgel.jobs.requests import later_pass
@@ -15,7 +15,7 @@ from edgel.store.snapshot import Snapshot
 # What each later pass has to do in a job's roots.
 _DUE: dict[JobKind, Callable[[State, Snapshot, Job], Due | Chunks]] = {
     "parts": due_chunks,
-    "describe": second_pass.due,
+    "describe": to_describe,
     "text": text_pass.due,
 }
 

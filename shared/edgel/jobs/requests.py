@@ -43,10 +43,8 @@ def request_index(
             if path not in paths and is_within(path, paths)
         ]
         asked = {"adds": paths if adds_roots else [], "emptied": list(emptied)}
-        request = _index_job(given, inner).replace(
-            working_in=tuple(r.path for r in (*given, *inner) if _has_work(r, state)),
-            retry_failed=retry_failed,
-            request={name: each for name, each in asked.items() if each},
+        request = _index_job(state, given, inner).replace(
+            retry_failed=retry_failed, request={name: each for name, each in asked.items() if each}
         )
         job = admitted(request, state, _before(request, state, unattended))
         roots = {root.path: root for root in (*given, *inner)}
@@ -68,11 +66,7 @@ def request_watched(store: Store, paths: Collection[str], restless: Collection[s
         roots = [
             r for r in state.roots.values() if r.paused != "index" and is_within(r.path, paths)
         ]
-        request = _index_job(roots, []).replace(
-            watched=True,
-            request={"restless": list(restless)},
-            working_in=tuple(root.path for root in roots if _has_work(root, state)),
-        )
+        request = _index_job(state, roots).replace(watched=True, request={"restless": [*restless]})
         return Commit(jobs=(admitted(request, state, _before(request, state, ())),))
 
     return begin(store, decide)
@@ -150,11 +144,11 @@ def request_again(store: Store, job: Job) -> Job:
     return request_index(store, roots, retry_failed=job.retry_failed)
 
 
-def _index_job(given: Sequence[Root], inner: Sequence[Root]) -> Job:
+def _index_job(state: State, given: Sequence[Root], inner: Sequence[Root] = ()) -> Job:
+    roots = tuple({root.path: root.for_job() for root in (*given, *inner)}.values())
     seen = tuple(root.path for root in given if holds_anything(root.path))
-    return Job(
-        roots=tuple({root.path: root.for_job() for root in (*given, *inner)}.values()), seen=seen
-    )
+    busy = tuple(root.path for root in roots if _has_work(root, state))
+    return Job(roots=roots, seen=seen, working_in=busy)
 
 
 def _has_work(root: Root, state: State) -> bool:

@@ -38,12 +38,12 @@ class Child:
 
     def run(self, step: Step) -> None:
         """Try a step once. If the process dies, the step stays due."""
-        process = self._when_ready()
-        assert process.stdin
-        assert process.stdout
-        with suppress(OSError):  # A broken pipe, which on Windows has no error of its own.
-            process.stdin.write(step.to_json().encode() + b"\n")
-        if not (reply := process.stdout.readline()):
+        if not self._ready:
+            self._ready = bool(self._reply_to(json.dumps(str(self._store.path))))
+            self._failed_starts = 0 if self._ready else self._failed_starts + 1
+        if self._failed_starts >= FAILED_STARTS_TO_GIVE_UP:
+            raise JobFailed("The job's process dies as it starts. It may be short of memory.")
+        if not (reply := self._reply_to(step.to_json())):
             self.close()
         elif error := json.loads(reply):
             raise JobFailed(error)
@@ -58,20 +58,14 @@ class Child:
                 process.kill()
             self._process, self._ready = None, False
 
-    def _when_ready(self) -> subprocess.Popen[bytes]:
-        self.prepare()
-        process = self._process
-        assert process
+    def _reply_to(self, line: str) -> bytes:
+        """Empty if the process has died."""
+        process = self._process = self._process or process_for(self._kind)
         assert process.stdin
         assert process.stdout
-        if not self._ready:
-            with suppress(OSError):
-                process.stdin.write(json.dumps(str(self._store.path)).encode() + b"\n")
-            self._ready = bool(process.stdout.readline())
-            self._failed_starts = 0 if self._ready else self._failed_starts + 1
-        if self._failed_starts >= FAILED_STARTS_TO_GIVE_UP:
-            raise JobFailed("The job's process dies as it starts. It may be short of memory.")
-        return process
+        with suppress(OSError):  # A broken pipe, which on Windows has no error of its own.
+            process.stdin.write(line.encode() + b"\n")
+        return process.stdout.readline()
 
 
 def reason_for(error: Exception) -> str:

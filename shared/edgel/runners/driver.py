@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -42,7 +42,6 @@ class Driver(threading.Thread):
         super().__init__(daemon=True)
         self._store, self._job, self._on_end = store, job.id, on_end
         self.children = [idle.pop(0) if idle else Child(store, job.kind) for _ in range(processes)]
-        self._taking = threading.Lock()
         self._error: str | None = None
         self.unrecorded_error: str | None = None
         self.ended = False
@@ -78,38 +77,33 @@ class Driver(threading.Thread):
             if not job or not (step := next(due_steps(job, state), None)):
                 return
             if step.stage == "batch":
-                self._run_in(self.children, due_steps(job, state))
+                self._run_in(self.children, [*due_steps(job, state)])
             elif job.kind in PLANNED_IN_THIS_PROCESS:
                 run_step(self._store, step)
             else:
-                with self._loading_others():
-                    self._run_in(self.children[:1], iter([step]))
+                loading = threading.Timer(SLOW_PLAN_SECONDS, self._prepare_others)
+                loading.daemon = True
+                loading.start()
+                try:
+                    self._run_in(self.children[:1], [step])
+                finally:
+                    loading.cancel()
+                    loading.join()
 
-    @contextmanager
-    def _loading_others(self) -> Iterator[None]:
-        """Start the other processes during a slow plan, which suggests many batches."""
-
-        def prepare() -> None:
-            with suppress(OSError):  # The first batch meets the same error, and reports it.
-                for child in self.children[1:]:
-                    child.prepare()
-
-        timer = threading.Timer(SLOW_PLAN_SECONDS, prepare)
-        timer.daemon = True
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            timer.join()
+    def _prepare_others(self) -> None:
+        """A slow plan suggests many batches."""
+        with suppress(OSError):  # The first batch meets the same error, and reports it.
+            for child in self.children[1:]:
+                child.prepare()
 
     def _must_stop(self) -> bool:
         job = self._store.state().jobs.get(self._job)
         return bool(self._error) or not job or job.state in ("cancelled", "failed")
 
-    def _run_in(self, children: list[Child], steps: Iterator[Step]) -> None:
+    def _run_in(self, children: list[Child], steps: list[Step]) -> None:
+        shared = iter(steps)  # Unlike a generator, it is safe for threads.
         threads = [
-            threading.Thread(target=self._feed, args=[child, steps], daemon=True)
+            threading.Thread(target=self._feed, args=[child, shared], daemon=True)
             for child in children
         ]
         for thread in threads:
@@ -123,12 +117,8 @@ class Driver(threading.Thread):
 
     def _feed(self, child: Child, steps: Iterator[Step]) -> None:
         try:
-            while step := self._take(steps):
+            while not self._must_stop() and (step := next(steps, None)):
                 while not self._error and job_awaiting(self._store.state(), step):
                     child.run(step)
         except Exception as error:
             self._error = self._error or reason_for(error)
-
-    def _take(self, steps: Iterator[Step]) -> Step | None:
-        with self._taking:
-            return None if self._must_stop() else next(steps, None)
