@@ -10,7 +10,7 @@ from unittest.mock import patch
 import pytest
 
 from edgel import Library
-from edgel.jobs.requests import request_watched
+from edgel.jobs.requests import request_forget, request_watched
 from tests.jobs.stepping import run_to_the_end, without_runner
 from tests.pictures import encoded, scene, write_scenes
 from tests.processes import with_mounts
@@ -177,6 +177,39 @@ def test_a_rescan_takes_no_damage_for_a_replaced_upload(idle, store, kept_bytes)
     idle.start_forget(path.parent)
     run_to_the_end(idle)
     assert not [*store.rglob("a.jpg")]
+
+
+def test_a_rescan_does_not_take_a_lost_upload_for_a_deleted_one(idle, store):
+    lost, renamed = add(idle, "a.jpg", 0, folder="shoes"), add(idle, "b.jpg", 1)
+    lost.unlink()
+    renamed.rename(renamed.with_name("c.jpg"))
+    assert index(idle, store / "uploads") == {"failed": 1, "moved": 1}
+    problem = f"The upload {lost} is missing or damaged."
+    assert idle.jobs()[0].notes == (f"{problem} Run `edgel verify --repair`.",)
+    assert idle.verify().problems == [problem]
+    [note] = idle.verify(repair=True).lost
+    assert str(lost) in note
+    assert index(idle, store / "uploads") == {"unchanged": 1}
+
+
+def test_an_upload_that_is_being_deleted_is_not_lost(idle, store):
+    path, _ = add(idle, "a.jpg", 0), add(idle, "b.jpg", 1)
+    rescan = idle.start_rescan()
+    request_forget(idle.store, str(path.parent), [str(path)])
+    path.unlink()  # As its job does before it commits.
+    run_to_the_end(idle)
+    assert (idle.job(rescan.id).counts.failed, idle.job(rescan.id).notes) == (0, ())
+    assert idle.verify().ok
+
+
+def test_uploads_that_are_confirmed_to_be_gone_are_not_lost(idle, store):
+    add(idle, "a.jpg", 0).unlink()
+    index(idle, store / "uploads")
+    assert not idle.verify().ok
+    job = idle.confirm_empty(store / "uploads")
+    run_to_the_end(idle)
+    assert changes(idle.job(job.id).counts) == {"removed": 1}
+    assert idle.verify().ok
 
 
 def test_the_original_takes_the_place_of_a_damaged_upload(idle, store):

@@ -13,10 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from edgel.indexing.file_plan import gone_paths, new_paths
+from edgel.indexing.uploads import is_upload
 from edgel.jobs.kind import Ending, Work
 from edgel.jobs.passes import end_of_pass
-from edgel.paths import innermost
+from edgel.paths import innermost, is_within
 from edgel.schema.job import Job
+from edgel.store.disk import Damaged
 from edgel.store.log.state import Commit, State
 from edgel.store.segments.columns import Rows
 from edgel.store.segments.keys import hex_ids
@@ -32,6 +34,9 @@ def finish(work: Work) -> Ending:
     renamed = _renamed_to(catalogue, new, state.roots)
     left_roots = _roots_left_by(catalogue, renamed, state)
     gone = np.union1d(catalogue.rows_at(gone_paths(work.columns)), renamed)
+    lost = _lost_uploads(work, state, catalogue, np.setdiff1d(gone, renamed))
+    gone = np.setdiff1d(gone, lost)  # Their rows stay, so that `verify` still names them.
+    notes = [str(Damaged("upload", Path(path))) for path in catalogue.paths(lost[:1])]
     pictures_gone = gone[catalogue.indexed[gone]]
     moved = _count_common(catalogue, pictures_gone, new)
     if left_roots:
@@ -45,7 +50,24 @@ def finish(work: Work) -> Ending:
         return Commit(jobs=(*overtaken, done, *following), forgotten=left_roots)
 
     counts = {"added": -moved, "moved": moved, "removed": len(pictures_gone) - moved}
-    return Ending(added=added, counts=counts, commit=commit)
+    return Ending(added=added, notes=notes, counts=counts | {"failed": len(lost)}, commit=commit)
+
+
+def _lost_uploads(work: Work, state: State, catalogue: Catalogue, gone: Rows) -> Rows:
+    """The uploads whose files have gone although the user has not asked for that."""
+    if not any(is_upload(work.store, path) for path in work.job.paths):
+        return gone[:0]
+    deleted = [*work.job.request.get("emptied", ())]
+    for job in state.active_jobs:
+        if job.kind == "forget":
+            deleted += job.request.get("files", [job.request["folder"]])
+
+    def is_lost(path: str) -> bool:
+        is_missing = is_upload(work.store, path) and not os.path.lexists(path)
+        return is_missing and not is_within(path, deleted)
+
+    gone = gone[catalogue.indexed[gone]]
+    return gone[[is_lost(path) for path in catalogue.paths(gone)]]
 
 
 def _covers(job: Job, other: Job) -> bool:
