@@ -44,9 +44,7 @@ def test_a_kill_at_every_write_of_a_commit_or_compaction_loses_nothing(
     command = "index", paths[0].parent, "--store", store, "--no-model"
     until(lambda: edgel(*command, env=environment, check=False).returncode == 0, seconds=280)
     deaths = " ".join(os.listdir(environment["FAULT_MARKS"]))
-    assert all(
-        place in deaths for place in ("begin", "-batch", "_merge", "rewrite", "_finish")
-    )
+    assert all(place in deaths for place in ("begin", "-batch", "_merge", "rewrite", "_finish"))
     assert_holds(store, paths)
     undisturbed = Library(tmp_path / "undisturbed")
     undisturbed.index(paths[0].parent, model=False)

@@ -8,6 +8,7 @@ from edgel import Library
 from edgel.jobs.lifecycle import cancel
 from edgel.jobs.steps import due_steps, run_step
 from edgel.media.chunks import CHUNK_PAGES
+from edgel.store.log.state import Commit
 from tests.parts.files import prose, shot, text_pdf, write_album, write_video
 from tests.pictures import scene, write_scenes
 from tests.processes import edgel
@@ -61,8 +62,22 @@ def test_a_half_extracted_document_does_not_pass_for_read(local, tmp_path):
         run_step(local.store, next(due_steps(job, local.store.state())))
         job = local.job(local.job(job.id).next or job.id)
     assert (local.text(book).state, local.text(book, page=1).state) == ("unread", "read")
+    assert local.status().without_text == 1
     local.wait(job.id)
     assert local.text(book).state == "read"
+    assert local.status().without_text == 0
+
+
+def test_words_do_not_cover_a_file_until_they_cover_all_its_parts(local, tmp_path):
+    write_album(tmp_path / "files/album.pdf", [1, 2])
+    job = local.job(local.wait(local.start_index(tmp_path / "files", ocr=False).id).next)
+    assert (job.kind, local.status().without_words) == ("parts", 0)
+    # As a repair leaves it: its first page is described, and the other is not extracted.
+    parts = tuple(each.name for each in local.store.state().segments if each.table == "parts")
+    local.store.commit(lambda _: Commit(retired=parts))
+    assert local.status().without_words == 1
+    local.index(tmp_path / "files")
+    assert local.status().without_words == 0
 
 
 def test_photos_are_indexed_first(local, tmp_path):

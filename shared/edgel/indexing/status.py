@@ -10,21 +10,20 @@ from edgel.paths import is_within
 from edgel.schema.passes import is_wanted
 from edgel.schema.skipped import merged
 from edgel.schema.status import Folder, RunnerStatus, Status
+from edgel.store.memo import memoized
+from edgel.store.segments.columns import Mask
 from edgel.store.snapshot import Snapshot
 from edgel.store.store import Store
 from edgel.store.tables.browsing import FolderIndex
 from edgel.store.tables.text import Origin
-from edgel.store.tables.unread import without_text
+from edgel.store.tables.unread import unextracted, without_text
 
 
 def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> Status:
-    from edgel.descriptors.embedding import EMBEDDING
-    from edgel.descriptors.registry import SECOND_PASS
-
     state, snapshot = store.state_and_snapshot()
     catalogue, index = snapshot.catalogue, FolderIndex.of(snapshot)
     problems = Problems.of(snapshot)
-    text_unread, text_failed = snapshot.memo("text counts", lambda: _text_counts(snapshot))
+    without_model, without_words, text_unread, text_failed = _gaps(snapshot)
     skipped = merged(each for root in state.roots.values() for each in root.skipped)
     folders = [
         Folder(
@@ -46,8 +45,8 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
         store=str(store.path),
         uploads=str(uploads_root(store)),
         images=int(np.count_nonzero(catalogue.indexed)),
-        without_model=_files_lacking(snapshot, EMBEDDING.key),
-        without_words=_files_lacking(snapshot, *(each.key for each in SECOND_PASS)),
+        without_model=without_model,
+        without_words=without_words,
         without_text=text_unread,
         text_failed=text_failed,
         edition=state.edition,
@@ -66,17 +65,24 @@ def status_of(store: Store, runner: RunnerStatus, most_failed: int | None) -> St
     )
 
 
-def _files_lacking(snapshot: Snapshot, *descriptor_keys: str) -> int:
-    lacking = ~snapshot.pictures.having(*descriptor_keys)
-    return int(snapshot.file_counts[lacking].sum()) if lacking.any() else 0
+@memoized
+def _gaps(snapshot: Snapshot) -> list[int]:
+    """How many files lack the embedding, the second pass and the text pass, and failed the last."""
+    from edgel.descriptors.embedding import EMBEDDING
+    from edgel.descriptors.registry import SECOND_PASS
 
+    pictures, text = snapshot.pictures, snapshot.text
 
-def _text_counts(snapshot: Snapshot) -> tuple[int, int]:
-    """How many files have a picture that awaits the text pass, and how many one that failed it."""
-    text, unread = snapshot.text, without_text(snapshot)
-    failed = snapshot.held_in(text, text.current & (text.column("origin") == Origin.FAILED))
-    indexed = snapshot.catalogue.indexed
-    return int((unread & indexed).sum()), int((failed & indexed).sum())
+    def lacking(*descriptor_keys: str) -> Mask:
+        return snapshot.held_in(pictures, pictures.current & ~pictures.having(*descriptor_keys))
+
+    gaps = (
+        lacking(EMBEDDING.key),
+        lacking(*(each.key for each in SECOND_PASS)) | unextracted(snapshot),
+        without_text(snapshot),
+        snapshot.held_in(text, text.current & (text.column("origin") == Origin.FAILED)),
+    )
+    return [int(np.count_nonzero(files & snapshot.catalogue.indexed)) for files in gaps]
 
 
 def _leaving(root: str, roots: Collection[str], index: FolderIndex) -> int:

@@ -58,7 +58,7 @@ class Status(Record):
     without_model: int
     """How many of the images lack the embedding."""
     without_words: int
-    """How many of the images a search by words does not cover."""
+    """How many of the images a search by words does not cover, or not all of their parts."""
     without_text: int
     """How many of the images have not been looked at for text, or not all of their pages."""
     text_failed: int

@@ -6,13 +6,12 @@ import numpy as np
 
 from edgel.descriptors.registry import ALL, MODEL_FREE
 from edgel.indexing.asking import asking, files_in, roots_of
-from edgel.media.chunks import chunk_counts
 from edgel.schema.job import Job
 from edgel.store.log.state import State
 from edgel.store.segments.columns import Array, Rows
-from edgel.store.segments.segment import Segment
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.parts import EXTRACTOR_VERSION, PartStatus
+from edgel.store.tables.unread import chunks_of_files
 
 _CHUNK_BITS = 24
 
@@ -26,7 +25,7 @@ class Chunks(NamedTuple):
 
 def due_chunks(state: State, snapshot: Snapshot, job: Job) -> Chunks:
     catalogue = snapshot.catalogue
-    counts = np.concatenate([np.empty(0, int), *map(_chunk_counts, catalogue.segments)])
+    counts = chunks_of_files(snapshot)
     files = catalogue.indexed & (counts > 0)
     if files.any():
         files &= files_in(state, snapshot, asking("parts", state, job.paths))
@@ -38,11 +37,6 @@ def due_chunks(state: State, snapshot: Snapshot, job: Job) -> Chunks:
     due = np.setdiff1d((rows.repeat(counts) << _CHUNK_BITS) + numbers, _done(snapshot, job))
     rows, numbers = np.divmod(due, 1 << _CHUNK_BITS)
     return Chunks(rows, numbers, roots_of(state, snapshot, catalogue.mask_at(rows), job.paths))
-
-
-def _chunk_counts(segment: Segment) -> Array:
-    columns = ("duration", "pages", "width", "height")
-    return segment.memo("chunks", lambda: chunk_counts(*(segment[name] for name in columns)))
 
 
 def _done(snapshot: Snapshot, job: Job) -> Array:

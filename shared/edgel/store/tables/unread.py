@@ -1,10 +1,12 @@
-"""Notes on the files that a filter leaves out only because indexing has not read them yet."""
+"""The files that indexing has not read yet, and notes on those that a filter so leaves out."""
 
 import numpy as np
 
+from edgel.media.chunks import chunk_counts
 from edgel.schema.filters import Filters
 from edgel.store.memo import memoized
-from edgel.store.segments.columns import Mask
+from edgel.store.segments.columns import Array, Mask
+from edgel.store.segments.segment import Segment
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.table import ABSENT
 from edgel.text import counted
@@ -12,10 +14,31 @@ from edgel.text import counted
 _FACT_FILTERS = "place", "kind", "camera", "keyword", "min_rating"
 
 
+def chunks_of_files(snapshot: Snapshot) -> Array:
+    """For each row of the catalogue, in how many chunks its parts are extracted."""
+    return np.concatenate([np.empty(0, int), *map(_chunk_counts, snapshot.catalogue.segments)])
+
+
+@memoized
+def _chunk_counts(files: Segment) -> Array:
+    return chunk_counts(files["duration"], files["pages"], files["width"], files["height"])
+
+
+@memoized
+def unextracted(snapshot: Snapshot) -> Mask:
+    """The rows of the catalogue that have frames, pages or tiles yet to be extracted."""
+    parts, left = snapshot.parts, chunks_of_files(snapshot)
+    records = parts.current & ~parts.pictured
+    for files, rows in parts.links(snapshot.catalogue):
+        np.subtract.at(left, files[records[rows]], 1)
+    return left > 0
+
+
 @memoized
 def without_text(snapshot: Snapshot) -> Mask:
-    """The rows of the catalogue that have a picture which awaits the text pass."""
-    return snapshot.held_in(snapshot.pictures, snapshot.pictures.rows_in(snapshot.text) == ABSENT)
+    """The rows of the catalogue with a picture, extracted or not, that awaits the text pass."""
+    unread = snapshot.pictures.rows_in(snapshot.text) == ABSENT
+    return snapshot.held_in(snapshot.pictures, unread) | unextracted(snapshot)
 
 
 def unread_notes(snapshot: Snapshot, filters: Filters, by_words: bool = False) -> list[str]:
