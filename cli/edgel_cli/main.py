@@ -1,6 +1,5 @@
 """The command's entry point, and the one place where errors become messages."""
 
-import atexit
 import gc
 import os
 import sys
@@ -67,9 +66,7 @@ def _run() -> None:
     try:
         app(windows_expand_args=False)
     except SystemExit as ending:
-        if ending.code == INTERRUPTED:
-            exit_at_once(INTERRUPTED)
-        if not ending.code:  # Python would take a tenth of a second to free its modules.
-            atexit._run_exitfuncs()
-            exit_at_once(0)
+        # After a success, Python would take a tenth of a second to free its modules.
+        if ending.code in (0, None, INTERRUPTED):
+            exit_at_once(INTERRUPTED if ending.code else 0)
         raise
