@@ -44,9 +44,9 @@ def list_files(
 
 
 def _written(files: Iterable["File"], csv: Path | None, as_json: bool) -> Iterator["File"]:
-    from edgel.reports.tables import files_csv
-
     if csv:
+        from edgel.reports.tables import files_csv
+
         write_report(csv, files_csv(files := list(files)))
         if not as_json:
             yield from files

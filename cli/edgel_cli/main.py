@@ -53,6 +53,8 @@ def edgel(
 def main() -> None:
     # Edgel spreads its work over processes and queries; idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pydantic would look for plugins in the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     system.prepare_command(pattern_options={"--exclude", "--name"})
     gc.disable()  # Imports leave no garbage. `Location.open` turns it on again.
     try:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Unpack
 
-from edgel.collection.dismissals import described, items_for, key_of
 from edgel.collection.verdicts import MATCHERS
 from edgel.errors import BadInput, NotFound
 from edgel.operations.browsing import Browsing
@@ -99,6 +98,8 @@ class Collection(Jobs, Browsing):
         Naming two identical files, or their id, means that all of them are wanted. Later copies
         are still listed.
         """
+        from edgel.collection.dismissals import described, items_for
+
         named = [(identify(picture, {}), picture) for picture in pictures]
         by_id = {picture for _, picture in named if isinstance(picture, str)}
         counts = Counter(picture_id for picture_id, _ in named)
@@ -118,11 +119,15 @@ class Collection(Jobs, Browsing):
 
     def dismissals(self) -> list[Dismissal]:
         """What `dismiss` has remembered, newest first."""
+        from edgel.collection.dismissals import described
+
         snapshot = self.store.snapshot()
         return described(snapshot, snapshot.dismissed[::-1])
 
     def undo_dismissal(self, key: str) -> Dismissal:
         """Withdraw the dismissal that has this `key`, so that its pictures are listed again."""
+        from edgel.collection.dismissals import described, key_of
+
         snapshot = self.store.snapshot()
         if not (found := tuple(ids for ids in snapshot.dismissed if key_of(ids) == key)):
             raise NotFound(f"There is no dismissal {key}.")

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import chain, islice
 from typing import Unpack
 
 from edgel.errors import BadInput, EdgelError, NotFound
@@ -100,9 +100,11 @@ class Searching(Gathering):
         on_error: Callable[[QueryInput, EdgelError], None] | None,
         gather: Callable[[Iterable[File]], None],
     ) -> Iterator[Answer]:
-        threads = settings().process_count
+        first = [*islice(queries, 2)]
+        # Counting the cores imports a large package, which one query is spared.
+        threads = settings().process_count if len(first) > 1 else 1
         pool = ThreadPoolExecutor(threads)
-        submitted = ((query, pool.submit(self._search, query, template)) for query in queries)
+        submitted = ((q, pool.submit(self._search, q, template)) for q in chain(first, queries))
         try:
             pending = deque(islice(submitted, _QUERIES_AHEAD * threads))
             while pending:
