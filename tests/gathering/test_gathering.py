@@ -180,6 +180,24 @@ def test_the_zip_has_what_a_copy_would_and_names_what_it_lacks(local, root):
     ]
 
 
+def test_a_zip_is_checked_without_being_planned(local, root, monkeypatch):
+    client = create_app(local, model=False).test_client()
+    ids = [file.id for file in local.list_files()]
+    [gone] = local.list_files(name="con")
+    os.unlink(gone.path)
+    listed, listdir = [], os.listdir
+    monkeypatch.setattr(os, "listdir", lambda path: listed.append(str(path)) or listdir(path))
+
+    def status(ids, query="?check=true"):
+        return client.post(f"/api/v1/pictures/zip{query}", data={"id": ids}).status_code
+
+    asked = [gone.id, *ids], [gone.id], [*ids, "0" * 64], ["x"]
+    assert [status(each) for each in asked] == [204, 404, 404, 422]
+    assert not [path for path in listed if path.startswith(str(root))]
+    assert [status(each, "") for each in asked] == [200, 404, 404, 422]
+    assert [path for path in listed if path.startswith(str(root))]
+
+
 def test_a_large_file_is_zipped_in_little_memory(local, tmp_path, monkeypatch):
     (tmp_path / "large").mkdir()
     (tmp_path / "large/a.jpg").write_bytes(encoded(scene(0)) + bytes(30 << 20))

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from edgel.errors import BadInput, NotFound
 from edgel.operations.base import LibraryBase
-from edgel.paths import PathLike
+from edgel.paths import PathLike, resolved
 from edgel.schema.answer import File
 from edgel.schema.gathered import Gathered
+from edgel.store.unchanged import unchanged_files
 from edgel.text import counted
 
 if TYPE_CHECKING:
@@ -39,14 +40,22 @@ class Gathering(LibraryBase):
         from edgel.gathering.archive import zipped
         from edgel.gathering.sources import sources_of
 
+        files = self.require_zippable(ids, may_read)
+        return zipped(sources_of(self.store.snapshot(), files, may_read))
+
+    def require_zippable(
+        self, ids: Iterable[str], may_read: Callable[[str], bool] | None = None
+    ) -> list[File]:
+        """The files with these ids. It raises as `zipped` does, but stops at one readable file."""
         snapshot = self.store.snapshot()
         found = snapshot.files(ids).values()
         if gone := sum(not same for same in found):
             raise NotFound(f"The library no longer has {gone:,} of these files. Choose again.")
-        sources = sources_of(snapshot, (file for same in found for file in same), may_read)
-        if not sources.found:
+        files = [file for same in found for file in same]
+        on_disk = unchanged_files(snapshot.catalogue, files)
+        if not any(may_read is None or may_read(resolved(file.path)) for file in on_disk):
             raise NotFound("These files are offline, have changed, or may not be read.")
-        return zipped(sources)
+        return files
 
     def _gatherer(
         self, copy_to: PathLike | None, link_to: PathLike | None

@@ -27,6 +27,8 @@ class ZipForm(Record):
         min_length=1, max_length=MOST_ZIPPED
     )
     """A file's id. Repeat it for several; one field holds up to 100, parted by spaces."""
+    check: bool = False
+    """Send no zip: only answer 204 if there would be one."""
 
 
 @routes.post("/pictures/zip", body="form", gives="application/zip")
@@ -35,5 +37,8 @@ def download_zip(form: ZipForm) -> Response:
 
     Identical files come once. `left-out.txt` in it names those that cannot be read.
     """
+    if form.check:
+        site().library.require_zippable(form.id, site().folders.may_serve)
+        return Response(status=204)
     chunks = site().library.zipped(form.id, site().folders.may_serve)
     return download("edgel-pictures.zip", "application/zip", chunks)
