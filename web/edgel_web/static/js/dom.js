@@ -2,20 +2,22 @@
 
 import { piecesOf } from "./paths.js";
 
-export function h(selector, attributes, ...children) {
+// The selector is as in "a.chip.set". An object before the children holds the attributes.
+export function h(selector, ...content) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
   element.classList.add(...classes);
-  return furnished(element, attributes, children);
+  if (tag === "button") element.type = "button";
+  return furnished(element, ...content);
 }
 
-export function svg(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  return furnished(element, attributes, children);
+export function svg(tag, ...content) {
+  return furnished(document.createElementNS("http://www.w3.org/2000/svg", tag), ...content);
 }
 
-function furnished(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes ?? {})) {
+function furnished(element, ...children) {
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element[name] = value;
     else if (name === "style") setStyle(element, value);
     else if (value == null) continue;
@@ -41,7 +43,7 @@ export function icon(name) {
 
 // Buttons are keyed by their labels, so that `patch` never turns one into another.
 export function button(label, shape, onclick, kind = "") {
-  const attributes = { type: "button", onclick, "data-key": typeof label === "string" ? label : null };
+  const attributes = { onclick, "data-key": typeof label === "string" ? label : null };
   return h(`button.button${kind}`, attributes, shape && icon(shape), label);
 }
 
@@ -50,7 +52,7 @@ export function linkButton(label, shape, href, kind = "") {
 }
 
 export function iconButton(label, shape, onclick, attributes) {
-  const described = { type: "button", title: label, "aria-label": label, "data-key": label, onclick };
+  const described = { title: label, "aria-label": label, "data-key": label, onclick };
   return h("button.icon-button", { ...described, ...attributes }, icon(shape));
 }
 
@@ -58,26 +60,24 @@ export function iconButton(label, shape, onclick, attributes) {
 export const breakable = (path) => piecesOf(path).map((part) => [part, h("wbr")]);
 
 export function notice(text, kind = "", ...actions) {
-  const words = h("span.grow", null, text);
-  return h(`p.notice${kind}`, null, icon(kind ? "warning" : "info"), words, actions);
+  const words = h("span.grow", text);
+  return h(`p.notice${kind}`, icon(kind ? "warning" : "info"), words, actions);
 }
 
 export function blank(shape, title, text, ...actions) {
   return h(
     ".blank",
-    null,
-    h(".emblem", null, shape ? icon(shape) : h(".spinner")),
-    h("h2", null, title),
-    text && h("p.muted", null, text),
-    actions.length > 0 && h(".actions", null, actions),
+    h(".emblem", shape ? icon(shape) : h(".spinner")),
+    h("h2", title),
+    text && h("p.muted", text),
+    actions.length > 0 && h(".actions", actions),
   );
 }
 
 export function heading(title, detail, ...actions) {
   return h(
     "header.heading",
-    null,
-    h(".grow", null, h("h1", null, title), detail && h("p.muted", null, detail)),
-    h(".actions", null, actions),
+    h(".grow", h("h1", title), detail && h("p.muted", detail)),
+    h(".actions", actions),
   );
 }

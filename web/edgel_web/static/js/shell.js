@@ -23,13 +23,9 @@ function showActivity(status) {
   const byKind = Map.groupBy(status ? indexingJobs(status) : [], ({ kind }) => kind);
   const jobs = PASSES.map((kind) => byKind.get(kind)?.at(-1)).filter(Boolean);
   const line = (job) =>
-    h(
-      "span",
-      { "data-key": job.kind },
-      h("span.clipped", null, titleOf(job)),
-      h("span.amount", null, amountOf(job)),
-      [h("progress", { value: fractionOf(job), "aria-label": titleOf(job) })],
-    );
+    h("span", { "data-key": job.kind }, h("span.clipped", titleOf(job)), h("span.amount", amountOf(job)), [
+      h("progress", { value: fractionOf(job), "aria-label": titleOf(job) }),
+    ]);
   const light = document.getElementById("activity");
   light.hidden = !jobs.length;
   patch(light, jobs.map(line));

@@ -9,7 +9,7 @@ export function toast(message, { seconds = 5, undo } = {}) {
     undo(event);
     element.remove();
   };
-  const element = h("p.toast", null, h("span", null, message), undo && button("Undo", null, undoOnce));
+  const element = h("p.toast", h("span", message), undo && button("Undo", null, undoOnce));
   toasts.append(element);
   // Shown anew, it lies above any open dialog.
   toasts.hidePopover();

@@ -97,11 +97,11 @@ function report(outcomes, others) {
     .join(" ");
   if (!refused.length) return toast(summary);
   const row = ({ name, reason }) =>
-    h("li", null, h(".grow", null, h("p.path", null, name), h("p.remark", null, capitalized(reason))));
+    h("li", h(".grow", h("p.path", name), h("p.remark", capitalized(reason))));
   openSheet("report", `${counted(refused.length, "file")} could not be added`, [
-    h("p", null, summary),
-    h("ul.rows", null, refused.map(row)),
-    h("footer.actions", null, button("Close", null, closeAround, ".primary")),
+    h("p", summary),
+    h("ul.rows", refused.map(row)),
+    h("footer.actions", button("Close", null, closeAround, ".primary")),
   ]);
 }
 

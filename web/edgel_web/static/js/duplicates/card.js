@@ -41,10 +41,8 @@ function leaveOut({ path }) {
 
 function roleOf(file, group) {
   if (group.kind === "version") return null;
-  if (file.path === group.keep) return h("span.role.keep", null, icon("check"), "Keep");
-  return group.files.includes(file)
-    ? h("span.role.spare", null, "Spare")
-    : h("span.role.keep", null, "Also kept");
+  if (file.path === group.keep) return h("span.role.keep", icon("check"), "Keep");
+  return group.files.includes(file) ? h("span.role.spare", "Spare") : h("span.role.keep", "Also kept");
 }
 
 function member(file, index, group, pathOf) {
@@ -60,23 +58,17 @@ function member(file, index, group, pathOf) {
     { "data-key": file.path },
     h(
       "button.member-picture",
-      { type: "button", "aria-label": "View large", onclick: enlarge },
+      { "aria-label": "View large", onclick: enlarge },
       thumbnail(file.id, { loading: "lazy" }),
     ),
     h(
       ".grow",
-      null,
       pathOf(file.path),
-      h("p.muted", null, measuresOf(file)),
+      h("p.muted", measuresOf(file)),
       own && h("p.muted.clipped", { title: own }, own),
-      h(
-        "p.verdict",
-        null,
-        roleOf(file, group),
-        file.reason && h("span.muted", null, capitalized(file.reason)),
-      ),
+      h("p.verdict", roleOf(file, group), file.reason && h("span.muted", capitalized(file.reason))),
     ),
-    h(".member-buttons", null, [
+    h(".member-buttons", [
       mayKeep && button("Keep this", null, keep, ".quiet"),
       iconButton("Take out of this group", "minus", leave),
     ]),
@@ -98,16 +90,14 @@ export function groupCard(group, shown, showMore) {
     { "data-key": files.map(({ path }) => path).sort()[0] },
     h(
       "header",
-      null,
-      h(".grow", null, h("h2", null, TITLES[group.kind](count)), h("p.muted", null, worth)),
-      h(".card-buttons", null, [
+      h(".grow", h("h2", TITLES[group.kind](count)), h("p.muted", worth)),
+      h(".card-buttons", [
         button("Compare", "compare", () => openComparison(group, pathOf), ".quiet"),
         !config.readOnly && button(dismissal, "close", onDismiss, ".quiet"),
       ]),
     ),
     h(
       "ul.members",
-      null,
       listed.map((file) => member(file, files.indexOf(file), group, pathOf)),
     ),
     listed.length < count &&

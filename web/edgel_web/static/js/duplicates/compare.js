@@ -58,17 +58,9 @@ export function openComparison(group, pathOf) {
     ),
   ];
   const [captions, verdict] = [places.map(() => h("figcaption")), h("p.muted.grow", { role: "status" })];
-  const zoom = h(
-    "button.chip",
-    { type: "button", "aria-pressed": false, onclick: () => panes.toggleZoom() },
-    "Full size",
-  );
+  const zoom = h("button.chip", { "aria-pressed": false, onclick: () => panes.toggleZoom() }, "Full size");
   const panes = linkedPanes((zoomed) => (zoom.ariaPressed = zoomed));
-  const marks = h(
-    "button.chip",
-    { type: "button", "aria-pressed": true, onclick: toggleMarks },
-    "Differences",
-  );
+  const marks = h("button.chip", { "aria-pressed": true, onclick: toggleMarks }, "Differences");
   let showing;
 
   function toggleMarks() {
@@ -88,9 +80,9 @@ export function openComparison(group, pathOf) {
     });
     const facts = [measuresOf(file), ownFacts(file, files), file.reason && capitalized(file.reason)];
     return [
-      h(".grow", null, pathOf(file.path), h("p.muted", null, facts.filter(Boolean).join(" · "))),
+      h(".grow", pathOf(file.path), h("p.muted", facts.filter(Boolean).join(" · "))),
       group.keep &&
-        (file.path === group.keep ? h("span.role.keep", null, "Keep") : button("Keep this", null, keep)),
+        (file.path === group.keep ? h("span.role.keep", "Keep") : button("Keep this", null, keep)),
       files.length > 2 && iconButton("Another file", "right", next, { "data-repeats": true }),
     ];
   }
@@ -99,11 +91,10 @@ export function openComparison(group, pathOf) {
     const { image, sharp } = largePicture(file, FULL_SIDE, signal);
     // Copies are shown at one size, so that the same part is in both panes.
     const width = group.kind === "version" ? file.width : Math.max(...pair.map((each) => each.width));
-    const element = h(".compared", null, image);
+    const element = h(".compared", image);
     setStyle(element, { "--shape": file.width / file.height, "--full": `${width}px` });
     sharp.then(
-      (shown) =>
-        shown || element.append(h("p", null, "The file cannot be read now, so this is a small preview.")),
+      (shown) => shown || element.append(h("p", "The file cannot be read now, so this is a small preview.")),
     );
     return element;
   }
@@ -122,15 +113,8 @@ export function openComparison(group, pathOf) {
     if (!signal.aborted) verdict.textContent = found;
   }
 
-  const header = h(
-    "header",
-    null,
-    h("h2", null, "Compare"),
-    verdict,
-    h(".actions", null, marks, zoom),
-    closeButton(),
-  );
-  const figures = panes.elements.map((pane, side) => h("figure", null, pane, captions[side]));
-  const { dialog, closed } = openDialog("comparison", "Compare", header, h("section", null, figures));
+  const header = h("header", h("h2", "Compare"), verdict, h(".actions", marks, zoom), closeButton());
+  const figures = panes.elements.map((pane, side) => h("figure", pane, captions[side]));
+  const { dialog, closed } = openDialog("comparison", "Compare", header, h("section", figures));
   show();
 }

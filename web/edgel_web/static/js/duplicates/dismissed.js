@@ -16,16 +16,15 @@ function dismissalRow({ key, files }) {
   const paths = files.map(({ path }) => path);
   const named = paths.length
     ? paths.map(pathsApart(paths))
-    : h("p.muted", null, "These pictures have left the library.");
+    : h("p.muted", "These pictures have left the library.");
   return h(
     "li.dismissal",
     { "data-key": key },
     h(
       ".small-pictures",
-      null,
       files.slice(0, PICTURES_SHOWN).map(({ id }) => thumbnail(id, { loading: "lazy" })),
     ),
-    h(".grow", null, named),
+    h(".grow", named),
     !config.readOnly && button("Undo", "undo", undoDismissal(key), ".quiet"),
   );
 }
@@ -34,7 +33,7 @@ function takenOutRow(path) {
   return h(
     "li",
     { "data-key": path },
-    h("p.path.grow", null, path),
+    h("p.path.grow", path),
     button(
       "Put back",
       "undo",
@@ -47,12 +46,7 @@ function takenOutRow(path) {
 function card(title, rows) {
   return (
     rows.length > 0 &&
-    h(
-      "section.card",
-      { "data-key": title },
-      h("header", null, h("h2", null, title)),
-      h("ul.rows.long", null, rows),
-    )
+    h("section.card", { "data-key": title }, h("header", h("h2", title)), h("ul.rows.long", rows))
   );
 }
 
@@ -72,7 +66,7 @@ export async function dismissed(count, signal) {
     card("Dismissed groups", dismissals.map(dismissalRow)),
   ];
   return {
-    content: total || leave_out.length ? h(".stack", null, cards) : none,
+    content: total || leave_out.length ? h(".stack", cards) : none,
     more: dismissals.length < total,
   };
 }

@@ -16,7 +16,7 @@ export function pathsApart(paths) {
   return (path) => {
     const pieces = piecesOf(path);
     const start = [first > 0 && `…${pieces[first - 1].at(-1)}`, pieces.slice(first, shared)];
-    const rest = pieces.slice(shared).map((piece) => [h("wbr"), isShared(piece) ? piece : h("b", null, piece)]);
-    return h("p.path", { title: path }, h("span.muted", null, start), rest);
+    const rest = pieces.slice(shared).map((piece) => [h("wbr"), isShared(piece) ? piece : h("b", piece)]);
+    return h("p.path", { title: path }, h("span.muted", start), rest);
   };
 }

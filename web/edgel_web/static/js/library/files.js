@@ -10,21 +10,20 @@ import { retryLater } from "../status.js";
 const PAGE = 200;
 
 function fileRow({ path, reason }, title) {
-  const why = reason !== title && reason && h("p.remark", null, reason);
-  return h("li", null, h(".grow", null, h("p.path", null, breakable(path)), why));
+  const why = reason !== title && reason && h("p.remark", reason);
+  return h("li", h(".grow", h("p.path", breakable(path)), why));
 }
 
 // `fetchPage({ offset, limit }, signal)` gives `{ total, files }`.
 async function openList(title, fetchPage, footnote) {
-  const [list, end] = [h("ul.rows.long"), h("div", null, blank(null, "Listing files"))];
+  const [list, end] = [h("ul.rows.long"), h("div", blank(null, "Listing files"))];
   const { closed } = openSheet("files", capitalized(title), list, end);
 
   async function append() {
     const { total, files } = await fetchPage({ offset: list.children.length, limit: PAGE }, closed);
     list.append(...files.map((file) => fileRow(file, title)));
-    const more =
-      list.children.length < total && h(".centred", null, button("Show more", null, action(append)));
-    fill(end, more, footnote && h("p.muted", null, footnote));
+    const more = list.children.length < total && h(".centred", button("Show more", null, action(append)));
+    fill(end, more, footnote && h("p.muted", footnote));
   }
 
   function fail(error) {
@@ -36,7 +35,7 @@ async function openList(title, fetchPage, footnote) {
 }
 
 function reasonRow(shape, title, detail, fetchPage, footnote) {
-  const words = h(".grow", null, h("p.path", null, capitalized(title)), h("p.muted", null, detail));
+  const words = h(".grow", h("p.path", capitalized(title)), h("p.muted", detail));
   const show = button("Show", null, () => openList(title, fetchPage, footnote), ".quiet");
   return h("li", { "data-key": title }, icon(shape), words, show);
 }
@@ -54,7 +53,7 @@ export function problemRows({ failed_groups, incomplete_count, text_failed }) {
       (paging, signal) => get("files/incomplete", paging, signal),
     );
   const unread = h("li", { "data-key": "text" }, icon("info"), [
-    h("p.grow", null, `The text of ${counted(text_failed, "file")} could not be read`),
+    h("p.grow", `The text of ${counted(text_failed, "file")} could not be read`),
   ]);
   return [...failed_groups.map(failed), incomplete_count && incomplete(), text_failed && unread].filter(
     Boolean,

@@ -34,7 +34,7 @@ export async function askToForget(path) {
 }
 
 function remark(text, label, onclick) {
-  return h("p.remark.path", null, text, label && !config.readOnly && button(label, null, onclick, ".small"));
+  return h("p.remark.path", text, label && !config.readOnly && button(label, null, onclick, ".small"));
 }
 
 // An unplugged drive's folder looks empty too, so only the user can say that the pictures are gone.
@@ -55,12 +55,8 @@ function chooseOptions(folder) {
   });
   const { dialog } = openSheet("confirm", `What to index in ${folderName(folder.path)}`, [
     options.element,
-    h(
-      "p.muted",
-      null,
-      "Videos and PDFs that you leave out are taken out of the library. No file is touched.",
-    ),
-    h("footer.actions", null, button("Cancel", null, closeAround), button("Save", null, save, ".primary")),
+    h("p.muted", "Videos and PDFs that you leave out are taken out of the library. No file is touched."),
+    h("footer.actions", button("Cancel", null, closeAround), button("Save", null, save, ".primary")),
   ]);
 }
 
@@ -85,10 +81,9 @@ export function folderRow(folder, { needs_rescan }) {
     icon(isOffline(path) ? "offline" : "folder"),
     h(
       ".grow",
-      null,
-      h("a.path", { href: addressOf("", { folder: path }) }, h("b", null, name)),
-      h("p.muted.path", null, `${counted(images, "picture")} · `, breakable(path)),
-      leftOut.length > 0 && h("p.muted.path", null, `Without ${leftOut.join(", ")}`),
+      h("a.path", { href: addressOf("", { folder: path }) }, h("b", name)),
+      h("p.muted.path", `${counted(images, "picture")} · `, breakable(path)),
+      leftOut.length > 0 && h("p.muted.path", `Without ${leftOut.join(", ")}`),
       offline.map((lost) =>
         empty.includes(lost)
           ? remark(`Empty, with its pictures kept: ${lost}`, "Are they gone?", () => askIfGone(lost))
@@ -104,6 +99,6 @@ export function folderRow(folder, { needs_rescan }) {
           rescan({ paths: [path], model: true, words: true }),
         ),
     ),
-    !config.readOnly && h(".folder-tools", null, tools),
+    !config.readOnly && h(".folder-tools", tools),
   );
 }

@@ -28,6 +28,6 @@ export function folderOptions(folder, names = Object.keys(LABELS)) {
     return found.words ? { ...found, ocr: ticks.ocr.checked } : found;
   }
 
-  const labels = names.map((name) => h("label.tick", null, ticks[name], LABELS[name]));
+  const labels = names.map((name) => h("label.tick", ticks[name], LABELS[name]));
   return { element: h(".options", { role: "group", "aria-label": "What to index" }, labels), changes };
 }

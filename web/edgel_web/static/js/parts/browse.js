@@ -23,13 +23,13 @@ function row(name, entries, { all, ...params }, most = AT_FIRST) {
         "data-key": title ?? text,
       },
       shape && icon(shape),
-      h("span", null, text),
-      h("span.muted", null, number(count)),
+      h("span", text),
+      h("span.muted", number(count)),
     );
   const listed = entries.filter(({ chosen }, i) => all || chosen || i < most);
   const rest = entries.length - listed.length;
   const onclick = () => change({ all: 1 }, { replace: true });
-  const more = rest > 0 && h("button.chip", { type: "button", onclick }, `${number(rest)} more`);
+  const more = rest > 0 && h("button.chip", { onclick }, `${number(rest)} more`);
   return (
     entries.length > 0 && h("nav.chips", { "aria-label": name, "data-key": name }, listed.map(chip), more)
   );
@@ -80,7 +80,7 @@ async function months({ params, filters }, signal) {
 
 async function places({ params, filters }, signal) {
   const { labels } = await get("places", { ...filters, place: null }, signal);
-  if (!labels.length) return h("p.muted", null, "None of these pictures says where it was taken.");
+  if (!labels.length) return h("p.muted", "None of these pictures says where it was taken.");
   const { place = "" } = params;
   const outerOf = (text) => text.split(", ").slice(1).join(", ");
   const countryOf = (text) => text.split(", ").at(-1);

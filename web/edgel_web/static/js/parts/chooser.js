@@ -44,16 +44,16 @@ function chooseFolder(title, verb, list, use, extra) {
     }
     if (!folder && first && here.folders.length === 1) return open(here.folders[0], true);
     const row = (path) =>
-      h("li", null, [
-        h("button", { type: "button", onclick: () => open(path) }, icon("folder"), [
-          h("span.path.grow", null, here.path ? nameOf(path) : path),
+      h("li", [
+        h("button", { onclick: () => open(path) }, icon("folder"), [
+          h("span.path.grow", here.path ? nameOf(path) : path),
           icon("right"),
         ]),
       ]);
     const none = here.path ? "No folders inside." : "There is no folder to choose from.";
     const hadFocus = rows.contains(document.activeElement);
-    fill(rows, here.folders.length ? here.folders.map(row) : h("li.muted", null, none));
-    if (here.more) rows.append(h("li.muted", null, "There are more. Type a path to reach them."));
+    fill(rows, here.folders.length ? here.folders.map(row) : h("li.muted", none));
+    if (here.more) rows.append(h("li.muted", "There are more. Type a path to reach them."));
     if (hadFocus) (rows.querySelector("button") ?? typed).focus();
     fill(trouble);
     up.disabled = !here.path;
@@ -82,15 +82,14 @@ function chooseFolder(title, verb, list, use, extra) {
   const form = h(
     "form.stack",
     { onsubmit: submit },
-    h(".inline", null, up, typed),
+    h(".inline", up, typed),
     rows,
     extra,
     trouble,
     h(
       "footer.actions",
-      null,
       button("Cancel", null, () => dialog.close()),
-      [h("button.button.primary", null, verb)],
+      h("button.button.primary", { type: "submit" }, verb),
     ),
   );
   const { dialog, closed } = openSheet("chooser", title, form);

@@ -6,7 +6,7 @@ import { toast } from "../toast.js";
 export async function copy(text, what) {
   if (navigator.clipboard) await navigator.clipboard.writeText(text);
   else {
-    const [holder, focused] = [h("textarea", null, text), document.activeElement];
+    const [holder, focused] = [h("textarea", text), document.activeElement];
     (focused.closest("dialog") ?? document.body).append(holder);
     holder.select();
     const copied = document.execCommand("copy");

@@ -36,13 +36,13 @@ export function searchControls() {
   const [meaning, marks, active] = [h("p.muted"), h(".stack"), h("span.count")];
   const clear = button("Clear filters", null, clearFilters, ".quiet");
   const rotation = made(ANY_ROTATION);
-  const summary = h("summary", null, icon("filter"), "Filters", active);
-  const filters = h("details.filters", null, summary, fields[0].element, clear);
+  const summary = h("summary", icon("filter"), "Filters", active);
+  const filters = h("details.filters", summary, fields[0].element, clear);
 
   function show(params) {
     const method = config.methods[params.method];
     const count = activeFilters(params).length;
-    fill(meaning, method && [h("b", null, `${method.label}. `), method.description]);
+    fill(meaning, method && [h("b", `${method.label}. `), method.description]);
     patch(marks, markRows(params));
     fill(active, count && String(count));
     clear.hidden = !count;
@@ -53,5 +53,5 @@ export function searchControls() {
     for (const each of fields) each.show(params);
   }
 
-  return { element: h(".stack.controls", null, marks, meaning, options, rotation, filters), show };
+  return { element: h(".stack.controls", marks, meaning, options, rotation, filters), show };
 }

@@ -28,8 +28,8 @@ export function closeAround(event) {
 }
 
 export function openSheet(kind, title, ...children) {
-  const header = h("header", null, h("h2.grow", null, title), closeButton());
-  return openDialog(`sheet.${kind}`, title, h(".sheet-body", null, header, children));
+  const header = h("header", h("h2.grow", title), closeButton());
+  return openDialog(`sheet.${kind}`, title, h(".sheet-body", header, children));
 }
 
 export function confirmThen(title, text, label, work) {
@@ -38,5 +38,5 @@ export function confirmThen(title, text, label, work) {
     attempt(work);
   };
   const choices = [button("Cancel", null, closeAround), button(label, null, agree, ".danger")];
-  openSheet("confirm", title, h("p", null, text), h("footer.actions", null, choices));
+  openSheet("confirm", title, h("p", text), h("footer.actions", choices));
 }

@@ -10,14 +10,14 @@ import { copy } from "./clipboard.js";
 import { dateName, KINDS, stars } from "./filters.js";
 import { clock } from "./positions.js";
 
-export const fact = (name, ...value) => [h("dt", null, name), h("dd", null, value)];
+export const fact = (name, ...value) => [h("dt", name), h("dd", value)];
 
 const link = (text, params, kind = "") => h(`a${kind}`, { href: addressOf("", params) }, text);
 
 function pathLine(path) {
   const href = addressOf("", { folder: folderOf(path) });
   const copyPath = action(() => copy(path, "the path"));
-  return h("dd.inline", null, h("a.path.grow", { href, title: "Show this folder" }, breakable(path)), [
+  return h("dd.inline", h("a.path.grow", { href, title: "Show this folder" }, breakable(path)), [
     iconButton("Copy the path", "duplicates", copyPath),
   ]);
 }
@@ -54,7 +54,7 @@ function identicalFiles(file, signal) {
   get(`pictures/${file.id}`, null, signal).then(
     ({ files }) => {
       const others = files.map(({ path }) => path).filter((path) => path !== file.path);
-      if (others.length) fill(element, h("dt", null, "Identical files"), others.map(pathLine));
+      if (others.length) fill(element, h("dt", "Identical files"), others.map(pathLine));
     },
     (error) => fill(element, fact("Identical files", error.message)),
   );
@@ -63,16 +63,16 @@ function identicalFiles(file, signal) {
 
 export function factsOf(file, signal) {
   const { description, place, camera, keywords, rating } = file;
-  const keyword = (text) => link(h("span", null, text), { keyword: text }, ".chip");
+  const keyword = (text) => link(h("span", text), { keyword: text }, ".chip");
   return [
-    description && fact("Description", h("p.path.lines", null, description)),
+    description && fact("Description", h("p.path.lines", description)),
     dateFact(file.date),
     place && placeFact(place),
-    keywords && fact("Keywords and people", h(".keywords", null, keywords.map(keyword))),
+    keywords && fact("Keywords and people", h(".keywords", keywords.map(keyword))),
     camera && fact("Camera", link(camera, { camera })),
     rating && fact("Rating", rating < 0 ? "Rejected" : link(stars(rating), { min_rating: rating })),
     fileFact(file),
-    [h("dt", null, "Path"), pathLine(file.path)],
+    [h("dt", "Path"), pathLine(file.path)],
     identicalFiles(file, signal),
   ];
 }

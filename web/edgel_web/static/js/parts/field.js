@@ -56,8 +56,6 @@ export function field([name, label, { choices, unit, suggests, fallback: unset, 
       if (!suggests || !input.value) pause = setTimeout(commit, TYPING_PAUSE);
     };
   }
-  const labelled = ticks
-    ? h("label.tick", null, input, label)
-    : h("label.field", null, h("span", null, label), input);
-  return { element: suggests ? h(".suggesting", null, labelled, suggestions()) : labelled, show };
+  const labelled = ticks ? h("label.tick", input, label) : h("label.field", h("span", label), input);
+  return { element: suggests ? h(".suggesting", labelled, suggestions()) : labelled, show };
 }

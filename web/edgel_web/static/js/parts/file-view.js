@@ -33,11 +33,11 @@ export function showFile(file, { frame, pager, details, explain, search, removed
 
   function strip(title, all) {
     const choice = (part) =>
-      h("button", { type: "button", "aria-pressed": part.id === current.id, onclick: () => show(part) }, [
+      h("button", { "aria-pressed": part.id === current.id, onclick: () => show(part) }, [
         thumbnail(part.id, { loading: "lazy" }),
-        h("span.badge", null, positionOf(part)),
+        h("span.badge", positionOf(part)),
       ]);
-    return all.length > 1 && fact(title, h(".strip", null, all.map(choice)));
+    return all.length > 1 && fact(title, h(".strip", all.map(choice)));
   }
 
   const neighbour = (step) => parts[parts.findIndex(({ id }) => id === current.id) + step];
@@ -62,15 +62,9 @@ export function showFile(file, { frame, pager, details, explain, search, removed
     patch(
       actions,
       linkButton("Find more like it", "search", addressOf("search", { id, ...search }), ".primary"),
-      [
-        h(
-          ".actions",
-          null,
-          explain && button("Why this match", "why", () => explain(seen)),
-          isThere && original,
-          [removable && button("Remove this upload", "trash", () => askToRemove([file], removed))],
-        ),
-      ],
+      h(".actions", explain && button("Why this match", "why", () => explain(seen)), isThere && original, [
+        removable && button("Remove this upload", "trash", () => askToRemove([file], removed)),
+      ]),
     );
     patch(strips, strip(`Matching ${noun}`, matching) || strip(capitalized(noun), parts), [
       trouble && fact(capitalized(noun), trouble),
@@ -94,9 +88,9 @@ export function showFile(file, { frame, pager, details, explain, search, removed
   }
 
   const matched = [file.strength && capitalized(file.strength), positionOf(file), ...(file.matched ?? [])];
-  const match = file.strength && fact("Match", h("span.path", null, matched.filter(Boolean).join(" · ")));
-  fill(details, h("h2.path", null, nameOf(file.path)), actions, [
-    h("dl", null, match, strips, text, factsOf(file, closed)),
+  const match = file.strength && fact("Match", h("span.path", matched.filter(Boolean).join(" · ")));
+  fill(details, h("h2.path", nameOf(file.path)), actions, [
+    h("dl", match, strips, text, factsOf(file, closed)),
   ]);
   show(best);
   if (page || file.kind === "video") {

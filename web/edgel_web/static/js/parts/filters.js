@@ -73,8 +73,8 @@ export function activeFilters(params) {
 export function filterChips(params) {
   return activeFilters(params).map(({ text, names }) => {
     const onclick = () => refine(Object.fromEntries(names.map((name) => [name, null])));
-    const attributes = { type: "button", title: "Remove this filter", "data-key": names[0], onclick };
-    return h("button.chip.set", attributes, icon("filter"), h("span", null, text), icon("close"));
+    const attributes = { title: "Remove this filter", "data-key": names[0], onclick };
+    return h("button.chip.set", attributes, icon("filter"), h("span", text), icon("close"));
   });
 }
 
@@ -85,10 +85,10 @@ export function filterFields({ inFolder }) {
   const folder = h("span.clipped");
   const pickFolder = () =>
     chooseLibraryFolder("Search in a folder", "Search here", (path) => refine({ in: path }));
-  const further = h("details.further", null, h("summary", null, "More filters"), [
-    h(".fields", null, FURTHER.map(made), made(DISTINCT)),
+  const further = h("details.further", h("summary", "More filters"), [
+    h(".fields", FURTHER.map(made), made(DISTINCT)),
   ]);
-  const leading = h(".fields", null, LEADING.map(made), inFolder && button(folder, "folder", pickFolder));
+  const leading = h(".fields", LEADING.map(made), inFolder && button(folder, "folder", pickFolder));
 
   function show(params) {
     fill(folder, params.in ? `In ${folderName(params.in)}` : "In any folder");
@@ -96,5 +96,5 @@ export function filterFields({ inFolder }) {
     for (const each of fields) each.show(params);
   }
 
-  return { element: h(".filter-fields", null, leading, further), show };
+  return { element: h(".filter-fields", leading, further), show };
 }

@@ -19,7 +19,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 export function pictureGrid(leaving) {
   const inSight = h(".grid-rows", { onkeydown: moveFocus });
-  const grid = h(".grid", null, inSight);
+  const grid = h(".grid", inSight);
   const all = { label: "Select all", files: () => between(0, Math.min(total, MOST_SELECTED + 1)) };
   const selection = fileSelection({ between, all, redraw: () => fillCells(true) }, leaving);
   const [cells, shownIn] = [new Map(), new WeakMap()];
@@ -121,5 +121,5 @@ export function pictureGrid(leaving) {
   addEventListener("scroll", layOut, { signal: leaving, passive: true });
   addEventListener("resize", layOut, { signal: leaving });
   follow(() => failed && !library.trouble && fillCells(), leaving);
-  return { element: h("div", null, grid, h(".floating", null, selection.element)), load };
+  return { element: h("div", grid, h(".floating", selection.element)), load };
 }

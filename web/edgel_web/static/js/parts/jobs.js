@@ -104,17 +104,10 @@ export function jobRow(job, status) {
     icon(active ? "rescan" : OUTCOMES[job.state][0]),
     h(
       ".grow",
-      null,
-      h(
-        "p.path",
-        null,
-        h("b", null, titleOf(job)),
-        " ",
-        h("span.muted", null, folders.map(folderName).join(", ")),
-      ),
+      h("p.path", h("b", titleOf(job)), " ", h("span.muted", folders.map(folderName).join(", "))),
       active && h("progress", { value: fractionOf(job), "aria-label": "Progress" }),
-      h("p.muted", null, active ? progressOf(job, status) : outcomeOf(job)),
-      [job.error, ...job.notes].map((text) => text && h("p.remark", null, plainly(text))),
+      h("p.muted", active ? progressOf(job, status) : outcomeOf(job)),
+      [job.error, ...job.notes].map((text) => text && h("p.remark", plainly(text))),
     ),
     active ? stopButton(job, ".quiet") : canResume(job, status) && resumeButton(job),
   );

@@ -30,12 +30,12 @@ export function toggleMark(kind, id, how) {
 export function markRows(params) {
   const mark = (kind) => (id) => {
     const label = { title: "Remove this mark", "aria-label": "Remove this mark" };
-    const attributes = { type: "button", "data-key": id, onclick: () => toggleMark(kind, id), ...label };
+    const attributes = { "data-key": id, onclick: () => toggleMark(kind, id), ...label };
     return h("button.mark", attributes, thumbnail(id), icon("close"));
   };
   return Object.entries(KINDS)
     .filter(([kind]) => params[kind])
     .map(([kind, label]) =>
-      h(".marks", { "data-key": kind }, h("h3", null, label), marksOf(params, kind).map(mark(kind))),
+      h(".marks", { "data-key": kind }, h("h3", label), marksOf(params, kind).map(mark(kind))),
     );
 }

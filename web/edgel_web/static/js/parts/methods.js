@@ -33,7 +33,7 @@ export function methodChooser(choose) {
     });
   };
 
-  const option = (name) => ({ type: "button", "data-key": name, "data-method": name });
+  const option = (name) => ({ "data-key": name, "data-method": name });
 
   function item(name) {
     const { label, description } = config.methods[name];
@@ -41,7 +41,7 @@ export function methodChooser(choose) {
       menu.hidePopover();
       choose(name);
     };
-    return h("button", { ...option(name), onclick }, h("b", null, label), h("span.muted", null, description));
+    return h("button", { ...option(name), onclick }, h("b", label), h("span.muted", description));
   }
 
   // The chosen method is always in the row.
@@ -53,10 +53,10 @@ export function methodChooser(choose) {
       const state = { title: description, "aria-pressed": name === chosen, onclick: () => choose(name) };
       return h("button.chip", { ...option(name), ...state }, label);
     };
-    const more = h("button.chip", { type: "button", popovertarget: menu.id }, "More", icon("down"));
+    const more = h("button.chip", { popovertarget: menu.id }, "More", icon("down"));
     patch(row, inRow.map(chip), rest.length > 0 && more);
     patch(menu, rest.map(item));
   }
 
-  return { element: h(".methods", null, row, menu), show };
+  return { element: h(".methods", row, menu), show };
 }

@@ -83,6 +83,6 @@ export function sketchPad({ add, undo, clear }, leaving) {
   }
 
   pick(false);
-  const bar = h(".inline", null, tools, h("span.grow"), undoButton, clearButton);
-  return { element: h(".pad", null, canvas, bar), show, picture };
+  const bar = h(".inline", tools, h("span.grow"), undoButton, clearButton);
+  return { element: h(".pad", canvas, bar), show, picture };
 }

@@ -11,10 +11,10 @@ const STATES = { unread: "It has not been read yet.", failed: "It could not be r
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function textFact(lines, matches) {
-  const line = (text) => h("p", { dir: "auto" }, matches(text) ? h("mark", null, text) : text);
+  const line = (text) => h("p", { dir: "auto" }, matches(text) ? h("mark", text) : text);
   const copyAll = action(() => copy(lines.join("\n"), "the text"));
   return [
-    h("dt.inline", null, h("span.grow", null, "Text"), iconButton("Copy the text", "duplicates", copyAll)),
+    h("dt.inline", h("span.grow", "Text"), iconButton("Copy the text", "duplicates", copyAll)),
     h("dd.printed", { tabindex: 0 }, lines.map(line)),
   ];
 }

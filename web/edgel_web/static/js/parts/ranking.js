@@ -25,7 +25,7 @@ function card(file, index, { marks, search, selection, enlarge, explain, mark })
     "li.result",
     { "data-key": file.path, "data-id": file.id, style: { "--shape": shape } },
     tile(file, { index, selection, search, buttons, enlarge: () => enlarge(index) }),
-    h("footer", null, h(`span.strength.${file.strength}.grow`, null, capitalized(file.strength)), [
+    h("footer", h(`span.strength.${file.strength}.grow`, capitalized(file.strength)), [
       thumb("like", "More like this"),
       thumb("unlike", "Less like this"),
     ]),
@@ -38,9 +38,9 @@ function lists(results, tools) {
   const cards = results.map((file, index) => card(file, index, tools));
   const matches = results.findLastIndex(({ strength }) => strength !== "weak") + 1 || cards.length;
   return [
-    h("ol.justified", null, cards.slice(0, matches)),
+    h("ol.justified", cards.slice(0, matches)),
     matches < cards.length && [
-      h("h3.weaker", null, "Weaker matches"),
+      h("h3.weaker", "Weaker matches"),
       h("ol.justified", { start: matches + 1 }, cards.slice(matches)),
     ],
   ];
@@ -59,8 +59,8 @@ export function ranking({ answer, query: { params } }, tools) {
     const clear = filtered && button("Clear filters", null, clearFilters);
     return [above, blank("search", "No results", !filtered && "Try another method.", clear)];
   }
-  const summary = h("p.grow", { role: "status" }, h(`b.certainty.${match}`, null, VERDICTS[match]), " ", [
-    h("span.muted", null, `${counted(results.length, "result")}, ranked by “${labelOf(answer.method)}”`),
+  const summary = h("p.grow", { role: "status" }, h(`b.certainty.${match}`, VERDICTS[match]), " ", [
+    h("span.muted", `${counted(results.length, "result")}, ranked by “${labelOf(answer.method)}”`),
   ]);
   const limit = `A search shows ${number(config.maxTop)} results at most. Filters narrow it.`;
   return [
@@ -72,6 +72,6 @@ export function ranking({ answer, query: { params } }, tools) {
     ),
     above,
     lists(results, tools),
-    tools.longer ? showMoreButton(tools.longer) : answer.more && h("p.centred.muted", null, limit),
+    tools.longer ? showMoreButton(tools.longer) : answer.more && h("p.centred.muted", limit),
   ];
 }

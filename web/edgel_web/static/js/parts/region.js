@@ -89,5 +89,5 @@ export function regionPicker(image, size, choose) {
   };
 
   const show = (region) => draw(region?.split(",").map((part, i) => part / size[i % 2]) ?? null);
-  return { element: h(".query-picture", null, frame, toggle), show };
+  return { element: h(".query-picture", frame, toggle), show };
 }

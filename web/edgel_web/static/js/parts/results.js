@@ -48,7 +48,7 @@ function carriedOver(params) {
 export function resultList(leaving) {
   const list = h("section.results", { "aria-label": "Results" });
   const update = button("Update the results", "rescan", () => refine({}, { replace: true }), ".primary");
-  const marked = h(".floating-bar", { hidden: true }, h("span", null, "Marks changed"), update);
+  const marked = h(".floating-bar", { hidden: true }, h("span", "Marks changed"), update);
   // What the address asks for now, and the latest answer, which may be to an earlier query.
   let wanted = null;
   let found = null;
@@ -143,11 +143,11 @@ export function resultList(leaving) {
       }
     } catch (error) {
       if (signal.aborted) return;
-      showInstead(h(".chips.conditions", null, understoodChips([], params)), failureOf(error, params));
+      showInstead(h(".chips.conditions", understoodChips([], params)), failureOf(error, params));
       retryLater(error, signal, showAgain);
     }
   }
 
-  const element = h("div", null, list, h(".floating", null, marked, selection.element));
+  const element = h("div", list, h(".floating", marked, selection.element));
   return { element, show, showInstead, clear: () => (found = null) };
 }

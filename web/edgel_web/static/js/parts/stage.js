@@ -52,8 +52,7 @@ export async function showOnStage(frame, file, part, signal) {
   const cause = isOffline(file.path)
     ? "Its folder is offline"
     : "The file has moved or changed, or is offline";
-  if (!isThere) frame.append(h("p", null, `${cause}, so this is a small preview.`));
-  else if (plays)
-    frame.append(h("p", null, "This browser cannot play the video, so this is one frame of it."));
+  if (!isThere) frame.append(h("p", `${cause}, so this is a small preview.`));
+  else if (plays) frame.append(h("p", "This browser cannot play the video, so this is one frame of it."));
   return isThere;
 }

@@ -26,18 +26,11 @@ export function suggestionList(input, find, use) {
         "li",
         { role: "option", id: `${list.id}-${i}`, onclick: () => choose(label) },
         icon(SHAPES[label.field]),
-        [
-          h(
-            "span.clipped.grow",
-            null,
-            ownName(label),
-            h("span.muted", null, label.text.slice(ownName(label).length)),
-          ),
-          h("span.score", null, number(label.count)),
-        ],
+        h("span.clipped.grow", ownName(label), h("span.muted", label.text.slice(ownName(label).length))),
+        h("span.score", number(label.count)),
       );
     labels = found.slice(0, SHOWN);
-    fill(list, labels.map(option), trouble && h("li.muted", null, `No suggestions. ${trouble}`));
+    fill(list, labels.map(option), trouble && h("li.muted", `No suggestions. ${trouble}`));
     list.hidden = !list.firstChild;
     input.ariaExpanded = !list.hidden;
     highlight(-1);

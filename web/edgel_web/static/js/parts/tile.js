@@ -48,7 +48,7 @@ function positionBadge(file, onclick) {
   const length = plays ? clock(file.duration ?? 0) : file.pages && counted(file.pages, "page");
   const text = positionOf(file) || length;
   const title = plays ? `Play${positionOf(file) && ` from ${text}`}` : "Read it";
-  return text && h("button.badge", { type: "button", title, onclick }, icon(plays ? "resume" : "page"), text);
+  return text && h("button.badge", { title, onclick }, icon(plays ? "resume" : "page"), text);
 }
 
 function copiesBadge({ copies }) {
@@ -73,9 +73,9 @@ export function tile(file, { index, selection, enlarge, search, buttons, lazy = 
       "aria-pressed": selection.has(file),
       "data-repeats": true,
     }),
-    h(".tile-buttons", null, buttons, iconButton("View large", "expand", enlarge)),
-    h(".badges", null, positionBadge(file, enlarge), copiesBadge(file), [
-      isOffline(file.path) && h("span.badge", null, icon("offline"), "Offline"),
+    h(".tile-buttons", buttons, iconButton("View large", "expand", enlarge)),
+    h(".badges", positionBadge(file, enlarge), copiesBadge(file), [
+      isOffline(file.path) && h("span.badge", icon("offline"), "Offline"),
     ]),
   );
 }

@@ -13,22 +13,18 @@ export function understoodChips(understood, params) {
   const literal = literalPartsOf(params);
   const chip = (kind, words, title, parts, ...children) => {
     const onclick = () => refine({ literal_parts: parts.join() });
-    return h(
-      `button.chip${kind}`,
-      { type: "button", title, onclick, "data-key": `words ${words}` },
-      children,
-    );
+    return h(`button.chip${kind}`, { title, onclick, "data-key": `words ${words}` }, children);
   };
   const taken = ({ fact, words, value }) => {
     const title = `${capitalized(fact)}: ${value}. Click to take “${words}” as something that is seen.`;
-    const text = h("span", null, fact === "kind" ? KINDS[value] : value);
+    const text = h("span", fact === "kind" ? KINDS[value] : value);
     const parts = [...literal, words.replaceAll(",", " ")];
     return chip(".set", words, title, parts, icon(SHAPES[fact]), text, icon("close"));
   };
   const takenBack = (words) => {
     const title = `Click to take “${words}” as a date, a place, a camera or a kind again.`;
     const parts = literal.filter((other) => other !== words);
-    return chip(".unset", words, title, parts, h("span", null, `“${words}” as seen`), icon("undo"));
+    return chip(".unset", words, title, parts, h("span", `“${words}” as seen`), icon("undo"));
   };
   return [...understood.map(taken), ...literal.map(takenBack)];
 }

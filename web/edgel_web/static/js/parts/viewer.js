@@ -39,8 +39,8 @@ export function openViewer({ index, fileAt, extent, explain, search, removed }) 
     turnPage = showFile(file, { frame, pager, details, explain, search, removed: closeWithout }, signal);
   }
 
-  const side = h("aside", null, h("header", null, place, closeButton()), details);
-  const stage = h("section", null, frame, pager, previous, next);
+  const side = h("aside", h("header", place, closeButton()), details);
+  const stage = h("section", frame, pager, previous, next);
   const { dialog, closed } = openDialog("viewer", "Large view", side, stage);
   dialog.onkeydown = (event) => {
     const { key, target } = event;

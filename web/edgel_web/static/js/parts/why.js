@@ -22,7 +22,7 @@ const jpeg = (drawing, alt = "") => h("img", { src: `data:image/jpeg;base64,${dr
 
 function overlaid(drawing, shapes, kind = "") {
   const layer = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" }, shapes);
-  return h(`.overlaid${kind}`, null, jpeg(drawing), layer);
+  return h(`.overlaid${kind}`, jpeg(drawing), layer);
 }
 
 function segments(drawing) {
@@ -35,7 +35,7 @@ function triangles(drawing, all) {
     svg(
       "polygon",
       { points: corners.join(" "), class: matches ? "agrees" : "differs" },
-      svg("title", null, `Distance ${distance.toFixed(1)}`),
+      svg("title", `Distance ${distance.toFixed(1)}`),
     );
   return overlaid(drawing, all.map(shape));
 }
@@ -49,7 +49,7 @@ function rose({ orientations }) {
     const radius = Math.sqrt(share / most);
     const [from, to] = [0, 10].map((edge) => point(radius, 10 * bin + edge + turn));
     const label = `${10 * bin}° to ${10 * bin + 10}°: ${Math.round(100 * share)}%`;
-    return svg("path", { d: `M0 0L${from}A${radius} ${radius} 0 0 0 ${to}z` }, [svg("title", null, label)]);
+    return svg("path", { d: `M0 0L${from}A${radius} ${radius} 0 0 0 ${to}z` }, svg("title", label));
   };
   return svg(
     "svg",
@@ -61,12 +61,12 @@ function rose({ orientations }) {
 
 function shares(all) {
   const bar = ([name, share]) => [
-    h("span", null, DESCRIPTORS[name] ?? capitalized(name)),
+    h("span", DESCRIPTORS[name] ?? capitalized(name)),
     h("progress", { value: share, "aria-label": DESCRIPTORS[name] }),
-    h("span.score", null, `${Math.round(100 * share)}%`),
+    h("span.score", `${Math.round(100 * share)}%`),
   ];
   const largestFirst = Object.entries(all).sort((a, b) => b[1] - a[1]);
-  return h(".shares", null, largestFirst.map(bar));
+  return h(".shares", largestFirst.map(bar));
 }
 
 function outlined(drawing, corners) {
@@ -76,10 +76,9 @@ function outlined(drawing, corners) {
 }
 
 function comparison(found, file, { text }) {
-  const query = [found.query && jpeg(found.query), text && h("q", null, text)];
-  const figure = (content, caption) =>
-    h("figure", null, h(".framed", null, content), h("figcaption.clipped", null, caption));
-  return h("section.pair.compared-pair", null, [
+  const query = [found.query && jpeg(found.query), text && h("q", text)];
+  const figure = (content, caption) => h("figure", h(".framed", content), h("figcaption.clipped", caption));
+  return h("section.pair.compared-pair", [
     figure(query, found.example ? "The picture that you liked" : "Your query"),
     figure(
       outlined(found.result, found.outline),
@@ -92,8 +91,8 @@ function comparison(found, file, { text }) {
 function descriptorViews(found) {
   const views = [found.query, found.result];
   const pair = (title, detail, draw) =>
-    h("section.pair", null, h("h3", null, title, h("span.muted", null, detail)), [
-      views.map((drawing) => h("figure.framed", null, draw(drawing))),
+    h("section.pair", h("h3", title, h("span.muted", detail)), [
+      views.map((drawing) => h("figure.framed", draw(drawing))),
     ]);
   const edges = (drawing) => h("img", { src: `data:image/png;base64,${drawing.edges}`, alt: "" });
   const lines = views.map((drawing) => drawing.segments.length).join(" and ");
@@ -116,16 +115,16 @@ function explained(found, file, params) {
   // Under Copies the descriptors only find candidates, and the alignment decides.
   const shared = found.method !== "copy" && Object.keys(found.shares).length > 1;
   return [
-    h(".decided", null, h("p", null, found.summary), h("p.muted", null, verdict)),
+    h(".decided", h("p", found.summary), h("p.muted", verdict)),
     comparison(found, file, params),
-    shared && h("section", null, h("h3", null, "Each descriptor's share"), shares(found.shares)),
+    shared && h("section", h("h3", "Each descriptor's share"), shares(found.shares)),
     found.query && descriptorViews(found),
   ];
 }
 
 // `explanation(signal)` asks the server. `params` are those of the search that found `file`.
 export async function openWhy(file, params, explanation) {
-  const body = h(".why-body", null, blank(null, "Looking closely"));
+  const body = h(".why-body", blank(null, "Looking closely"));
   const { closed } = openSheet("why", "Why this match", body);
   try {
     fill(body, explained(await explanation(closed), file, params));

@@ -37,23 +37,22 @@ function head(section, folder, page) {
   const tab = ([name, label]) => {
     const href = addressOf("duplicates", { in: folder, section: name === "spare" ? null : name });
     const count = { spare: page?.spare_groups, undecided: page?.undecided_groups }[name];
-    const counter = count > 0 && h("span.counter", null, number(count));
+    const counter = count > 0 && h("span.counter", number(count));
     return h("a", { href, "aria-current": name === section ? "page" : null }, label, counter);
   };
   return [
     heading("Duplicates", "Edgel never deletes a file. Review the list, and then download it."),
-    h(".tab-bar", null, h("nav.tabs", { "aria-label": "Sections" }, Object.entries(SECTIONS).map(tab)), [
+    h(".tab-bar", h("nav.tabs", { "aria-label": "Sections" }, Object.entries(SECTIONS).map(tab)), [
       section !== "dismissed" &&
         h(
           ".inline",
-          null,
           button(
-            h("span.clipped", null, folder ? `In ${folderName(folder)}` : "In all folders"),
+            h("span.clipped", folder ? `In ${folderName(folder)}` : "In all folders"),
             "folder",
             choose,
             ".quiet",
           ),
-          [folder && iconButton("Back to all folders", "close", () => refine({ in: null }))],
+          folder && iconButton("Back to all folders", "close", () => refine({ in: null })),
         ),
     ]),
   ];
@@ -79,18 +78,13 @@ function summary(page, section, job) {
       "Cropped, turned, retouched or captioned. None of them is spare.",
     ],
   }[section];
-  return h(
-    ".summary",
-    { "data-key": "summary" },
-    h(".grow", null, h("h2", null, title), h("p.muted", null, detail)),
-    [
-      h(".actions", null, [
-        Object.values(choices()).flat().length > 0 &&
-          button("Reset my choices", "undo", action(forgetChoices), ".quiet"),
-        button("Download the list", "download", download, ".primary"),
-      ]),
-    ],
-  );
+  return h(".summary", { "data-key": "summary" }, h(".grow", h("h2", title), h("p.muted", detail)), [
+    h(".actions", [
+      Object.values(choices()).flat().length > 0 &&
+        button("Reset my choices", "undo", action(forgetChoices), ".quiet"),
+      button("Download the list", "download", download, ".primary"),
+    ]),
+  ]);
 }
 
 function nothingFound({ complete, undecided_groups }, section) {
@@ -145,7 +139,7 @@ export function duplicatesView(root, leaving) {
   }
 
   showChoicesOfOtherTabs(leaving);
-  fill(root, h(".review", null, top, body));
+  fill(root, h(".review", top, body));
   return async (params, signal) => {
     const section = Object.hasOwn(SECTIONS, params.section) ? params.section : "spare";
     const count = countShown(params, PAGE);

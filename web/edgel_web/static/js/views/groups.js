@@ -28,11 +28,10 @@ function cover({ number: index, images, files }, params) {
     { href: addressOf("groups", { ...params, group: index + 1 }) },
     h(
       ".mosaic",
-      null,
       shown.map(({ id }) => thumbnail(id, { loading: "lazy", "data-key": id })),
     ),
-    h("b", null, `Group ${index + 1}`),
-    h("span.muted", null, counted(images, "picture")),
+    h("b", `Group ${index + 1}`),
+    h("span.muted", counted(images, "picture")),
   );
 }
 
@@ -66,7 +65,7 @@ function overview() {
   }
 
   return {
-    element: h("div", null, title, h(".group-choices", null, methods.element, count.element), body),
+    element: h("div", title, h(".group-choices", methods.element, count.element), body),
     show,
   };
 }
@@ -91,7 +90,7 @@ function oneGroup(leaving) {
     };
     patch(
       title,
-      h("nav.trail", null, h("a", { href: addressOf("groups", params) }, "Groups"), icon("right")),
+      h("nav.trail", h("a", { href: addressOf("groups", params) }, "Groups"), icon("right")),
       heading(
         `Group ${number(place)} of ${number(groups)}`,
         `${counted(total, "picture")}, the most typical first.`,
@@ -100,7 +99,7 @@ function oneGroup(leaving) {
     );
   }
 
-  return { element: h("div", null, title, grid.element), show };
+  return { element: h("div", title, grid.element), show };
 }
 
 export function groupsView(root, leaving) {

@@ -28,13 +28,13 @@ function isWorthShowing(job) {
 
 function workerRow({ name, queues, processes }) {
   const detail = `${queues.map((queue) => QUEUES[queue]).join(" and ")} · ${counted(processes, "process", "processes")}`;
-  const words = h(".grow", null, h("b.path", null, name), h("p.muted", null, detail));
-  return h("li", null, h("span.alive"), words);
+  const words = h(".grow", h("b.path", name), h("p.muted", detail));
+  return h("li", h("span.alive"), words);
 }
 
 function card(title, rows, none, ...tools) {
-  const header = h("header", null, h("h2.grow", null, title), tools);
-  const body = rows.length ? h("ul.rows", null, rows) : h("p.muted", null, none);
+  const header = h("header", h("h2.grow", title), tools);
+  const body = rows.length ? h("ul.rows", rows) : h("p.muted", none);
   return h("section.card", { "aria-label": title }, header, body);
 }
 
@@ -67,9 +67,9 @@ function cards(status) {
         listed.map((job) => jobRow(job, status)),
         "None yet.",
       ),
-      card("Workers", workers.map(workerRow), "None is running.", h("span.muted", null, where)),
+      card("Workers", workers.map(workerRow), "None is running.", h("span.muted", where)),
     ],
-  ].map((column) => h(".stack", null, column));
+  ].map((column) => h(".stack", column));
 }
 
 function totals({ images, folders, without_words, without_text }) {
@@ -90,10 +90,9 @@ function page(status) {
   ];
   return h(
     ".library",
-    null,
     heading("Library", totals(status), !config.readOnly && tools),
-    h(".columns", null, cards(status)),
-    h("p.muted", null, h("a", { href: "docs" }, "API reference"), " · ", [
+    h(".columns", cards(status)),
+    h("p.muted", h("a", { href: "docs" }, "API reference"), " · ", [
       h("a", { href: "plain" }, "Plain page, without JavaScript"),
     ]),
   );

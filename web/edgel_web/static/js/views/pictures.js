@@ -100,9 +100,9 @@ export function picturesView(root, leaving) {
     { hidden: true },
     ways,
     conditions,
-    h(".browse-tools", null, sort.element, toggle),
+    h(".browse-tools", sort.element, toggle),
   );
-  const browser = h("div", null, above, bar, panel, chips, grid.element, below);
+  const browser = h("div", above, bar, panel, chips, grid.element, below);
 
   async function draw(params, signal) {
     const { folder, distinct = true } = params;

@@ -29,8 +29,8 @@ function invitation(lost) {
   const choose = button("Choose a file", "upload", chooseQuery, ".primary");
   const example = (words) => h("a.chip", { href: addressOf("search", { text: words }) }, words);
   const invited = blank("search", title, text, choose, linkButton("Draw a sketch", "sketch", "#/sketch"));
-  invited.append(h(".chips.examples", null, EXAMPLES.map(example)));
-  return h(".dropzone", null, invited);
+  invited.append(h(".chips.examples", EXAMPLES.map(example)));
+  return h(".dropzone", invited);
 }
 
 // These two give `{ name, image, size }`. The server says what is upright, as boxes are its to read.
@@ -65,8 +65,8 @@ export function searchView(root, leaving) {
   const [results, controls, coverage] = [resultList(leaving), searchControls(), wordsCoverage()];
   const methods = methodChooser((method) => refine({ method }));
   const panel = h(".query");
-  const layout = h(".search", null, h("aside", null, panel, coverage.element, controls.element), [
-    h(".found", null, methods.element, results.element),
+  const layout = h(".search", h("aside", panel, coverage.element, controls.element), [
+    h(".found", methods.element, results.element),
   ]);
   let current = {};
   let [picture, picker] = [];
@@ -78,7 +78,7 @@ export function searchView(root, leaving) {
     if (!id && !file) return;
     const signal = AbortSignal.any([leaving, picture.replaced.signal]);
     const title = (name) => h("h1.path", { title: name }, name);
-    fill(panel, title(file?.name ?? "Your picture"), h(".query-frame.waiting", null, h(".spinner")));
+    fill(panel, title(file?.name ?? "Your picture"), h(".query-frame.waiting", h(".spinner")));
     try {
       const { name, image, size } = await (id ? fromLibrary(id, signal) : fromUpload(file));
       if (signal.aborted) return;
@@ -88,7 +88,7 @@ export function searchView(root, leaving) {
     } catch (error) {
       if (signal.aborted) return;
       picture = null;
-      panel.lastChild.replaceWith(h("p.muted", null, plainly(error.message)));
+      panel.lastChild.replaceWith(h("p.muted", plainly(error.message)));
     }
   }
 
@@ -107,7 +107,7 @@ export function searchView(root, leaving) {
     if (otherPicture || text !== current.text) results.clear();
     current = params;
     if (otherPicture) showPicture({ id, upload }, file);
-    if (!id && !file) fill(panel, h("h1.words", null, h("q", null, text)));
+    if (!id && !file) fill(panel, h("h1.words", h("q", text)));
     picker?.show(params.region);
     methods.element.hidden = choices.all.length < 2;
     methods.show(params.method, choices);

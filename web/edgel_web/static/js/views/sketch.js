@@ -46,8 +46,8 @@ export function sketchView(root, leaving) {
     refine({ strokes: null, ...NO_MARKS });
   }
 
-  const side = h("aside", null, h(".query", null, h("h1", null, "Sketch"), pad.element), controls.element);
-  fill(root, h(".search.sketching", null, side, h(".found", null, methods.element, results.element)));
+  const side = h("aside", h(".query", h("h1", "Sketch"), pad.element), controls.element);
+  fill(root, h(".search.sketching", side, h(".found", methods.element, results.element)));
 
   return async ({ strokes, ...given }, signal) => {
     const params = { ...given, method: METHODS.all.includes(given.method) ? given.method : "sketch" };

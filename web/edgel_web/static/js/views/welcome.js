@@ -13,8 +13,8 @@ import { folderName, indexingJobs, isUpload } from "../status.js";
 const addSamples = action(() => post("pictures/samples"));
 
 function way(shape, title, text, onclick) {
-  const words = h("span", null, h("b", null, title), h("span.muted", null, text));
-  return h("button.way", { type: "button", onclick }, h(".emblem", null, icon(shape)), words);
+  const words = h("span", h("b", title), h("span.muted", text));
+  return h("button.way", { onclick }, h(".emblem", icon(shape)), words);
 }
 
 export function pausedNotice({ folders }) {
@@ -46,7 +46,6 @@ export function welcome(status) {
       blank("pictures", "Reading your pictures", "They appear here as they are indexed."),
       h(
         "ul.card.rows",
-        null,
         jobs.map((job) => jobRow(job, status)),
       ),
     ]);
@@ -54,17 +53,15 @@ export function welcome(status) {
   if (config.readOnly) return blank("pictures", "The library has no pictures yet");
   return h(
     ".welcome",
-    null,
     h("img", { src: "static/logo.svg", alt: "", width: 64, height: 64 }),
-    h("h1", null, "Find any picture you have"),
-    h("p.muted", null, [
+    h("h1", "Find any picture you have"),
+    h("p.muted", [
       "Search photos, videos and PDFs by words, by a photo or a part of one, or by a sketch. ",
       "Your pictures stay on this server, and are never changed.",
     ]),
     pausedNotice(status) ?? outcome(status),
     h(
       ".ways",
-      null,
       way("folder", "Choose a folder", "Index pictures where they are.", addFolder),
       way("upload", "Upload pictures", "Pick files, or drop a folder here.", chooseAdditions),
       way("sparkle", "Try with sample pictures", "A few dozen drawn ones.", addSamples),
