@@ -1,5 +1,7 @@
 // Clicks that do something on the server.
 
+import { config } from "./config.js";
+import { button } from "./dom.js";
 import { refresh } from "./status.js";
 import { toast } from "./toast.js";
 
@@ -32,6 +34,13 @@ export function action(work) {
     control.ariaBusy = null;
     working.delete(control);
   };
+}
+
+export const actionButton = (label, shape, work, kind) => button(label, shape, action(work), kind);
+
+// One that changes the library. A read-only sign-in gets none.
+export function writeButton(label, shape, work, kind = ".quiet") {
+  return !config.readOnly && actionButton(label, shape, work, kind);
 }
 
 // The second click of a double click would land on whatever the first one moved under the pointer.

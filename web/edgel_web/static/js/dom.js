@@ -74,10 +74,16 @@ export function blank(shape, title, text, ...actions) {
   );
 }
 
+// A title over its detail, which takes the free room in a row. `selector` is that of the title.
+export const titled = (selector, title, detail) =>
+  h(".grow", h(selector, title), detail && h("p.muted", detail));
+
 export function heading(title, detail, ...actions) {
-  return h(
-    "header.heading",
-    h(".grow", h("h1", title), detail && h("p.muted", detail)),
-    h(".actions", actions),
-  );
+  return h("header.heading", titled("h1", title, detail), h(".actions", actions));
+}
+
+// Scrolls an element's row sideways. Unlike `scrollIntoView`, it leaves the page where it is.
+export function centreInRow(element) {
+  const [own, row] = [element, element.parentNode].map((each) => each.getBoundingClientRect());
+  element.parentNode.scrollBy(own.x + own.width / 2 - (row.x + row.width / 2), 0);
 }

@@ -1,9 +1,13 @@
-// Numbers and dates, as people read them.
+// Numbers, dates and lists, as people read them.
 
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const dimensions = (file) => `${file.width} × ${file.height}`;
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+// These two leave out what is falsy, so `condition && text` works.
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+export const sentences = (...parts) => parts.filter(Boolean).join(" ");
 
 export function bytes(size) {
   const step = Math.min(4, Math.floor(Math.log10(size || 1) / 3));

@@ -3,11 +3,12 @@
 // addresses. `signal` aborts at the next address, so that a late answer is never shown.
 
 import { addressOf, currentAddress } from "./address.js";
-import { blank, button, fill, h, linkButton } from "./dom.js";
-import { capitalized } from "./format.js";
+import { button, fill, h, linkButton } from "./dom.js";
+import { capitalized, dotted } from "./format.js";
 import { followHistory, showAgain } from "./history.js";
-import { plainly } from "./parts/messages.js";
+import { failure } from "./parts/messages.js";
 import { startShell } from "./shell.js";
+import { signalSeries } from "./signals.js";
 import { library, refresh, retryLater } from "./status.js";
 import { duplicatesView } from "./views/duplicates.js";
 import { groupsView } from "./views/groups.js";
@@ -26,8 +27,8 @@ const VIEWS = new Map([
 ]);
 const stage = document.getElementById("view");
 const scrolls = new Map();
+const nextSignal = signalSeries();
 let entered = null;
-let showing = null;
 // The place whose content is on the screen; null while that of another is still there.
 let shownPlace = null;
 
@@ -54,18 +55,17 @@ function showFailure(error, signal) {
   const again = button("Try again", "rescan", () => refresh().then(showAgain));
   const { view, params } = currentAddress();
   const afresh = Object.keys(params).length > 0 && linkButton("Start over", null, addressOf(view));
-  fill(stage, blank("warning", "That did not work", plainly(error.message), again, afresh));
+  fill(stage, failure(error.message, again, afresh));
 }
 
 async function showAddress({ place, scroll }) {
   const { view, params } = currentAddress();
   const name = VIEWS.has(view) ? view : "";
-  showing?.abort();
-  const { signal } = (showing = new AbortController());
+  const signal = nextSignal();
   noteScroll();
   shownPlace = scroll === "restore" ? null : place;
   if (scroll === "top") scrollTo(0, 0);
-  document.title = [params.text, capitalized(name), "Edgel"].filter(Boolean).join(" · ");
+  document.title = dotted(params.text, capitalized(name), "Edgel");
   shell.show(name, params);
   stage.classList.add("loading");
   try {

@@ -1,8 +1,8 @@
 // Lists that grow by "Show more". The address says how many are `shown`, and all are fetched anew,
 // so that none is there twice and Back finds the list as long as it was.
 
-import { action } from "./action.js";
-import { button, h } from "./dom.js";
+import { actionButton } from "./action.js";
+import { h } from "./dom.js";
 import { change } from "./history.js";
 
 const MOST_IN_A_PAGE = 1000;
@@ -22,14 +22,6 @@ export const lengthen = (shown) => change({ shown }, { replace: true });
 // Changes the view's list, which then starts again at its first page.
 export const refine = (changes, how) => change({ ...changes, shown: null }, how);
 
-export function showMoreButton(shown) {
-  return h(
-    ".centred",
-    { "data-key": "more" },
-    button(
-      "Show more",
-      null,
-      action(() => lengthen(shown)),
-    ),
-  );
+export function showMoreButton(work) {
+  return h(".centred", { "data-key": "more" }, actionButton("Show more", null, work));
 }

@@ -1,13 +1,12 @@
 // What surrounds every view: the rail, the search box, indexing's progress, and notices.
 
-import { action, ignoreDoubleClicks, tellUncaughtErrors } from "./action.js";
+import { ignoreDoubleClicks, tellUncaughtErrors, writeButton } from "./action.js";
 import { addressOf } from "./address.js";
-import { post } from "./api.js";
-import { config } from "./config.js";
-import { button, h, linkButton, notice } from "./dom.js";
+import { h, linkButton, notice } from "./dom.js";
 import { counted } from "./format.js";
 import { acceptDropsAndPastes } from "./intake.js";
-import { amountOf, failedPass, fractionOf, resumeButton, titleOf } from "./parts/jobs.js";
+import { rescan } from "./library/folders.js";
+import { amountOf, failedPass, progressBar, resumeButton, titleOf } from "./parts/jobs.js";
 import { searchBox } from "./parts/search-box.js";
 import { patch } from "./patch.js";
 import { folderName, follow, indexingJobs, library, offlineFolders, PASSES, QUEUES } from "./status.js";
@@ -18,23 +17,23 @@ const NO_DOWNLOAD = "A model could not be downloaded.";
 const isFailedDownload = (message) => message.includes("Cannot download");
 const details = () => linkButton("Details", null, "#/library", ".quiet");
 
+function activityLine(job) {
+  const words = [h("span.clipped", titleOf(job)), h("span.amount", amountOf(job))];
+  return h("span", { "data-key": job.kind }, words, progressBar(job, titleOf(job)));
+}
+
 // One line for each pass: that of its oldest job, which is the one at work.
 function showActivity(status) {
   const byKind = Map.groupBy(status ? indexingJobs(status) : [], ({ kind }) => kind);
   const jobs = PASSES.map((kind) => byKind.get(kind)?.at(-1)).filter(Boolean);
-  const line = (job) =>
-    h("span", { "data-key": job.kind }, h("span.clipped", titleOf(job)), h("span.amount", amountOf(job)), [
-      h("progress", { value: fractionOf(job), "aria-label": titleOf(job) }),
-    ]);
   const light = document.getElementById("activity");
   light.hidden = !jobs.length;
-  patch(light, jobs.map(line));
+  patch(light, jobs.map(activityLine));
 }
 
 function workerNotice(status) {
-  const idle = Object.keys(QUEUES).filter(
-    (queue) => !status.workers.some(({ queues }) => queues.includes(queue)),
-  );
+  const served = status.workers.flatMap(({ queues }) => queues);
+  const idle = Object.keys(QUEUES).filter((queue) => !served.includes(queue));
   const work = idle.map((queue) => QUEUES[queue]).join(" or ");
   return work && notice(`No worker is there for ${work}. Whoever runs this server must start one.`, ".bad");
 }
@@ -50,20 +49,12 @@ function offlineNotice(status) {
 }
 
 function modelNotice(status) {
-  if (!status.without_model || indexingJobs(status).length) return null;
-  const which =
-    status.without_model === status.images
-      ? "The library was"
-      : `${counted(status.without_model, "picture")} got`;
-  const fillIn = button(
-    "Index with the model",
-    null,
-    action(() => post("folders/rescan", { model: true })),
-    ".quiet",
-  );
+  const { without_model, images } = status;
+  if (!without_model || indexingJobs(status).length) return null;
+  const which = without_model === images ? "The library was" : `${counted(without_model, "picture")} got`;
   const failed = status.jobs.find(({ kind }) => kind === "index")?.notes.some(isFailedDownload);
   const text = `${which} indexed without the model, and can be matched by edges and color alone.`;
-  const remedy = !config.readOnly && fillIn;
+  const remedy = writeButton("Index with the model", null, () => rescan({ model: true }));
   return failed ? notice(`${text} ${NO_DOWNLOAD}`, ".warn", details(), remedy) : notice(text, "", remedy);
 }
 

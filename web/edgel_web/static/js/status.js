@@ -27,15 +27,15 @@ export function indexingJobs(status) {
 }
 
 export const offlineFolders = (status) => status.folders.flatMap(({ offline }) => offline);
+export const pausedFolders = ({ folders }) => folders.filter(({ paused }) => paused).map(({ path }) => path);
 export const isOffline = (path) => offlineFolders(library.status).some((folder) => isWithin(path, folder));
 export const isUpload = (path) => Boolean(library.status.uploads) && isWithin(path, library.status.uploads);
 
 // A folder's name, lengthened if another of the library's folders has the same.
-export const folderName = (path) =>
-  nameAmong(
-    path,
-    library.status.folders.map((folder) => folder.path),
-  );
+export function folderName(path) {
+  const others = library.status.folders.map((folder) => folder.path);
+  return nameAmong(path, others);
+}
 
 export function follow(follower, signal) {
   if (signal?.aborted) return;

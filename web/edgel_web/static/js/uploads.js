@@ -3,7 +3,7 @@
 import { post } from "./api.js";
 import { config } from "./config.js";
 import { button, h } from "./dom.js";
-import { bytes, capitalized, counted, number } from "./format.js";
+import { bytes, capitalized, counted, number, sentences } from "./format.js";
 import { closeAround, openSheet } from "./parts/dialog.js";
 import { folderOf } from "./paths.js";
 import { toast } from "./toast.js";
@@ -18,10 +18,8 @@ const refusal = (folder, name, reason) => ({ name: folder ? `${folder}/${name}` 
 const isMedia = ({ name }) => config.suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
 
 export function tooLarge(file) {
-  return (
-    file.size >= config.maxUploadBytes &&
-    `larger than the ${bytes(config.maxUploadBytes)} that this server takes`
-  );
+  const most = config.maxUploadBytes;
+  return file.size >= most && `larger than the ${bytes(most)} that this server takes`;
 }
 
 // A hidden file, or a folder of trash or thumbnails.
@@ -88,13 +86,11 @@ function report(outcomes, others) {
   const refused = outcomes.filter(({ reason }) => reason);
   const added = outcomes.filter((outcome) => outcome.new).length;
   const known = outcomes.length - refused.length - added;
-  const summary = [
+  const summary = sentences(
     added ? `Uploaded ${counted(added, "file")}.` : "Nothing was added.",
     known && `${counted(known, "file was", "files were")} uploaded before.`,
     others && `Passed over ${counted(others, "file")} of another kind.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
   if (!refused.length) return toast(summary);
   const row = ({ name, reason }) =>
     h("li", h(".grow", h("p.path", name), h("p.remark", capitalized(reason))));
@@ -108,26 +104,26 @@ function report(outcomes, others) {
 // `given` is as from `filesUnder`. Of the files in a folder, only pictures, videos and PDFs are sent.
 export async function upload(given) {
   const wanted = given.filter(({ file, folder }) => !folder || isMedia(file));
-  const fitting = wanted.filter(({ file }) => file && !tooLarge(file));
-  const outcomes = wanted
-    .filter(({ file }) => !file || tooLarge(file))
-    .map((each) =>
-      each.file ? refusal(each.folder, each.file.name, `It is ${tooLarge(each.file)}.`) : each,
-    );
+  const [fitting, outcomes] = [[], []];
+  for (const each of wanted) {
+    const { file, folder } = each;
+    if (!file) outcomes.push(each);
+    else if (tooLarge(file)) outcomes.push(refusal(folder, file.name, `It is ${tooLarge(file)}.`));
+    else fitting.push(each);
+  }
   const progress = toast("", { seconds: Infinity });
   const staying = new AbortController();
   addEventListener("beforeunload", (event) => event.preventDefault(), { signal: staying.signal });
   let sent = 0;
+  const reached = () => `${number(sent)} of ${counted(fitting.length, "file")}`;
   try {
     for (const batch of inBatches(fitting)) {
-      progress.textContent = `Uploading: ${number(sent)} of ${counted(fitting.length, "file")}`;
+      progress.textContent = `Uploading: ${reached()}`;
       outcomes.push(...(await sendBatch(batch)));
       sent += batch.files.length;
     }
   } catch (error) {
-    throw new Error(
-      `The upload stopped after ${number(sent)} of ${counted(fitting.length, "file")}. ${error.message}`,
-    );
+    throw new Error(`The upload stopped after ${reached()}. ${error.message}`);
   } finally {
     staying.abort();
     progress.remove();

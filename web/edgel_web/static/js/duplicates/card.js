@@ -1,9 +1,8 @@
 // One group of duplicates: its files, what tells them apart, and what can be done about them.
 
-import { action } from "../action.js";
+import { action, actionButton, writeButton } from "../action.js";
 import { post, send } from "../api.js";
-import { config } from "../config.js";
-import { button, h, icon, iconButton } from "../dom.js";
+import { button, h, icon, iconButton, titled } from "../dom.js";
 import { bytes, capitalized, counted, number } from "../format.js";
 import { showAgain } from "../history.js";
 import { thumbnail } from "../parts/tile.js";
@@ -23,14 +22,12 @@ const TITLES = {
   version: (count) => `${counted(count, "version")} of one picture`,
 };
 
-export const undoDismissal = (key) => action(() => send("DELETE", `dismissals/${key}`).then(showAgain));
+export const undoDismissal = (key) => send("DELETE", `dismissals/${key}`).then(showAgain);
 
 async function dismiss(group) {
   const { key } = await post("dismissals", { ids: [...new Set(filesOf(group).map(({ id }) => id))] });
-  toast("Dismissed. These files will not be shown together again.", {
-    seconds: UNDO_SECONDS,
-    undo: undoDismissal(key),
-  });
+  const undo = action(() => undoDismissal(key));
+  toast("Dismissed. These files will not be shown together again.", { seconds: UNDO_SECONDS, undo });
   await showAgain();
 }
 
@@ -45,22 +42,19 @@ function roleOf(file, group) {
   return group.files.includes(file) ? h("span.role.spare", "Spare") : h("span.role.keep", "Also kept");
 }
 
-function member(file, index, group, pathOf) {
+function member(file, group, pathOf) {
   const files = filesOf(group);
+  const index = files.indexOf(file);
   const enlarge = () =>
     openViewer({ index, fileAt: (at) => files[at], extent: () => ({ total: files.length }) });
   const mayKeep = group.kind !== "version" && file.path !== group.keep;
   const own = ownFacts(file, files);
-  const keep = action(() => keepInstead(file, group));
+  const picture = thumbnail(file.id, { loading: "lazy" });
   const leave = action(() => leaveOut(file));
   return h(
     "li",
     { "data-key": file.path },
-    h(
-      "button.member-picture",
-      { "aria-label": "View large", onclick: enlarge },
-      thumbnail(file.id, { loading: "lazy" }),
-    ),
+    h("button.member-picture", { "aria-label": "View large", onclick: enlarge }, picture),
     h(
       ".grow",
       pathOf(file.path),
@@ -69,7 +63,7 @@ function member(file, index, group, pathOf) {
       h("p.verdict", roleOf(file, group), file.reason && h("span.muted", capitalized(file.reason))),
     ),
     h(".member-buttons", [
-      mayKeep && button("Keep this", null, keep, ".quiet"),
+      mayKeep && actionButton("Keep this", null, () => keepInstead(file, group), ".quiet"),
       iconButton("Take out of this group", "minus", leave),
     ]),
   );
@@ -84,23 +78,17 @@ export function groupCard(group, shown, showMore) {
   const safe = group.count > 1 ? `${bytes(group.frees)} to free` : "Each may have something of its own";
   const worth = group.kind === "version" ? "Each may be somebody's work" : safe;
   const dismissal = group.kind === "version" ? "Not related" : "Keep all";
-  const onDismiss = action(() => dismiss(group));
+  const tools = [
+    button("Compare", "compare", () => openComparison(group, pathOf), ".quiet"),
+    writeButton(dismissal, "close", () => dismiss(group)),
+  ];
+  const members = listed.map((file) => member(file, group, pathOf));
   return h(
     "section.card.duplicate",
     { "data-key": files.map(({ path }) => path).sort()[0] },
-    h(
-      "header",
-      h(".grow", h("h2", TITLES[group.kind](count)), h("p.muted", worth)),
-      h(".card-buttons", [
-        button("Compare", "compare", () => openComparison(group, pathOf), ".quiet"),
-        !config.readOnly && button(dismissal, "close", onDismiss, ".quiet"),
-      ]),
-    ),
-    h(
-      "ul.members",
-      listed.map((file) => member(file, files.indexOf(file), group, pathOf)),
-    ),
+    h("header", titled("h2", TITLES[group.kind](count), worth), h(".card-buttons", tools)),
+    h("ul.members", members),
     listed.length < count &&
-      button(`${number(count - listed.length)} more`, "down", action(showMore), ".quiet"),
+      actionButton(`${number(count - listed.length)} more`, "down", showMore, ".quiet"),
   );
 }

@@ -28,15 +28,8 @@ export function showChoicesOfOtherTabs(signal) {
 export function keepInstead({ path, id }, group) {
   // The card may move to another section, since no file is given up for one that has less.
   if (id !== group.files[0].id) toast(`Keeping ${nameOf(path)}. A file that may have more stays too.`);
-  return choose({
-    keep: [
-      ...without(
-        choices().keep,
-        filesOf(group).map((file) => file.path),
-      ),
-      path,
-    ],
-  });
+  const rivals = filesOf(group).map((file) => file.path);
+  return choose({ keep: [...without(choices().keep, rivals), path] });
 }
 
 export const takeOut = (path) => choose({ leave_out: [...without(choices().leave_out, [path]), path] });

@@ -2,10 +2,11 @@
 
 import { action } from "../action.js";
 import { get, send } from "../api.js";
-import { button, fill, h, iconButton, setStyle } from "../dom.js";
-import { capitalized } from "../format.js";
+import { button, fill, h, iconButton } from "../dom.js";
+import { capitalized, dotted, sentences } from "../format.js";
 import { closeButton, openDialog } from "../parts/dialog.js";
 import { largePicture } from "../parts/large.js";
+import { signalSeries } from "../signals.js";
 import { filesOf, keepInstead } from "./choices.js";
 import { measuresOf, ownFacts } from "./facts.js";
 import { linkedPanes } from "./panes.js";
@@ -14,6 +15,7 @@ const FULL_SIDE = 8192;
 // Resizing and compression alone leave marks up to this opacity, of 255.
 const FAINT = 128;
 const SAME = "They show the same, but for size and compression.";
+const UNREADABLE = "The file cannot be read now, so this is a small preview.";
 const TOO_FINE = "No difference is large enough to mark. Look at the fine detail at full size.";
 
 // The mask of where `other` differs, in the frame of `file`; null if it has only faint marks.
@@ -37,11 +39,8 @@ async function markDifferences(pair, pictures, unmarked, signal) {
       ...pair.map((file, side) => differences(file, pair[1 - side], signal)),
     ]);
     masks.forEach((mask, side) => mask && pictures[side].append(mask));
-    const sentences = [
-      changes.length > 0 && `The second is ${new Intl.ListFormat("en").format(changes)}.`,
-      masks.some(Boolean) && "Pink marks where they differ.",
-    ];
-    return sentences.filter(Boolean).join(" ") || unmarked;
+    const changed = changes.length > 0 && `The second is ${new Intl.ListFormat("en").format(changes)}.`;
+    return sentences(changed, masks.some(Boolean) && "Pink marks where they differ.") || unmarked;
   } catch (error) {
     return `The differences cannot be shown. ${error.message}`;
   }
@@ -50,18 +49,12 @@ async function markDifferences(pair, pictures, unmarked, signal) {
 export function openComparison(group, pathOf) {
   const files = filesOf(group);
   // Identical files have nothing to show, so it opens on one that differs.
-  const places = [
-    0,
-    Math.max(
-      1,
-      files.findIndex(({ id }) => id !== files[0].id),
-    ),
-  ];
+  const differing = files.findIndex(({ id }) => id !== files[0].id);
+  const places = [0, Math.max(1, differing)];
   const [captions, verdict] = [places.map(() => h("figcaption")), h("p.muted.grow", { role: "status" })];
   const zoom = h("button.chip", { "aria-pressed": false, onclick: () => panes.toggleZoom() }, "Full size");
   const panes = linkedPanes((zoomed) => (zoom.ariaPressed = zoomed));
   const marks = h("button.chip", { "aria-pressed": true, onclick: toggleMarks }, "Differences");
-  let showing;
 
   function toggleMarks() {
     marks.ariaPressed = !dialog.classList.toggle("unmarked");
@@ -78,9 +71,9 @@ export function openComparison(group, pathOf) {
       await keepInstead(file, group);
       dialog.close();
     });
-    const facts = [measuresOf(file), ownFacts(file, files), file.reason && capitalized(file.reason)];
+    const facts = dotted(measuresOf(file), ownFacts(file, files), file.reason && capitalized(file.reason));
     return [
-      h(".grow", pathOf(file.path), h("p.muted", facts.filter(Boolean).join(" · "))),
+      h(".grow", pathOf(file.path), h("p.muted", facts)),
       group.keep &&
         (file.path === group.keep ? h("span.role.keep", "Keep") : button("Keep this", null, keep)),
       files.length > 2 && iconButton("Another file", "right", next, { "data-repeats": true }),
@@ -91,17 +84,14 @@ export function openComparison(group, pathOf) {
     const { image, sharp } = largePicture(file, FULL_SIDE, signal);
     // Copies are shown at one size, so that the same part is in both panes.
     const width = group.kind === "version" ? file.width : Math.max(...pair.map((each) => each.width));
-    const element = h(".compared", image);
-    setStyle(element, { "--shape": file.width / file.height, "--full": `${width}px` });
-    sharp.then(
-      (shown) => shown || element.append(h("p", "The file cannot be read now, so this is a small preview.")),
-    );
+    const style = { "--shape": file.width / file.height, "--full": `${width}px` };
+    const element = h(".compared", { style }, image);
+    sharp.then((shown) => shown || element.append(h("p", UNREADABLE)));
     return element;
   }
 
   async function show() {
-    showing?.abort();
-    const signal = AbortSignal.any([closed, (showing = new AbortController()).signal]);
+    const signal = nextSignal();
     const pair = places.map((place) => files[place]);
     const pictures = pair.map((file) => picture(file, pair, signal));
     pair.forEach((file, side) => fill(captions[side], caption(file, side)));
@@ -116,5 +106,6 @@ export function openComparison(group, pathOf) {
   const header = h("header", h("h2", "Compare"), verdict, h(".actions", marks, zoom), closeButton());
   const figures = panes.elements.map((pane, side) => h("figure", pane, captions[side]));
   const { dialog, closed } = openDialog("comparison", "Compare", header, h("section", figures));
+  const nextSignal = signalSeries(closed);
   show();
 }

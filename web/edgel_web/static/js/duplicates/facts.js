@@ -1,12 +1,12 @@
 // What a file of a group is, and which of its facts tell it from the others.
 
-import { bytes, counted, dimensions, duration, moment } from "../format.js";
+import { bytes, counted, dimensions, dotted, duration, moment } from "../format.js";
 
 export function measuresOf(file) {
   const extent = file.duration
     ? duration(file.duration)
     : file.kind === "document" && counted(file.pages, "page");
-  return [extent || dimensions(file), bytes(file.size), moment(file.date)].join(" · ");
+  return dotted(extent || dimensions(file), bytes(file.size), moment(file.date));
 }
 
 const metadataOf = ({ place, camera, description, keywords, rating }) =>
@@ -20,7 +20,5 @@ const metadataOf = ({ place, camera, description, keywords, rating }) =>
 
 export function ownFacts(file, files) {
   const isShared = (fact) => files.every((other) => metadataOf(other).includes(fact));
-  return metadataOf(file)
-    .filter((fact) => !isShared(fact))
-    .join(" · ");
+  return dotted(...metadataOf(file).filter((fact) => !isShared(fact)));
 }

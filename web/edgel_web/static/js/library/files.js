@@ -1,10 +1,11 @@
 // Files that failed, are incomplete or were passed over: a row for each reason, and its list.
 
-import { action } from "../action.js";
 import { get } from "../api.js";
-import { blank, breakable, button, fill, h, icon } from "../dom.js";
+import { blank, breakable, button, fill, h, icon, titled } from "../dom.js";
 import { capitalized, counted, number } from "../format.js";
+import { showMoreButton } from "../paging.js";
 import { openSheet } from "../parts/dialog.js";
+import { failure } from "../parts/messages.js";
 import { retryLater } from "../status.js";
 
 const PAGE = 200;
@@ -22,12 +23,12 @@ async function openList(title, fetchPage, footnote) {
   async function append() {
     const { total, files } = await fetchPage({ offset: list.children.length, limit: PAGE }, closed);
     list.append(...files.map((file) => fileRow(file, title)));
-    const more = list.children.length < total && h(".centred", button("Show more", null, action(append)));
+    const more = list.children.length < total && showMoreButton(append);
     fill(end, more, footnote && h("p.muted", footnote));
   }
 
   function fail(error) {
-    fill(end, blank("warning", "That did not work", error.message));
+    fill(end, failure(error.message));
     retryLater(error, closed, () => append().catch(fail));
   }
 
@@ -35,29 +36,28 @@ async function openList(title, fetchPage, footnote) {
 }
 
 function reasonRow(shape, title, detail, fetchPage, footnote) {
-  const words = h(".grow", h("p.path", capitalized(title)), h("p.muted", detail));
+  const words = titled("p.path", capitalized(title), detail);
   const show = button("Show", null, () => openList(title, fetchPage, footnote), ".quiet");
   return h("li", { "data-key": title }, icon(shape), words, show);
 }
 
+function failedRow({ reason, count }) {
+  const fetchPage = (paging, signal) => get("files/failed", { reason, ...paging }, signal);
+  return reasonRow("warning", reason, `${counted(count, "file")} not indexed`, fetchPage);
+}
+
+function incompleteRow(count) {
+  const fetchPage = (paging, signal) => get("files/incomplete", paging, signal);
+  return reasonRow("info", "Incomplete files", `${counted(count, "file")} indexed in part`, fetchPage);
+}
+
 export function problemRows({ failed_groups, incomplete_count, text_failed }) {
-  const failed = ({ reason, count }) =>
-    reasonRow("warning", reason, `${counted(count, "file")} not indexed`, (paging, signal) =>
-      get("files/failed", { reason, ...paging }, signal),
-    );
-  const incomplete = () =>
-    reasonRow(
-      "info",
-      "Incomplete files",
-      `${counted(incomplete_count, "file")} indexed in part`,
-      (paging, signal) => get("files/incomplete", paging, signal),
-    );
-  const unread = h("li", { "data-key": "text" }, icon("info"), [
-    h("p.grow", `The text of ${counted(text_failed, "file")} could not be read`),
-  ]);
-  return [...failed_groups.map(failed), incomplete_count && incomplete(), text_failed && unread].filter(
-    Boolean,
-  );
+  const unread = h("p.grow", `The text of ${counted(text_failed, "file")} could not be read`);
+  return [
+    ...failed_groups.map(failedRow),
+    incomplete_count && incompleteRow(incomplete_count),
+    text_failed && h("li", { "data-key": "text" }, icon("info"), unread),
+  ].filter(Boolean);
 }
 
 export function skippedRows({ skipped }) {

@@ -1,17 +1,19 @@
 // The library's folders, and what can be done to each.
 
-import { action } from "../action.js";
+import { action, actionButton, writeButton } from "../action.js";
 import { addressOf } from "../address.js";
 import { get, post } from "../api.js";
 import { config } from "../config.js";
 import { breakable, button, h, icon, iconButton } from "../dom.js";
 import { counted } from "../format.js";
-import { closeAround, confirmThen, openSheet } from "../parts/dialog.js";
+import { confirmThen, openSheet, sheetFooter } from "../parts/dialog.js";
 import { folderName, isActive, isOffline, isUpload } from "../status.js";
 import { toast } from "../toast.js";
 import { folderOptions } from "./options.js";
 
-export const rescan = (asked) => action(() => post("folders/rescan", asked));
+const LEAVING_OUT = "Videos and PDFs that you leave out are taken out of the library. No file is touched.";
+
+export const rescan = (asked) => post("folders/rescan", asked);
 
 async function forget(path, uploads) {
   const name = folderName(path);
@@ -33,9 +35,7 @@ export async function askToForget(path) {
   );
 }
 
-function remark(text, label, onclick) {
-  return h("p.remark.path", text, label && !config.readOnly && button(label, null, onclick, ".small"));
-}
+const remark = (text, remedy) => h("p.remark.path", text, remedy);
 
 // An unplugged drive's folder looks empty too, so only the user can say that the pictures are gone.
 function askIfGone(path) {
@@ -48,32 +48,42 @@ function askIfGone(path) {
 function chooseOptions(folder) {
   // Whatever is uploaded is meant to be indexed.
   const options = folderOptions(folder, isUpload(folder.path) ? ["words", "ocr"] : undefined);
-  const save = action(async () => {
+  const save = async () => {
     const changes = options.changes();
-    await post("folders/rescan", { paths: [folder.path], ...changes, model: changes.words || null });
+    await rescan({ paths: [folder.path], ...changes, model: changes.words || null });
     dialog.close();
-  });
-  const { dialog } = openSheet("confirm", `What to index in ${folderName(folder.path)}`, [
-    options.element,
-    h("p.muted", "Videos and PDFs that you leave out are taken out of the library. No file is touched."),
-    h("footer.actions", button("Cancel", null, closeAround), button("Save", null, save, ".primary")),
-  ]);
+  };
+  const title = `What to index in ${folderName(folder.path)}`;
+  const footer = sheetFooter(actionButton("Save", null, save, ".primary"));
+  const { dialog } = openSheet("confirm", title, options.element, h("p.muted", LEAVING_OUT), footer);
 }
 
-export function folderRow(folder, { needs_rescan }) {
-  const { path, images, offline, empty, exclude, paused, words, ocr, videos, documents } = folder;
+function remarksOn({ path, offline, empty, paused, words }, { needs_rescan }) {
+  const remedy = (label, asked) =>
+    writeButton(label, null, () => rescan({ paths: [path], ...asked }), ".small");
+  const gone = (lost) => !config.readOnly && button("Are they gone?", null, () => askIfGone(lost), ".small");
+  return [
+    offline.map((lost) =>
+      empty.includes(lost)
+        ? remark(`Empty, with its pictures kept: ${lost}`, gone(lost))
+        : remark(`Offline, with its pictures kept: ${lost}`),
+    ),
+    needs_rescan.includes(path) && remark("Pictures may be missing since a repair.", remedy("Rescan")),
+    paused && remark("Indexing was stopped before its end.", remedy("Resume")),
+    !words && remark("Not searchable by words.", remedy("Index for words", { model: true, words: true })),
+  ];
+}
+
+export function folderRow(folder, status) {
+  const { path, images, exclude, words, ocr, videos, documents } = folder;
   const name = folderName(path);
-  const leftOut = [words && !ocr && "text", !videos && "videos", !documents && "PDFs", ...exclude].filter(
-    Boolean,
-  );
+  const kinds = [words && !ocr && "text", !videos && "videos", !documents && "PDFs"].filter(Boolean);
+  const leftOut = [...kinds, ...exclude].join(", ");
+  const tool = (verb, shape, work) => iconButton(`${verb} ${name}`, shape, action(work));
   const tools = [
     iconButton(`Options for ${name}`, "filter", () => chooseOptions(folder)),
-    iconButton(`Rescan ${name}`, "rescan", rescan({ paths: [path] })),
-    iconButton(
-      `Forget ${name}`,
-      "trash",
-      action(() => askToForget(path)),
-    ),
+    tool("Rescan", "rescan", () => rescan({ paths: [path] })),
+    tool("Forget", "trash", () => askToForget(path)),
   ];
   return h(
     "li",
@@ -83,21 +93,8 @@ export function folderRow(folder, { needs_rescan }) {
       ".grow",
       h("a.path", { href: addressOf("", { folder: path }) }, h("b", name)),
       h("p.muted.path", `${counted(images, "picture")} · `, breakable(path)),
-      leftOut.length > 0 && h("p.muted.path", `Without ${leftOut.join(", ")}`),
-      offline.map((lost) =>
-        empty.includes(lost)
-          ? remark(`Empty, with its pictures kept: ${lost}`, "Are they gone?", () => askIfGone(lost))
-          : remark(`Offline, with its pictures kept: ${lost}`),
-      ),
-      needs_rescan.includes(path) &&
-        remark("Pictures may be missing since a repair.", "Rescan", rescan({ paths: [path] })),
-      paused && remark("Indexing was stopped before its end.", "Resume", rescan({ paths: [path] })),
-      !words &&
-        remark(
-          "Not searchable by words.",
-          "Index for words",
-          rescan({ paths: [path], model: true, words: true }),
-        ),
+      leftOut && h("p.muted.path", `Without ${leftOut}`),
+      remarksOn(folder, status),
     ),
     !config.readOnly && h(".folder-tools", tools),
   );

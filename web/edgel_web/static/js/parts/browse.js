@@ -13,26 +13,17 @@ const AT_FIRST = 12;
 
 // An entry is `{ text, count, title, shape, changes, chosen }`. A click on a chosen one undoes it.
 function row(name, entries, { all, ...params }, most = AT_FIRST) {
-  const chip = ({ text, count, title, shape, changes, chosen }) =>
-    h(
-      "a.chip",
-      {
-        href: addressOf("", { ...params, ...changes }),
-        title,
-        "aria-current": chosen || null,
-        "data-key": title ?? text,
-      },
-      shape && icon(shape),
-      h("span", text),
-      h("span.muted", number(count)),
-    );
+  if (!entries.length) return null;
+  const chip = ({ text, count, title, shape, changes, chosen }) => {
+    const href = addressOf("", { ...params, ...changes });
+    const attributes = { href, title, "aria-current": chosen || null, "data-key": title ?? text };
+    return h("a.chip", attributes, shape && icon(shape), h("span", text), h("span.muted", number(count)));
+  };
   const listed = entries.filter(({ chosen }, i) => all || chosen || i < most);
   const rest = entries.length - listed.length;
   const onclick = () => change({ all: 1 }, { replace: true });
   const more = rest > 0 && h("button.chip", { onclick }, `${number(rest)} more`);
-  return (
-    entries.length > 0 && h("nav.chips", { "aria-label": name, "data-key": name }, listed.map(chip), more)
-  );
+  return h("nav.chips", { "aria-label": name, "data-key": name }, listed.map(chip), more);
 }
 
 async function folders({ params, asked, page }, signal) {
@@ -61,14 +52,8 @@ async function months({ params, filters }, signal) {
     const chosen = after.startsWith(date) && before.startsWith(date);
     return { text, count, chosen, changes: { after: span, before: span } };
   };
-  const years = [...byYear].map(([year, all]) =>
-    entry(
-      year,
-      year,
-      all.reduce((sum, { count }) => sum + count, 0),
-      null,
-    ),
-  );
+  const total = (all) => all.reduce((sum, { count }) => sum + count, 0);
+  const years = [...byYear].map(([year, all]) => entry(year, year, total(all), null));
   const open = years.find(({ chosen }) => chosen)?.text;
   const month = ({ text, count }) => {
     const parts = { month: "long", year: open ? undefined : "numeric", timeZone: "UTC" };

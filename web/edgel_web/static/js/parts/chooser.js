@@ -2,11 +2,13 @@
 
 import { get, post } from "../api.js";
 import { config } from "../config.js";
-import { button, fill, h, icon, iconButton, notice } from "../dom.js";
+import { fill, h, icon, iconButton, notice } from "../dom.js";
 import { folderOptions } from "../library/options.js";
+import { refine } from "../paging.js";
 import { folderOf, nameOf } from "../paths.js";
+import { signalSeries } from "../signals.js";
 import { library, refresh, retryLater } from "../status.js";
-import { openSheet } from "./dialog.js";
+import { openSheet, sheetFooter } from "./dialog.js";
 
 const diskFolders = (folder) => get("disk", { folder });
 
@@ -26,30 +28,27 @@ function chooseFolder(title, verb, list, use, extra) {
   let here = {};
   let chosen = null;
   let edited = false;
-  let asked = 0;
   let submitting = false;
+
+  function row(path) {
+    const name = h("span.path.grow", here.path ? nameOf(path) : path);
+    return h("li", h("button", { onclick: () => open(path) }, icon("folder"), name, icon("right")));
+  }
 
   async function open(folder, first = false) {
     // The path is there at once, so that a quick click on the verb takes this folder.
     if (!first) [typed.value, edited, chosen] = [folder ?? "", false, folder];
-    const turn = ++asked;
+    const signal = nextSignal();
     try {
       const listing = await list(folder);
-      if (turn !== asked) return;
+      if (signal.aborted) return;
       here = listing;
     } catch (error) {
-      if (turn !== asked) return;
-      if (error.passing) retryLater(error, closed, () => turn === asked && open(folder, true));
+      if (signal.aborted) return;
+      if (error.passing) retryLater(error, signal, () => open(folder, true));
       return fail(error);
     }
     if (!folder && first && here.folders.length === 1) return open(here.folders[0], true);
-    const row = (path) =>
-      h("li", [
-        h("button", { onclick: () => open(path) }, icon("folder"), [
-          h("span.path.grow", here.path ? nameOf(path) : path),
-          icon("right"),
-        ]),
-      ]);
     const none = here.path ? "No folders inside." : "There is no folder to choose from.";
     const hadFocus = rows.contains(document.activeElement);
     fill(rows, here.folders.length ? here.folders.map(row) : h("li.muted", none));
@@ -79,26 +78,17 @@ function chooseFolder(title, verb, list, use, extra) {
 
   typed.required = true;
   typed.oninput = () => (edited = true);
-  const form = h(
-    "form.stack",
-    { onsubmit: submit },
-    h(".inline", up, typed),
-    rows,
-    extra,
-    trouble,
-    h(
-      "footer.actions",
-      button("Cancel", null, () => dialog.close()),
-      h("button.button.primary", { type: "submit" }, verb),
-    ),
-  );
+  const footer = sheetFooter(h("button.button.primary", { type: "submit" }, verb));
+  const form = h("form.stack", { onsubmit: submit }, h(".inline", up, typed), rows, extra, trouble, footer);
   const { dialog, closed } = openSheet("chooser", title, form);
+  const nextSignal = signalSeries(closed);
   open(null, true);
 }
 
-// A typed path is checked, and spelled as the library spells it, before `use` gets it.
-export function chooseLibraryFolder(title, verb, use) {
-  chooseFolder(title, verb, libraryFolders, async (typed) => void use((await libraryFolders(typed)).path));
+// Sets the address's `in`. A typed path is first checked, and spelled as the library spells it.
+export function chooseLibraryFolder(title, verb) {
+  const use = async (typed) => void refine({ in: (await libraryFolders(typed)).path });
+  chooseFolder(title, verb, libraryFolders, use);
 }
 
 export function addFolder() {

@@ -1,6 +1,7 @@
 // Copying text, also where browsers withhold the clipboard API: on plain HTTP from another machine.
 
-import { h } from "../dom.js";
+import { action } from "../action.js";
+import { h, iconButton } from "../dom.js";
 import { toast } from "../toast.js";
 
 export async function copy(text, what) {
@@ -15,4 +16,9 @@ export async function copy(text, what) {
     if (!copied) throw new Error("This browser does not let the page copy.");
   }
   toast(`Copied ${what}.`, { seconds: 2 });
+}
+
+export function copyButton(text, what) {
+  const onclick = action(() => copy(text, what));
+  return iconButton(`Copy ${what}`, "duplicates", onclick);
 }

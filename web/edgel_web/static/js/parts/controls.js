@@ -2,9 +2,8 @@
 
 import { config } from "../config.js";
 import { button, fill, h, icon } from "../dom.js";
-import { refine } from "../paging.js";
 import { patch } from "../patch.js";
-import { field } from "./field.js";
+import { field, fieldSet } from "./field.js";
 import { activeFilters, clearFilters, filterFields } from "./filters.js";
 import { markRows } from "./marks.js";
 
@@ -28,16 +27,12 @@ const OPTIONS = {
 const ANY_ROTATION = ["any_rotation", "Also turned or mirrored", { type: "checkbox" }];
 
 export function searchControls() {
-  const fields = [filterFields({ inFolder: true })];
-  const made = (description) => fields[fields.push(field(description, refine)) - 1].element;
-  const options = Object.entries(OPTIONS).map(([method, all]) =>
-    h(".fields", { "data-method": method }, all.map(made)),
-  );
+  const [narrowing, rotation] = [filterFields({ inFolder: true }), field(ANY_ROTATION)];
+  const options = Object.entries(OPTIONS).map(([method, all]) => ({ method, ...fieldSet(all) }));
   const [meaning, marks, active] = [h("p.muted"), h(".stack"), h("span.count")];
   const clear = button("Clear filters", null, clearFilters, ".quiet");
-  const rotation = made(ANY_ROTATION);
   const summary = h("summary", icon("filter"), "Filters", active);
-  const filters = h("details.filters", summary, fields[0].element, clear);
+  const filters = h("details.filters", summary, narrowing.element, clear);
 
   function show(params) {
     const method = config.methods[params.method];
@@ -48,10 +43,11 @@ export function searchControls() {
     clear.hidden = !count;
     if (!filters.isConnected)
       filters.open = BESIDE_RESULTS.matches && (count > 0 || params.method === "words");
-    rotation.hidden = meaning.hidden = params.method === "words";
-    for (const each of options) each.hidden = each.dataset.method !== params.method;
-    for (const each of fields) each.show(params);
+    rotation.element.hidden = meaning.hidden = params.method === "words";
+    for (const each of options) each.element.hidden = each.method !== params.method;
+    for (const each of [narrowing, rotation, ...options]) each.show(params);
   }
 
-  return { element: h(".stack.controls", marks, meaning, options, rotation, filters), show };
+  const settings = [...options, rotation].map(({ element }) => element);
+  return { element: h(".stack.controls", marks, meaning, settings, filters), show };
 }

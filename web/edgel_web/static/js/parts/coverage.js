@@ -1,7 +1,7 @@
 // An offer to index for words the folders that a search by words does not cover.
 
-import { config } from "../config.js";
-import { button, h } from "../dom.js";
+import { writeButton } from "../action.js";
+import { h } from "../dom.js";
 import { counted } from "../format.js";
 import { showAgain } from "../history.js";
 import { rescan } from "../library/folders.js";
@@ -18,8 +18,8 @@ export function wordsCoverage() {
       const lacking = byWords && status.without_words;
       const working = indexingJobs(status).length > 0;
       const label = lacking && `Index ${counted(lacking, "picture")} for words`;
-      const offer = button(label, "plus", rescan({ model: true, words: true }));
-      patch(element, lacking && !working && !config.readOnly && offer);
+      const offer = writeButton(label, "plus", () => rescan({ model: true, words: true }), "");
+      patch(element, lacking && !working && offer);
       const covered = !lacking ? "all" : lacking < status.images ? "some" : "none";
       if (before && before !== "all" && before !== covered) showAgain();
       before = covered;

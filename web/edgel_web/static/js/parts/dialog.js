@@ -32,11 +32,12 @@ export function openSheet(kind, title, ...children) {
   return openDialog(`sheet.${kind}`, title, h(".sheet-body", header, children));
 }
 
+export const sheetFooter = (agree) => h("footer.actions", button("Cancel", null, closeAround), agree);
+
 export function confirmThen(title, text, label, work) {
   const agree = (event) => {
     closeAround(event);
     attempt(work);
   };
-  const choices = [button("Cancel", null, closeAround), button(label, null, agree, ".danger")];
-  openSheet("confirm", title, h("p", text), h("footer.actions", choices));
+  openSheet("confirm", title, h("p", text), sheetFooter(button(label, null, agree, ".danger")));
 }

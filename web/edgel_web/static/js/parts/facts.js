@@ -1,13 +1,12 @@
 // What a file says about itself. Each fact is a link to the pictures that share it.
 
-import { action } from "../action.js";
 import { addressOf } from "../address.js";
 import { get } from "../api.js";
-import { breakable, fill, h, iconButton } from "../dom.js";
-import { bytes, capitalized, counted, dimensions } from "../format.js";
+import { breakable, fill, h } from "../dom.js";
+import { bytes, capitalized, counted, dimensions, dotted } from "../format.js";
 import { folderOf } from "../paths.js";
-import { copy } from "./clipboard.js";
-import { dateName, KINDS, stars } from "./filters.js";
+import { copyButton } from "./clipboard.js";
+import { dateName, KINDS } from "./filters.js";
 import { clock } from "./positions.js";
 
 export const fact = (name, ...value) => [h("dt", name), h("dd", value)];
@@ -16,10 +15,8 @@ const link = (text, params, kind = "") => h(`a${kind}`, { href: addressOf("", pa
 
 function pathLine(path) {
   const href = addressOf("", { folder: folderOf(path) });
-  const copyPath = action(() => copy(path, "the path"));
-  return h("dd.inline", h("a.path.grow", { href, title: "Show this folder" }, breakable(path)), [
-    iconButton("Copy the path", "duplicates", copyPath),
-  ]);
+  const toFolder = h("a.path.grow", { href, title: "Show this folder" }, breakable(path));
+  return h("dd.inline", toFolder, copyButton(path, "the path"));
 }
 
 // The date is the local time where the picture was taken, so it is not converted.
@@ -39,14 +36,10 @@ function placeFact(place) {
 }
 
 function fileFact({ kind, duration, pages, size, ...file }) {
-  const extent = [
-    duration && clock(duration),
-    pages ? counted(pages, "page") : dimensions(file),
-    bytes(size),
-  ];
+  const extent = dotted(duration && clock(duration), pages ? counted(pages, "page") : dimensions(file));
   const more = link(capitalized(kind), { kind });
   more.title = `Show all ${KINDS[kind].toLowerCase()}`;
-  return fact("File", more, ` · ${extent.filter(Boolean).join(" · ")}`);
+  return fact("File", more, ` · ${extent} · ${bytes(size)}`);
 }
 
 function identicalFiles(file, signal) {
@@ -70,7 +63,8 @@ export function factsOf(file, signal) {
     place && placeFact(place),
     keywords && fact("Keywords and people", h(".keywords", keywords.map(keyword))),
     camera && fact("Camera", link(camera, { camera })),
-    rating && fact("Rating", rating < 0 ? "Rejected" : link(stars(rating), { min_rating: rating })),
+    rating &&
+      fact("Rating", rating < 0 ? "Rejected" : link("★".repeat(Math.min(5, rating)), { min_rating: rating })),
     fileFact(file),
     [h("dt", "Path"), pathLine(file.path)],
     identicalFiles(file, signal),

@@ -2,14 +2,14 @@
 
 import { config } from "../config.js";
 import { h } from "../dom.js";
+import { refine } from "../paging.js";
 import { labelsFor, suggestionList } from "./suggestions.js";
 
 const TYPING_PAUSE = 400;
 
 // `choices` are pairs of a value and its label; `unit` is what a typed 1 stands for; `suggests`
-// names the kinds of the library's labels to offer. `change(changes, { control })` gets each value.
-// Gives the element, and `show(params)`.
-export function field([name, label, { choices, unit, suggests, fallback: unset, ...attributes }], change) {
+// names the kinds of the library's labels to offer. Gives the element, and `show(params)`.
+export function field([name, label, { choices, unit, suggests, fallback: unset, ...attributes }]) {
   const fallback = String(unset ?? config.defaults[name] ?? "");
   const options = (choices ?? []).map(([value, text]) => h("option", { value }, text));
   const input = h(choices ? "select" : "input", { name, ...attributes }, options);
@@ -25,7 +25,7 @@ export function field([name, label, { choices, unit, suggests, fallback: unset, 
     const value = erased ? fallback : String(ticks ? input.checked : typed);
     if (value === inAddress) return;
     inAddress = value;
-    change({ [name]: value === fallback ? null : value }, { control: ticks || choices ? null : input });
+    refine({ [name]: value === fallback ? null : value }, { control: ticks || choices ? null : input });
   }
 
   function show({ [name]: value = fallback }) {
@@ -58,4 +58,11 @@ export function field([name, label, { choices, unit, suggests, fallback: unset, 
   }
   const labelled = ticks ? h("label.tick", input, label) : h("label.field", h("span", label), input);
   return { element: suggests ? h(".suggesting", labelled, suggestions()) : labelled, show };
+}
+
+export function fieldSet(descriptions) {
+  const fields = descriptions.map(field);
+  const show = (params) => fields.forEach((each) => each.show(params));
+  const elements = fields.map(({ element }) => element);
+  return { element: h(".fields", elements), show };
 }

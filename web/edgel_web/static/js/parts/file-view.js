@@ -3,32 +3,28 @@
 import { addressOf, currentAddress } from "../address.js";
 import { get, originalOf } from "../api.js";
 import { config } from "../config.js";
-import { button, fill, h, icon, iconButton, linkButton } from "../dom.js";
-import { capitalized, number } from "../format.js";
+import { button, centreInRow, fill, h, iconButton, linkButton } from "../dom.js";
+import { capitalized, dotted, number } from "../format.js";
 import { patch } from "../patch.js";
 import { nameOf } from "../paths.js";
+import { signalSeries } from "../signals.js";
 import { isOffline, isUpload } from "../status.js";
 import { fact, factsOf } from "./facts.js";
 import { askToRemove } from "./gathering.js";
 import { matchIdOf, pictureIdOf, positionOf } from "./positions.js";
 import { printedText } from "./printed.js";
-import { centreInRow } from "./scrolling.js";
 import { showOnStage } from "./stage.js";
 import { thumbnail } from "./tile.js";
 
 // Fills the `frame`, the `pager` and the `details`. Gives a function that turns a page by a step.
 export function showFile(file, { frame, pager, details, explain, search, removed }, closed) {
   const page = file.page ?? (file.pages && 1);
-  const best = {
-    id: pictureIdOf(file),
-    time: file.time ?? null,
-    page,
-    width: file.width,
-    height: file.height,
-  };
+  const { time = null, width, height } = file;
+  const best = { id: pictureIdOf(file), time, page, width, height };
   const matching = file.other_parts?.length ? [best, ...file.other_parts] : [];
   const [actions, strips, text] = [h(".stack"), h("div"), h("div")];
-  let [parts, current, showing, trouble] = [[], best];
+  const nextSignal = signalSeries(closed);
+  let [parts, current, trouble] = [[], best];
   let isThere = !isOffline(file.path);
 
   function strip(title, all) {
@@ -52,23 +48,23 @@ export function showFile(file, { frame, pager, details, explain, search, removed
         "aria-disabled": !neighbour(step),
         "data-repeats": true,
       });
-    const original = h(
-      "a.button",
-      { href: originalOf(file.id), target: "_blank" },
-      icon("download"),
-      "Original",
-    );
+    const original = linkButton("Original", "download", originalOf(file.id));
+    original.target = "_blank";
     const removable = isUpload(file.path) && !config.readOnly;
-    patch(
-      actions,
-      linkButton("Find more like it", "search", addressOf("search", { id, ...search }), ".primary"),
-      h(".actions", explain && button("Why this match", "why", () => explain(seen)), isThere && original, [
-        removable && button("Remove this upload", "trash", () => askToRemove([file], removed)),
-      ]),
+    const alike = linkButton(
+      "Find more like it",
+      "search",
+      addressOf("search", { id, ...search }),
+      ".primary",
     );
-    patch(strips, strip(`Matching ${noun}`, matching) || strip(capitalized(noun), parts), [
-      trouble && fact(capitalized(noun), trouble),
-    ]);
+    const tools = [
+      explain && button("Why this match", "why", () => explain(seen)),
+      isThere && original,
+      removable && button("Remove this upload", "trash", () => askToRemove([file], removed)),
+    ];
+    patch(actions, alike, h(".actions", tools));
+    const choices = strip(`Matching ${noun}`, matching) || strip(capitalized(noun), parts);
+    patch(strips, choices, trouble && fact(capitalized(noun), trouble));
     strips.querySelectorAll("[aria-pressed=true]").forEach(centreInRow);
     pager.hidden = !(file.pages > 1);
     if (pager.hidden) return;
@@ -77,8 +73,7 @@ export function showFile(file, { frame, pager, details, explain, search, removed
   }
 
   async function show(part) {
-    showing?.abort();
-    const signal = AbortSignal.any([closed, (showing = new AbortController()).signal]);
+    const signal = nextSignal();
     current = part;
     draw();
     fill(text, printedText(file, part, currentAddress().params.has_text, signal));
@@ -87,23 +82,23 @@ export function showFile(file, { frame, pager, details, explain, search, removed
     draw();
   }
 
-  const matched = [file.strength && capitalized(file.strength), positionOf(file), ...(file.matched ?? [])];
-  const match = file.strength && fact("Match", h("span.path", matched.filter(Boolean).join(" · ")));
-  fill(details, h("h2.path", nameOf(file.path)), actions, [
-    h("dl", match, strips, text, factsOf(file, closed)),
-  ]);
-  show(best);
-  if (page || file.kind === "video") {
-    get(`pictures/${file.id}/parts`, null, closed)
-      .then(
-        (found) => (parts = found.parts),
-        (error) => (trouble = error.message),
-      )
-      .then(() => {
-        // A listed PDF is shown by its first page that is not blank, which only its parts tell.
-        const known = parts.find(({ id }) => id === current.id);
-        if (!closed.aborted) page && known && known.page !== current.page ? show(known) : draw();
-      });
+  async function listParts() {
+    try {
+      ({ parts } = await get(`pictures/${file.id}/parts`, null, closed));
+    } catch (error) {
+      if (closed.aborted) return;
+      trouble = error.message;
+    }
+    // A listed PDF is shown by its first page that is not blank, which only its parts tell.
+    const known = parts.find(({ id }) => id === current.id);
+    return page && known && known.page !== current.page ? show(known) : draw();
   }
+
+  const matched = dotted(positionOf(file), ...(file.matched ?? []));
+  const match = file.strength && fact("Match", h("span.path", dotted(capitalized(file.strength), matched)));
+  const facts = h("dl", match, strips, text, factsOf(file, closed));
+  fill(details, h("h2.path", nameOf(file.path)), actions, facts);
+  show(best);
+  if (page || file.kind === "video") listParts();
   return turnPage;
 }

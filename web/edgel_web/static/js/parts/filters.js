@@ -5,7 +5,7 @@ import { bytes } from "../format.js";
 import { refine } from "../paging.js";
 import { folderName } from "../status.js";
 import { chooseLibraryFolder } from "./chooser.js";
-import { field } from "./field.js";
+import { fieldSet } from "./field.js";
 
 const TEXT = { type: "text", placeholder: "Any", maxlength: 500 };
 const DATE = {
@@ -13,15 +13,17 @@ const DATE = {
   pattern: String.raw`\s*[12]\d{3}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?)?\s*`,
   title: "A year, a month or a day, as in 2019, 2019-07 or 2019-07-04",
 };
+const PIXELS = { type: "number", min: 0, placeholder: "At least" };
 const MEGABYTES = { type: "number", min: 0, step: "any", unit: 1e6 };
 export const KINDS = { photo: "Photos", screenshot: "Screenshots", video: "Videos", document: "Documents" };
-export const stars = (count) => "★".repeat(Math.min(5, Math.max(0, count)));
-const RATINGS = Object.fromEntries(
-  [0, 1, 2, 3, 4, 5].map((count) => [
-    count,
-    count ? `${stars(count)}${count < 5 ? " or more" : ""}` : "Not rejected",
-  ]),
-);
+const RATINGS = {
+  0: "Not rejected",
+  1: "★ or more",
+  2: "★★ or more",
+  3: "★★★ or more",
+  4: "★★★★ or more",
+  5: "★★★★★",
+};
 
 // "2019-07" is "July 2019".
 export function dateName(text) {
@@ -43,12 +45,7 @@ const FURTHER = [
   ["has_text", "Printed text", TEXT, (text) => `With the text “${text}”`],
   ["min_rating", "Rating", { choices: [["", "Any"], ...Object.entries(RATINGS)] }, (least) => RATINGS[least]],
   ["name", "File name", { ...TEXT, placeholder: "IMG_*.jpg" }, (name) => `Named “${name}”`],
-  [
-    "min_pixels",
-    "Shorter side, px",
-    { type: "number", min: 0, placeholder: "At least" },
-    (px) => `At least ${px} px`,
-  ],
+  ["min_pixels", "Shorter side, px", PIXELS, (px) => `At least ${px} px`],
   ["min_bytes", "At least, MB", MEGABYTES, (size) => `At least ${bytes(Number(size))}`],
   ["max_bytes", "At most, MB", MEGABYTES, (size) => `At most ${bytes(Number(size))}`],
 ];
@@ -69,6 +66,10 @@ export function activeFilters(params) {
   );
 }
 
+export function clearFiltersButton(params) {
+  return activeFilters(params).length > 0 && button("Clear filters", null, clearFilters);
+}
+
 // A chip for each filter, which one click takes away.
 export function filterChips(params) {
   return activeFilters(params).map(({ text, names }) => {
@@ -80,21 +81,18 @@ export function filterChips(params) {
 
 // `inFolder` adds the choice of a folder.
 export function filterFields({ inFolder }) {
-  const fields = [];
-  const made = (description) => fields[fields.push(field(description, refine)) - 1].element;
+  const [leading, further] = [fieldSet(LEADING), fieldSet([...FURTHER, DISTINCT])];
   const folder = h("span.clipped");
-  const pickFolder = () =>
-    chooseLibraryFolder("Search in a folder", "Search here", (path) => refine({ in: path }));
-  const further = h("details.further", h("summary", "More filters"), [
-    h(".fields", FURTHER.map(made), made(DISTINCT)),
-  ]);
-  const leading = h(".fields", LEADING.map(made), inFolder && button(folder, "folder", pickFolder));
+  const pickFolder = () => chooseLibraryFolder("Search in a folder", "Search here");
+  const more = h("details.further", h("summary", "More filters"), further.element);
+  if (inFolder) leading.element.append(button(folder, "folder", pickFolder));
 
   function show(params) {
     fill(folder, params.in ? `In ${folderName(params.in)}` : "In any folder");
-    further.open ||= FURTHER.some(([name]) => params[name]);
-    for (const each of fields) each.show(params);
+    more.open ||= FURTHER.some(([name]) => params[name]);
+    leading.show(params);
+    further.show(params);
   }
 
-  return { element: h(".filter-fields", leading, further), show };
+  return { element: h(".filter-fields", leading.element, more), show };
 }

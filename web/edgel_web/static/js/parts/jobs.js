@@ -1,10 +1,9 @@
 // A job's progress, or its outcome.
 
-import { action } from "../action.js";
+import { writeButton } from "../action.js";
 import { post } from "../api.js";
-import { config } from "../config.js";
-import { button, h, icon } from "../dom.js";
-import { bytes, duration, moment, number } from "../format.js";
+import { h, icon } from "../dom.js";
+import { bytes, dotted, duration, moment, number } from "../format.js";
 import { folderName, isActive } from "../status.js";
 import { plainly } from "./messages.js";
 
@@ -24,10 +23,13 @@ const downloads = (job) => isActive(job) && job.download_bytes > job.download_by
 
 export const titleOf = (job) => (downloads(job) ? "Downloading a model" : TITLES[job.kind]);
 
-export function fractionOf(job) {
+function fractionOf(job) {
   if (downloads(job)) return job.download_bytes_done / job.download_bytes;
   return job.files ? job.files_done / job.files : null;
 }
+
+export const progressBar = (job, label = "Progress") =>
+  h("progress", { value: fractionOf(job), "aria-label": label });
 
 export function amountOf(job) {
   if (downloads(job)) return `${bytes(job.download_bytes_done)} of ${bytes(job.download_bytes)}`;
@@ -46,26 +48,14 @@ export function progressOf(job, status) {
 }
 
 function outcomeOf(job) {
-  const counts = COUNTS.filter((name) => job.counts[name]).map(
-    (name) => `${number(job.counts[name])} ${name}`,
-  );
-  const reached = job.state === "cancelled" && amountOf(job) ? `at ${amountOf(job)}` : "";
-  return [`${OUTCOMES[job.state][1]} ${reached}`.trim(), counts.join(", "), moment(job.finished * 1000)]
-    .filter(Boolean)
-    .join(" · ");
+  const countOf = (name) => `${number(job.counts[name])} ${name}`;
+  const counts = COUNTS.filter((name) => job.counts[name]).map(countOf);
+  const reached = job.state === "cancelled" && amountOf(job) ? ` at ${amountOf(job)}` : "";
+  return dotted(OUTCOMES[job.state][1] + reached, counts.join(", "), moment(job.finished * 1000));
 }
 
-export function stopButton(job, kind) {
-  return (
-    !config.readOnly &&
-    button(
-      "Stop",
-      "stop",
-      action(() => post(`jobs/${job.id}/cancel`)),
-      kind,
-    )
-  );
-}
+export const stopButton = (job, kind) =>
+  writeButton("Stop", "stop", () => post(`jobs/${job.id}/cancel`), kind);
 
 // A later job of its kind on the same folders has taken a stopped job's place.
 function canResume(job, status) {
@@ -77,10 +67,8 @@ function canResume(job, status) {
 }
 
 export function resumeButton(job) {
-  const resume = action(() => post(`jobs/${job.id}/resume`));
-  return (
-    !config.readOnly && button(job.state === "failed" ? "Try again" : "Resume", "resume", resume, ".quiet")
-  );
+  const label = job.state === "failed" ? "Try again" : "Resume";
+  return writeButton(label, "resume", () => post(`jobs/${job.id}/resume`));
 }
 
 // The job of a later pass that failed, as when its model cannot be downloaded, and is still wanted.
@@ -105,10 +93,10 @@ export function jobRow(job, status) {
     h(
       ".grow",
       h("p.path", h("b", titleOf(job)), " ", h("span.muted", folders.map(folderName).join(", "))),
-      active && h("progress", { value: fractionOf(job), "aria-label": "Progress" }),
+      active && progressBar(job),
       h("p.muted", active ? progressOf(job, status) : outcomeOf(job)),
       [job.error, ...job.notes].map((text) => text && h("p.remark", plainly(text))),
     ),
-    active ? stopButton(job, ".quiet") : canResume(job, status) && resumeButton(job),
+    active ? stopButton(job) : canResume(job, status) && resumeButton(job),
   );
 }

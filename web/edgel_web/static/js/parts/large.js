@@ -17,14 +17,12 @@ async function sharpen(image, file, side, signal, id) {
   for (const src of [asItIs && `${preview}&or_original=true`, preview].filter(Boolean)) {
     if (signal.aborted) break;
     const loading = h("img", { src });
-    const stop = () => loading.removeAttribute("src");
-    signal.addEventListener("abort", stop);
-    const loaded = await loading.decode().then(
-      () => true,
-      () => false,
-    );
-    signal.removeEventListener("abort", stop);
-    if (!loaded) continue;
+    signal.addEventListener("abort", () => loading.removeAttribute("src"));
+    try {
+      await loading.decode();
+    } catch {
+      continue;
+    }
     image.src = src;
     return true;
   }

@@ -1,6 +1,7 @@
 // The server's messages about a search, in the page's own terms.
 
 import { config } from "../config.js";
+import { blank } from "../dom.js";
 import { capitalized } from "../format.js";
 import { labelOf } from "./methods.js";
 
@@ -21,3 +22,6 @@ export function plainly(message) {
     message.replace(METHOD, (name) => `“${labelOf(name)}”`).replace(/^([a-z_]+): /, withLabel),
   );
 }
+
+export const failure = (message, ...actions) =>
+  blank("warning", "That did not work", plainly(message), ...actions);

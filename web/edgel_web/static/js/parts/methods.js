@@ -1,38 +1,25 @@
 // The choice of a method: those that suit the query in a row, and the rest behind "More".
 
 import { config } from "../config.js";
-import { h, icon, setStyle } from "../dom.js";
+import { h, icon } from "../dom.js";
+import { refine } from "../paging.js";
 import { patch } from "../patch.js";
 
-const MENU_WIDTH = 340;
-const MARGIN = 10;
+const takesWords = ({ suits }) => suits.includes("text");
 
 export const labelOf = (method) => config.methods[method]?.label ?? method;
 
 // The names of the methods that `fit`: those that suit this kind of query, and the others.
-export function methodsFor(kind, fit) {
+export function methodsFor(kind, fit = (method) => takesWords(method) === (kind === "text")) {
   const names = Object.keys(config.methods).filter((name) => fit(config.methods[name]));
   const suits = (name) => config.methods[name].suits.includes(kind);
   return { all: names, suited: names.filter(suits), others: names.filter((name) => !suits(name)) };
 }
 
-export const takesWords = ({ suits }) => suits.includes("text");
-
-export function methodChooser(choose) {
+export function methodChooser() {
+  const choose = (method) => refine({ method });
   const row = h(".chips", { role: "group", "aria-label": "Method" });
   const menu = h(".menu", { popover: true, id: "more-methods" });
-
-  menu.onbeforetoggle = ({ newState }) => {
-    if (newState !== "open") return;
-    const { left, bottom } = row.lastChild.getBoundingClientRect();
-    const fitting = Math.max(MARGIN, Math.min(left, innerWidth - MENU_WIDTH - 2 * MARGIN));
-    setStyle(menu, {
-      width: `${MENU_WIDTH}px`,
-      left: `${fitting + scrollX}px`,
-      top: `${bottom + scrollY + 6}px`,
-    });
-  };
-
   const option = (name) => ({ "data-key": name, "data-method": name });
 
   function item(name) {

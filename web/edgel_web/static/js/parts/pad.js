@@ -77,9 +77,8 @@ export function sketchPad({ add, undo, clear }, leaving) {
   // A promise of the drawing as a PNG file, or null if no ink is left.
   function picture() {
     const inked = ink.getImageData(0, 0, SIDE, SIDE).data.some((level) => level < 128);
-    return inked
-      ? new Promise((resolve) => canvas.toBlob((png) => resolve(new File([png], "sketch.png"))))
-      : null;
+    if (!inked) return null;
+    return new Promise((resolve) => canvas.toBlob((png) => resolve(new File([png], "sketch.png"))));
   }
 
   pick(false);

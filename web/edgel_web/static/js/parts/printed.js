@@ -1,9 +1,8 @@
 // The text that was read in a picture, a page or a frame, with the matching lines marked.
 
-import { action } from "../action.js";
 import { get } from "../api.js";
-import { fill, h, iconButton } from "../dom.js";
-import { copy } from "./clipboard.js";
+import { fill, h } from "../dom.js";
+import { copyButton } from "./clipboard.js";
 import { fact } from "./facts.js";
 
 const STATES = { unread: "It has not been read yet.", failed: "It could not be read." };
@@ -12,11 +11,8 @@ const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCa
 
 function textFact(lines, matches) {
   const line = (text) => h("p", { dir: "auto" }, matches(text) ? h("mark", text) : text);
-  const copyAll = action(() => copy(lines.join("\n"), "the text"));
-  return [
-    h("dt.inline", h("span.grow", "Text"), iconButton("Copy the text", "duplicates", copyAll)),
-    h("dd.printed", { tabindex: 0 }, lines.map(line)),
-  ];
+  const title = h("dt.inline", h("span.grow", "Text"), copyButton(lines.join("\n"), "the text"));
+  return [title, h("dd.printed", { tabindex: 0 }, lines.map(line))];
 }
 
 // `sought` is the filter by printed text, if there is one.
@@ -28,16 +24,13 @@ export function printedText(file, { time = null, page }, sought, signal) {
   function show({ state, lines }) {
     const here = lines.filter((line) => line.time === time).map(({ text }) => text);
     const expected = state === "failed" || ["screenshot", "document"].includes(file.kind);
-    fill(
-      element,
-      here.length ? textFact(here, matches) : expected && STATES[state] && fact("Text", STATES[state]),
-    );
+    const excuse = expected && STATES[state] && fact("Text", STATES[state]);
+    fill(element, here.length ? textFact(here, matches) : excuse);
     const marked = element.querySelector("mark");
     if (marked) element.lastChild.scrollTop = marked.offsetTop - element.lastChild.clientHeight / 3;
   }
 
-  get(`pictures/${file.id}/text`, { page }, signal).then(show, (error) =>
-    fill(element, fact("Text", error.message)),
-  );
+  const fail = (error) => fill(element, fact("Text", error.message));
+  get(`pictures/${file.id}/text`, { page }, signal).then(show, fail);
   return element;
 }

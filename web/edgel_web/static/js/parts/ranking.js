@@ -3,8 +3,8 @@
 import { config } from "../config.js";
 import { blank, button, h, iconButton, notice } from "../dom.js";
 import { capitalized, counted, number } from "../format.js";
-import { showMoreButton } from "../paging.js";
-import { activeFilters, clearFilters, filterChips } from "./filters.js";
+import { lengthen, showMoreButton } from "../paging.js";
+import { clearFiltersButton, filterChips } from "./filters.js";
 import { marksOf } from "./marks.js";
 import { plainly } from "./messages.js";
 import { labelOf } from "./methods.js";
@@ -20,15 +20,13 @@ function card(file, index, { marks, search, selection, enlarge, explain, mark })
       "aria-pressed": marksOf(marks, kind).includes(matchIdOf(file)),
     });
   const shape = Math.min(1.9, Math.max(0.85, file.width / file.height));
+  const strength = h(`span.strength.${file.strength}.grow`, capitalized(file.strength));
   const buttons = iconButton("Why this match", "why", () => explain(file));
   return h(
     "li.result",
     { "data-key": file.path, "data-id": file.id, style: { "--shape": shape } },
     tile(file, { index, selection, search, buttons, enlarge: () => enlarge(index) }),
-    h("footer", h(`span.strength.${file.strength}.grow`, capitalized(file.strength)), [
-      thumb("like", "More like this"),
-      thumb("unlike", "Less like this"),
-    ]),
+    h("footer", strength, thumb("like", "More like this"), thumb("unlike", "Less like this")),
     h("p.matched.clipped", { title: file.matched.join("\n") || null }, file.matched.join(" · ")),
   );
 }
@@ -55,23 +53,20 @@ export function ranking({ answer, query: { params } }, tools) {
     answer.notes.map((note) => notice(plainly(note), match === "none" ? ".warn" : "")),
   ];
   if (!results.length) {
-    const filtered = activeFilters(params).length > 0;
-    const clear = filtered && button("Clear filters", null, clearFilters);
-    return [above, blank("search", "No results", !filtered && "Try another method.", clear)];
+    const clear = clearFiltersButton(params);
+    return [above, blank("search", "No results", !clear && "Try another method.", clear)];
   }
-  const summary = h("p.grow", { role: "status" }, h(`b.certainty.${match}`, VERDICTS[match]), " ", [
-    h("span.muted", `${counted(results.length, "result")}, ranked by “${labelOf(answer.method)}”`),
-  ]);
+  const ranked = h(
+    "span.muted",
+    `${counted(results.length, "result")}, ranked by “${labelOf(answer.method)}”`,
+  );
+  const summary = h("p.grow", { role: "status" }, h(`b.certainty.${match}`, VERDICTS[match]), " ", ranked);
+  const exporting = button("Export CSV", "download", tools.exportTable, ".quiet");
   const limit = `A search shows ${number(config.maxTop)} results at most. Filters narrow it.`;
   return [
-    h(
-      ".results-bar",
-      { "data-key": "bar" },
-      summary,
-      button("Export CSV", "download", tools.exportTable, ".quiet"),
-    ),
+    h(".results-bar", { "data-key": "bar" }, summary, exporting),
     above,
     lists(results, tools),
-    tools.longer ? showMoreButton(tools.longer) : answer.more && h("p.centred.muted", limit),
+    tools.longer ? showMoreButton(() => lengthen(tools.longer)) : answer.more && h("p.centred.muted", limit),
   ];
 }

@@ -31,15 +31,7 @@ export function regionPicker(image, size, choose) {
   const corner = h(".corner");
   const outline = h(".region", { tabindex: 0, role: "group", "aria-label": label }, corner);
   const frame = h(".query-frame", { style: { "--shape": size[0] / size[1] } }, image, outline);
-  const toggle = button(
-    h("span"),
-    "crop",
-    () => {
-      commit(box ? null : [0.25, 0.25, 0.5, 0.5]);
-      outline.focus();
-    },
-    ".quiet",
-  );
+  const toggle = button(h("span"), "crop", toggleBox, ".quiet");
   let box = null;
 
   function draw(next) {
@@ -56,6 +48,11 @@ export function regionPicker(image, size, choose) {
     choose(pixels?.join(","), control);
   }
 
+  function toggleBox() {
+    commit(box ? null : [0.25, 0.25, 0.5, 0.5]);
+    outline.focus();
+  }
+
   function place({ clientX, clientY }) {
     const { left, top, width, height } = frame.getBoundingClientRect();
     return [clamp((clientX - left) / width, 0, 1), clamp((clientY - top) / height, 0, 1)];
@@ -64,10 +61,7 @@ export function regionPicker(image, size, choose) {
   frame.onpointerdown = (down) => {
     if (down.button) return;
     const [start, before] = [place(down), box];
-    const adjust = new Map([
-      [outline, moved],
-      [corner, resized],
-    ]).get(down.target);
+    const adjust = down.target === corner ? resized : down.target === outline && moved;
     frame.setPointerCapture(down.pointerId);
     frame.onpointermove = (event) => {
       const now = place(event);

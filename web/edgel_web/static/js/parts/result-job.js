@@ -1,14 +1,14 @@
 // The job behind a view of the whole library: finding its last result, starting, stopping, resuming.
 
-import { action } from "../action.js";
+import { writeButton } from "../action.js";
 import { get, post } from "../api.js";
 import { config } from "../config.js";
-import { blank, button, h, notice } from "../dom.js";
+import { blank, notice } from "../dom.js";
 import { showAgain } from "../history.js";
 import { patch } from "../patch.js";
 import { isActive, library, refresh } from "../status.js";
-import { fractionOf, progressOf, stopButton } from "./jobs.js";
-import { plainly } from "./messages.js";
+import { progressBar, progressOf, stopButton } from "./jobs.js";
+import { failure, plainly } from "./messages.js";
 
 // Past this many pictures a job takes long enough for the user to be asked first.
 const MOST_PICTURES_UNASKED = 5000;
@@ -19,12 +19,8 @@ const SETTLING_PAUSE = 350;
 // A job that the command began with other filters has another result.
 function latestJob(kind, request) {
   const isSet = (value) => value != null && value !== false && value.length !== 0;
-  const asked = ({ matchers, ...fields }) =>
-    JSON.stringify(
-      Object.entries(fields)
-        .filter(([, value]) => isSet(value))
-        .sort(),
-    );
+  const setFields = ({ matchers, ...fields }) => Object.entries(fields).filter(([, value]) => isSet(value));
+  const asked = (fields) => JSON.stringify(setFields(fields).sort());
   return library.status.jobs.find((job) => job.kind === kind && asked(job.request) === asked(request));
 }
 
@@ -42,11 +38,11 @@ export function resultJob(kind, body, { stopsFormer = false } = {}) {
   // A button that puts the job which `work` gives in the place of the followed one.
   function restart(label, shape, work, look) {
     const replaced = followed;
-    const onclick = action(async () => {
+    const replace = async () => {
       replaced.job = await work();
       if (replaced === followed && body.isConnected) showAgain();
-    });
-    return !config.readOnly && button(label, shape, onclick, look);
+    };
+    return writeButton(label, shape, replace, look);
   }
 
   async function find(request) {
@@ -70,8 +66,8 @@ export function resultJob(kind, body, { stopsFormer = false } = {}) {
 
   function showProgress(job, words) {
     const text = `${progressOf(job, library.status)}. It goes on if you leave.`;
-    const progress = blank(null, words.working, text, stopButton(job));
-    progress.lastChild.before(h("progress", { value: fractionOf(job), "aria-label": "Progress" }));
+    const progress = blank(null, words.working, text, stopButton(job, ""));
+    progress.lastChild.before(progressBar(job));
     patch(body, progress);
   }
 
@@ -83,8 +79,7 @@ export function resultJob(kind, body, { stopsFormer = false } = {}) {
 
   function unfinished(job) {
     const resume = (label) => restart(label, "resume", () => post(`jobs/${job.id}/resume`), ".primary");
-    if (job.state === "failed")
-      return blank("warning", "That did not work", plainly(job.error), resume("Try again"));
+    if (job.state === "failed") return failure(job.error, resume("Try again"));
     return blank("stop", "Stopped", "What was done so far is kept.", resume("Resume"));
   }
 

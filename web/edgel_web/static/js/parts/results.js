@@ -11,7 +11,7 @@ import { countShown, lengthen, refine } from "../paging.js";
 import { patch } from "../patch.js";
 import { answerTo, ask } from "../query.js";
 import { retryLater } from "../status.js";
-import { activeFilters, clearFilters, filtersOf } from "./filters.js";
+import { clearFiltersButton, filtersOf } from "./filters.js";
 import { marksIn, NO_MARKS, toggleMark } from "./marks.js";
 import { plainly } from "./messages.js";
 import { matchIdOf } from "./positions.js";
@@ -31,12 +31,13 @@ const FAILURES = {
 function failureOf(error, params) {
   const title = FAILURES[error.kind] ?? "That search did not work";
   const { like, unlike } = params;
-  return blank("warning", title, plainly(error.message), button("Try again", "rescan", showAgain), [
-    error.kind === "not_found" && (like || unlike) && button("Clear marks", null, () => refine(NO_MARKS)),
-    error.kind === "bad_input" &&
-      activeFilters(params).length > 0 &&
-      button("Clear filters", null, clearFilters),
-  ]);
+  const isMarked = error.kind === "not_found" && (like || unlike);
+  const remedies = [
+    button("Try again", "rescan", showAgain),
+    isMarked && button("Clear marks", null, () => refine(NO_MARKS)),
+    error.kind === "bad_input" && clearFiltersButton(params),
+  ];
+  return blank("warning", title, plainly(error.message), remedies);
 }
 
 // The params that a search from one of the results keeps.
@@ -58,21 +59,16 @@ export function resultList(leaving) {
 
   async function notWeak() {
     const { query } = found;
-    const all = await answerTo("search", query, { top: config.maxTop, min_strength: "fair" }, leaving);
+    const fair = await answerTo("search", query, { top: config.maxTop, min_strength: "fair" }, leaving);
     if (query !== found?.query) return [];
-    if (!all.results.length) throw new Error("All of these results are weak.");
-    if (all.results.length > found.top) await lengthen(all.results.length);
-    return all.results;
+    if (!fair.results.length) throw new Error("All of these results are weak.");
+    if (fair.results.length > found.top) await lengthen(fair.results.length);
+    return fair.results;
   }
 
-  const selection = fileSelection(
-    {
-      between: (first, end) => results().slice(first, end),
-      all: { label: "Select all that are not weak", files: notWeak },
-      redraw: () => found && draw(list.ariaBusy),
-    },
-    leaving,
-  );
+  const between = (first, end) => results().slice(first, end);
+  const all = { label: "Select all that are not weak", files: notWeak };
+  const selection = fileSelection({ between, all, redraw: () => found && draw(list.ariaBusy) }, leaving);
 
   const exportTable = action(async () => {
     const { file, params } = await wanted.query;
@@ -93,14 +89,8 @@ export function resultList(leaving) {
       return results()[at];
     };
     const extent = () => ({ total: results().length, more: found && canGrow() });
-    openViewer({
-      index,
-      fileAt,
-      extent,
-      explain,
-      search: carriedOver(wanted.params),
-      removed: selection.remove,
-    });
+    const search = carriedOver(wanted.params);
+    openViewer({ index, fileAt, extent, explain, search, removed: selection.remove });
   }
 
   // The results stay as they are, or the next click would land on another picture.

@@ -1,9 +1,9 @@
 // The selected files of a list, and the bar that acts on them.
 
-import { action, attempt } from "../action.js";
+import { actionButton, attempt } from "../action.js";
 import { addressOf, currentAddress } from "../address.js";
 import { config } from "../config.js";
-import { button, h, iconButton } from "../dom.js";
+import { h, iconButton } from "../dom.js";
 import { counted, number } from "../format.js";
 import { patch } from "../patch.js";
 import { isUpload } from "../status.js";
@@ -27,7 +27,7 @@ export function fileSelection({ between, all, redraw }, leaving) {
     const uploads = config.readOnly ? [] : files.filter(({ path }) => isUpload(path));
     const paths = files.map(({ path }) => path).join("\n");
     const removal = uploads.length < files.length ? `Remove ${counted(uploads.length, "upload")}` : "Remove";
-    const tool = (label, shape, work) => button(label, shape, action(work), ".quiet");
+    const tool = (label, shape, work) => actionButton(label, shape, work, ".quiet");
     element.hidden = !files.length;
     patch(element, iconButton("Clear the selection", "close", clear), [
       h("b", { role: "status" }, `${number(files.length)} selected`),

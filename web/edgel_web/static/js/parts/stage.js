@@ -22,14 +22,8 @@ function showStill(frame, file, { id, width, height }, signal) {
 
 // Resolves only if the browser cannot play it. One that lacks the codec may still play the sound.
 function play(frame, file, { id, time }, signal) {
-  const src = `${originalOf(file.id)}#t=${time ?? 0}`;
-  const video = h("video", {
-    src,
-    poster: thumbnailOf(id),
-    controls: true,
-    autoplay: true,
-    playsinline: true,
-  });
+  const [src, poster] = [`${originalOf(file.id)}#t=${time ?? 0}`, thumbnailOf(id)];
+  const video = h("video", { src, poster, controls: true, autoplay: true, playsinline: true });
   const stop = () => {
     video.removeAttribute("src");
     video.load();

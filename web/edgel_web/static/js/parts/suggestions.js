@@ -20,15 +20,14 @@ export function suggestionList(input, find, use) {
   const list = h("ul.suggestions", { role: "listbox", id: `suggestions-${++lists}`, hidden: true });
   let [labels, active, pause, asking] = [[], -1];
 
+  function option(label, index) {
+    const name = ownName(label);
+    const text = h("span.clipped.grow", name, h("span.muted", label.text.slice(name.length)));
+    const attributes = { role: "option", id: `${list.id}-${index}`, onclick: () => choose(label) };
+    return h("li", attributes, icon(SHAPES[label.field]), text, h("span.score", number(label.count)));
+  }
+
   function show(found, trouble) {
-    const option = (label, i) =>
-      h(
-        "li",
-        { role: "option", id: `${list.id}-${i}`, onclick: () => choose(label) },
-        icon(SHAPES[label.field]),
-        h("span.clipped.grow", ownName(label), h("span.muted", label.text.slice(ownName(label).length))),
-        h("span.score", number(label.count)),
-      );
     labels = found.slice(0, SHOWN);
     fill(list, labels.map(option), trouble && h("li.muted", `No suggestions. ${trouble}`));
     list.hidden = !list.firstChild;

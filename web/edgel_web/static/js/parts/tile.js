@@ -61,6 +61,7 @@ export function tile(file, { index, selection, enlarge, search, buttons, lazy = 
   const [name, id] = [nameOf(file.path), matchIdOf(file)];
   const href = addressOf("search", { id, ...search });
   const loading = { loading: lazy ? "lazy" : null };
+  const offline = isOffline(file.path) && h("span.badge", icon("offline"), "Offline");
   const select = (event) => selection.toggle(file, index, event);
   const onclick = (event) => (selection.isStarted() || event.shiftKey ? select(event) : undefined);
   return h(
@@ -74,8 +75,6 @@ export function tile(file, { index, selection, enlarge, search, buttons, lazy = 
       "data-repeats": true,
     }),
     h(".tile-buttons", buttons, iconButton("View large", "expand", enlarge)),
-    h(".badges", positionBadge(file, enlarge), copiesBadge(file), [
-      isOffline(file.path) && h("span.badge", icon("offline"), "Offline"),
-    ]),
+    h(".badges", positionBadge(file, enlarge), copiesBadge(file), offline),
   );
 }

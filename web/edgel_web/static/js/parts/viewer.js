@@ -2,6 +2,7 @@
 
 import { h, iconButton } from "../dom.js";
 import { number } from "../format.js";
+import { signalSeries } from "../signals.js";
 import { toast } from "../toast.js";
 import { closeButton, openDialog } from "./dialog.js";
 import { showFile } from "./file-view.js";
@@ -17,7 +18,7 @@ export function openViewer({ index, fileAt, extent, explain, search, removed }) 
   const place = h("span.muted.grow");
   const previous = iconButton("Previous", "left", () => turn(index - 1), { "data-repeats": true });
   const next = iconButton("Next", "right", () => turn(index + 1), { "data-repeats": true });
-  let [turning, turnPage] = [];
+  let turnPage;
 
   function closeWithout(file) {
     removed?.(file);
@@ -26,8 +27,7 @@ export function openViewer({ index, fileAt, extent, explain, search, removed }) 
 
   async function turn(wanted) {
     if (wanted < 0 || wanted >= extent().total + Boolean(extent().more)) return;
-    turning?.abort();
-    const signal = AbortSignal.any([closed, (turning = new AbortController()).signal]);
+    const signal = nextSignal();
     index = wanted;
     const file = await Promise.resolve(fileAt(wanted)).catch((error) => void toast(error.message));
     if (signal.aborted || !file) return;
@@ -42,6 +42,7 @@ export function openViewer({ index, fileAt, extent, explain, search, removed }) 
   const side = h("aside", h("header", place, closeButton()), details);
   const stage = h("section", frame, pager, previous, next);
   const { dialog, closed } = openDialog("viewer", "Large view", side, stage);
+  const nextSignal = signalSeries(closed);
   dialog.onkeydown = (event) => {
     const { key, target } = event;
     if (event.altKey || event.metaKey || event.shiftKey || target.closest("video")) return;

@@ -1,10 +1,10 @@
 // "Why this match": what decided, and what the method's descriptors see in the query and a result.
 
 import { blank, fill, h, svg } from "../dom.js";
-import { capitalized } from "../format.js";
+import { capitalized, dotted } from "../format.js";
 import { nameOf } from "../paths.js";
 import { openSheet } from "./dialog.js";
-import { plainly } from "./messages.js";
+import { failure } from "./messages.js";
 import { labelOf } from "./methods.js";
 import { positionOf } from "./positions.js";
 
@@ -30,14 +30,9 @@ function segments(drawing) {
   return overlaid(drawing, drawing.segments.map(line));
 }
 
-function triangles(drawing, all) {
-  const shape = ({ corners, matches, distance }) =>
-    svg(
-      "polygon",
-      { points: corners.join(" "), class: matches ? "agrees" : "differs" },
-      svg("title", `Distance ${distance.toFixed(1)}`),
-    );
-  return overlaid(drawing, all.map(shape));
+function triangle({ corners, matches, distance }) {
+  const title = svg("title", `Distance ${distance.toFixed(1)}`);
+  return svg("polygon", { points: corners.join(" "), class: matches ? "agrees" : "differs" }, title);
 }
 
 // Bin n holds the lines at 10n to 10n + 10 degrees, counterclockwise from the horizontal.
@@ -70,9 +65,8 @@ function shares(all) {
 }
 
 function outlined(drawing, corners) {
-  return corners
-    ? overlaid(drawing, svg("polygon", { points: corners.join(" "), class: "outline" }), ".clear")
-    : jpeg(drawing);
+  if (!corners) return jpeg(drawing);
+  return overlaid(drawing, svg("polygon", { points: corners.join(" "), class: "outline" }), ".clear");
 }
 
 function comparison(found, file, { text }) {
@@ -80,21 +74,18 @@ function comparison(found, file, { text }) {
   const figure = (content, caption) => h("figure", h(".framed", content), h("figcaption.clipped", caption));
   return h("section.pair.compared-pair", [
     figure(query, found.example ? "The picture that you liked" : "Your query"),
-    figure(
-      outlined(found.result, found.outline),
-      [nameOf(file.path), positionOf(file)].filter(Boolean).join(" · "),
-    ),
+    figure(outlined(found.result, found.outline), dotted(nameOf(file.path), positionOf(file))),
   ]);
 }
 
 // A figure for each descriptor that the method uses, and that can be drawn.
 function descriptorViews(found) {
   const views = [found.query, found.result];
+  const figures = (draw) => views.map((drawing) => h("figure.framed", draw(drawing)));
   const pair = (title, detail, draw) =>
-    h("section.pair", h("h3", title, h("span.muted", detail)), [
-      views.map((drawing) => h("figure.framed", draw(drawing))),
-    ]);
+    h("section.pair", h("h3", title, h("span.muted", detail)), figures(draw));
   const edges = (drawing) => h("img", { src: `data:image/png;base64,${drawing.edges}`, alt: "" });
+  const mesh = (drawing) => overlaid(drawing, found.triangles.map(triangle));
   const lines = views.map((drawing) => drawing.segments.length).join(" and ");
   const agreeing = found.triangles.filter(({ matches }) => matches).length;
   return [
@@ -103,10 +94,7 @@ function descriptorViews(found) {
       pair("Hough segments", `${lines} straight lines`, segments),
       pair("Orientation rose", "18 bins of 10°", rose),
     ],
-    "aeh" in found.shares &&
-      pair("Angle edge triangles", `${agreeing} of 32 agree (green)`, (drawing) =>
-        triangles(drawing, found.triangles),
-      ),
+    "aeh" in found.shares && pair("Angle edge triangles", `${agreeing} of 32 agree (green)`, mesh),
   ];
 }
 
@@ -129,6 +117,6 @@ export async function openWhy(file, params, explanation) {
   try {
     fill(body, explained(await explanation(closed), file, params));
   } catch (error) {
-    fill(body, blank("warning", "That did not work", plainly(error.message)));
+    fill(body, failure(error.message));
   }
 }

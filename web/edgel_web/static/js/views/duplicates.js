@@ -1,16 +1,16 @@
 // The review of duplicates: what is safe to remove, what the user must judge, what are versions,
 // and what was dismissed. Nothing is ever deleted.
 
-import { action } from "../action.js";
+import { actionButton } from "../action.js";
 import { addressOf } from "../address.js";
 import { post, saveAs, send } from "../api.js";
-import { blank, button, fill, h, heading, iconButton } from "../dom.js";
+import { blank, button, fill, h, heading, iconButton, titled } from "../dom.js";
 import { FILES_AT_FIRST, groupCard } from "../duplicates/card.js";
 import { choices, forgetChoices, showChoicesOfOtherTabs } from "../duplicates/choices.js";
 import { dismissed } from "../duplicates/dismissed.js";
 import { bytes, counted, number } from "../format.js";
 import { showAgain } from "../history.js";
-import { countShown, firstOf, refine, showMoreButton } from "../paging.js";
+import { countShown, firstOf, lengthen, refine, showMoreButton } from "../paging.js";
 import { chooseLibraryFolder } from "../parts/chooser.js";
 import { resultJob } from "../parts/result-job.js";
 import { patch } from "../patch.js";
@@ -31,39 +31,36 @@ const WORDS = {
   versions: { working: "Looking for edits", invitation: "Find crops and other edits", takes: TAKES },
 };
 
+const moreButton = (count) => showMoreButton(() => lengthen(count + PAGE));
+
+function folderChoice(folder) {
+  const label = h("span.clipped", folder ? `In ${folderName(folder)}` : "In all folders");
+  const choose = () => chooseLibraryFolder("Look in a folder", "Look here");
+  const widen = folder && iconButton("Back to all folders", "close", () => refine({ in: null }));
+  return h(".inline", button(label, "folder", choose, ".quiet"), widen);
+}
+
 // `page`, once it is there, gives the sections' counts.
 function head(section, folder, page) {
-  const choose = () => chooseLibraryFolder("Look in a folder", "Look here", (path) => refine({ in: path }));
   const tab = ([name, label]) => {
     const href = addressOf("duplicates", { in: folder, section: name === "spare" ? null : name });
     const count = { spare: page?.spare_groups, undecided: page?.undecided_groups }[name];
     const counter = count > 0 && h("span.counter", number(count));
     return h("a", { href, "aria-current": name === section ? "page" : null }, label, counter);
   };
+  const tabs = h("nav.tabs", { "aria-label": "Sections" }, Object.entries(SECTIONS).map(tab));
   return [
     heading("Duplicates", "Edgel never deletes a file. Review the list, and then download it."),
-    h(".tab-bar", h("nav.tabs", { "aria-label": "Sections" }, Object.entries(SECTIONS).map(tab)), [
-      section !== "dismissed" &&
-        h(
-          ".inline",
-          button(
-            h("span.clipped", folder ? `In ${folderName(folder)}` : "In all folders"),
-            "folder",
-            choose,
-            ".quiet",
-          ),
-          folder && iconButton("Back to all folders", "close", () => refine({ in: null })),
-        ),
-    ]),
+    h(".tab-bar", tabs, section !== "dismissed" && folderChoice(folder)),
   ];
 }
 
 function summary(page, section, job) {
-  const download = action(async () => {
+  const download = async () => {
     const table = send("POST", `duplicates/${job.id}/csv`, { body: { section, ...choices() } });
     showAgain(); // The disk may have changed, and the page should show what the list holds.
     await saveAs("edgel-duplicates.csv", await table);
-  });
+  };
   const [title, detail] = {
     spare: [
       `${bytes(page.frees)} can be freed`,
@@ -78,20 +75,17 @@ function summary(page, section, job) {
       "Cropped, turned, retouched or captioned. None of them is spare.",
     ],
   }[section];
-  return h(".summary", { "data-key": "summary" }, h(".grow", h("h2", title), h("p.muted", detail)), [
-    h(".actions", [
-      Object.values(choices()).flat().length > 0 &&
-        button("Reset my choices", "undo", action(forgetChoices), ".quiet"),
-      button("Download the list", "download", download, ".primary"),
-    ]),
-  ]);
+  const hasChosen = Object.values(choices()).flat().length > 0;
+  const tools = [
+    hasChosen && actionButton("Reset my choices", "undo", forgetChoices, ".quiet"),
+    actionButton("Download the list", "download", download, ".primary"),
+  ];
+  return h(".summary", { "data-key": "summary" }, titled("h2", title, detail), h(".actions", tools));
 }
 
 function nothingFound({ complete, undecided_groups }, section) {
-  const elsewhere =
-    section === "spare" && undecided_groups > 0
-      ? `“${SECTIONS.undecided}” has ${counted(undecided_groups, "picture")} to compare.`
-      : null;
+  const undecided = `“${SECTIONS.undecided}” has ${counted(undecided_groups, "picture")} to compare.`;
+  const elsewhere = section === "spare" && undecided_groups > 0 && undecided;
   return complete
     ? blank("check", NOTHING[section], elsewhere)
     : blank("warning", `${NOTHING[section]} so far`, "Some pictures could not be compared.");
@@ -109,11 +103,8 @@ export function duplicatesView(root, leaving) {
     const [first] = group.paths;
     const count = opened.get(first) ?? FILES_AT_FIRST;
     const files = async (paging) => (await review({ group: first, ...paging })).groups[0] ?? group;
-    const whole =
-      count > group.files.length && group.count > group.files.length
-        ? await firstOf("files", count, files)
-        : group;
-    return groupCard(whole, count, () => {
+    const lacksFiles = group.files.length < Math.min(count, group.count);
+    return groupCard(lacksFiles ? await firstOf("files", count, files) : group, count, () => {
       opened.set(first, count + MORE_FILES);
       return showAgain();
     });
@@ -134,7 +125,7 @@ export function duplicatesView(root, leaving) {
       page.total
         ? [summary(page, section, job), h(".duplicates", { "data-key": "cards" }, cards)]
         : nothingFound(page, section),
-      cards.length < page.total && showMoreButton(count + PAGE),
+      cards.length < page.total && moreButton(count),
     );
   }
 
@@ -145,10 +136,8 @@ export function duplicatesView(root, leaving) {
     const count = countShown(params, PAGE);
     patch(top, head(section, params.in, counts?.folder === params.in ? counts : null));
     if (shownSection !== (shownSection = section)) fill(body);
-    if (section === "dismissed") {
-      const { content, more } = await dismissed(count, signal);
-      patch(body, content, more && showMoreButton(count + PAGE));
-    } else if (library.status.images) await showSection(section, params.in, count, signal);
+    if (section === "dismissed") patch(body, await dismissed(count, moreButton(count), signal));
+    else if (library.status.images) await showSection(section, params.in, count, signal);
     else patch(body, blank("duplicates", "There are no pictures to compare yet"));
   };
 }

@@ -4,7 +4,7 @@ import { addressOf } from "../address.js";
 import { get } from "../api.js";
 import { blank, fill, h, heading, icon } from "../dom.js";
 import { counted, number } from "../format.js";
-import { countShown, firstOf, refine, showMoreButton } from "../paging.js";
+import { countShown, firstOf, lengthen, showMoreButton } from "../paging.js";
 import { field } from "../parts/field.js";
 import { pictureGrid } from "../parts/grid.js";
 import { methodChooser, methodsFor } from "../parts/methods.js";
@@ -23,22 +23,17 @@ const WORDS = {
 
 function cover({ number: index, images, files }, params) {
   const shown = files.slice(0, files.length < 3 ? 1 : 3);
-  return h(
-    "a.group",
-    { href: addressOf("groups", { ...params, group: index + 1 }) },
-    h(
-      ".mosaic",
-      shown.map(({ id }) => thumbnail(id, { loading: "lazy", "data-key": id })),
-    ),
-    h("b", `Group ${index + 1}`),
-    h("span.muted", counted(images, "picture")),
-  );
+  const pictures = shown.map(({ id }) => thumbnail(id, { loading: "lazy", "data-key": id }));
+  const href = addressOf("groups", { ...params, group: index + 1 });
+  const caption = [h("b", `Group ${index + 1}`), h("span.muted", counted(images, "picture"))];
+  return h("a.group", { href }, h(".mosaic", pictures), caption);
 }
 
 function overview() {
   const [title, body] = [h("div"), h("div")];
-  const methods = methodChooser((method) => refine({ method }));
-  const count = field(["count", "How many", { type: "number", min: 1, placeholder: "Auto" }], refine);
+  const methods = methodChooser();
+  const count = field(["count", "How many", { type: "number", min: 1, placeholder: "Auto" }]);
+  const choices = h(".group-choices", methods.element, count.element);
   const sorting = resultJob("groups", body, { stopsFormer: true });
 
   async function show({ shown, ...params }, signal) {
@@ -52,22 +47,16 @@ function overview() {
     const fetchPage = (paging) => get(`groups/${job.id}`, paging, signal);
     const { total, notes, groups } = await firstOf("groups", countShown({ shown }, PAGE), fetchPage);
     showTitle(`${counted(total, "group")} of pictures that belong together.`);
+    const covers = groups.map((group) => cover(group, { ...params, job: job.id }));
     patch(
       body,
       sorting.notices(job, request, { notes }),
-      h(
-        ".groups",
-        { "data-key": "covers" },
-        groups.map((group) => cover(group, { ...params, job: job.id })),
-      ),
-      groups.length < total && showMoreButton(groups.length + PAGE),
+      h(".groups", { "data-key": "covers" }, covers),
+      groups.length < total && showMoreButton(() => lengthen(groups.length + PAGE)),
     );
   }
 
-  return {
-    element: h("div", title, h(".group-choices", methods.element, count.element), body),
-    show,
-  };
+  return { element: h("div", title, choices, body), show };
 }
 
 // The address names the job whose cover was clicked, since the library may have changed.
@@ -82,21 +71,13 @@ function oneGroup(leaving) {
     ]);
     const step = (label, shape, to) => {
       const href = to >= 1 && to <= groups ? addressOf("groups", { ...params, job, group: to }) : null;
-      return h(
-        "a.icon-button",
-        { href, title: label, "aria-label": label, "aria-disabled": !href, "data-repeats": true },
-        icon(shape),
-      );
+      const described = { title: label, "aria-label": label, "aria-disabled": !href };
+      return h("a.icon-button", { href, ...described, "data-repeats": true }, icon(shape));
     };
-    patch(
-      title,
-      h("nav.trail", h("a", { href: addressOf("groups", params) }, "Groups"), icon("right")),
-      heading(
-        `Group ${number(place)} of ${number(groups)}`,
-        `${counted(total, "picture")}, the most typical first.`,
-        [step("Previous group", "left", place - 1), step("Next group", "right", place + 1)],
-      ),
-    );
+    const trail = h("nav.trail", h("a", { href: addressOf("groups", params) }, "Groups"), icon("right"));
+    const steps = [step("Previous group", "left", place - 1), step("Next group", "right", place + 1)];
+    const detail = `${counted(total, "picture")}, the most typical first.`;
+    patch(title, trail, heading(`Group ${number(place)} of ${number(groups)}`, detail, steps));
   }
 
   return { element: h("div", title, grid.element), show };

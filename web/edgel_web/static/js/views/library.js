@@ -1,8 +1,9 @@
 // Folders, jobs, files that need attention, and workers, all live.
 
+import { writeButton } from "../action.js";
 import { config } from "../config.js";
-import { button, h, heading } from "../dom.js";
-import { counted, number } from "../format.js";
+import { button, h, heading, titled } from "../dom.js";
+import { counted, number, sentences } from "../format.js";
 import { chooseAdditions } from "../intake.js";
 import { problemRows, skippedRows } from "../library/files.js";
 import { folderRow, rescan } from "../library/folders.js";
@@ -28,8 +29,7 @@ function isWorthShowing(job) {
 
 function workerRow({ name, queues, processes }) {
   const detail = `${queues.map((queue) => QUEUES[queue]).join(" and ")} · ${counted(processes, "process", "processes")}`;
-  const words = h(".grow", h("b.path", name), h("p.muted", detail));
-  return h("li", h("span.alive"), words);
+  return h("li", h("span.alive"), titled("b.path", name, detail));
 }
 
 function card(title, rows, none, ...tools) {
@@ -38,52 +38,43 @@ function card(title, rows, none, ...tools) {
   return h("section.card", { "aria-label": title }, header, body);
 }
 
-function cards(status) {
-  const { folders, failed_count, text_failed, workers, waiting } = status;
-  const jobs = status.jobs.filter(isWorthShowing);
-  const listed = [
-    ...jobs.filter(isActive),
-    ...jobs.filter((job) => !isActive(job)).slice(0, ENDED_JOBS_SHOWN),
+const rescanButton = (label, asked) => writeButton(label, "rescan", () => rescan(asked));
+
+function fileCards(status) {
+  const folders = status.folders.map((folder) => folderRow(folder, status));
+  const retry = status.failed_count + status.text_failed > 0 && rescanButton("Retry", { retry_failed: true });
+  return [
+    card("Folders", folders, "None yet.", folders.length > 0 && rescanButton("Rescan all", {})),
+    card("Problem files", problemRows(status), "Every file could be read.", retry),
+    status.skipped.length > 0 && card("Passed over", skippedRows(status)),
   ];
-  const rescanButton = (label, asked) => !config.readOnly && button(label, "rescan", rescan(asked), ".quiet");
-  const depths = Object.entries(waiting).map(([queue, count]) => `${number(count)} for ${QUEUES[queue]}`);
+}
+
+function workCards(status) {
+  const jobs = status.jobs.filter(isWorthShowing);
+  const ended = jobs.filter((job) => !isActive(job)).slice(0, ENDED_JOBS_SHOWN);
+  const rows = [...jobs.filter(isActive), ...ended].map((job) => jobRow(job, status));
+  const depths = Object.entries(status.waiting).map(
+    ([queue, count]) => `${number(count)} for ${QUEUES[queue]}`,
+  );
   const where = status.runner === "local" ? "This machine" : `Waiting: ${depths.join(", ") || "unknown"}`;
   return [
-    [
-      card(
-        "Folders",
-        folders.map((folder) => folderRow(folder, status)),
-        "None yet.",
-        folders.length > 0 && rescanButton("Rescan all", {}),
-      ),
-      card("Problem files", problemRows(status), "Every file could be read.", [
-        failed_count + text_failed > 0 && rescanButton("Retry", { retry_failed: true }),
-      ]),
-      status.skipped.length > 0 && card("Passed over", skippedRows(status)),
-    ],
-    [
-      card(
-        "Jobs",
-        listed.map((job) => jobRow(job, status)),
-        "None yet.",
-      ),
-      card("Workers", workers.map(workerRow), "None is running.", h("span.muted", where)),
-    ],
-  ].map((column) => h(".stack", column));
+    card("Jobs", rows, "None yet."),
+    card("Workers", status.workers.map(workerRow), "None is running.", h("span.muted", where)),
+  ];
 }
 
 function totals({ images, folders, without_words, without_text }) {
   const covered = (lacking) => (lacking ? number(images - lacking) : "all");
-  return [
+  return sentences(
     `${counted(images, "picture")} in ${counted(folders.length, "folder")}.`,
     without_words < images && `Searchable by words: ${covered(without_words)}.`,
     without_words < images && without_text < images && `Read for text: ${covered(without_text)}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }
 
 function page(status) {
+  const link = (href, text) => h("a", { href }, text);
   const tools = [
     button("Upload", "upload", chooseAdditions),
     button("Add folder", "plus", addFolder, ".primary"),
@@ -91,10 +82,8 @@ function page(status) {
   return h(
     ".library",
     heading("Library", totals(status), !config.readOnly && tools),
-    h(".columns", cards(status)),
-    h("p.muted", h("a", { href: "docs" }, "API reference"), " · ", [
-      h("a", { href: "plain" }, "Plain page, without JavaScript"),
-    ]),
+    h(".columns", h(".stack", fileCards(status)), h(".stack", workCards(status))),
+    h("p.muted", link("docs", "API reference"), " · ", link("plain", "Plain page, without JavaScript")),
   );
 }
 

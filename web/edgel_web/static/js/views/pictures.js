@@ -4,21 +4,19 @@ import { action } from "../action.js";
 import { addressOf } from "../address.js";
 import { get } from "../api.js";
 import { config } from "../config.js";
-import { blank, button, fill, h, heading, icon, linkButton } from "../dom.js";
+import { blank, button, centreInRow, fill, h, heading, icon, linkButton } from "../dom.js";
 import { counted } from "../format.js";
-import { change } from "../history.js";
 import { chooseAdditions } from "../intake.js";
 import { askToForget } from "../library/folders.js";
 import { WAYS } from "../parts/browse.js";
 import { addFolder } from "../parts/chooser.js";
 import { field } from "../parts/field.js";
-import { activeFilters, clearFilters, filterChips, filterFields, filtersOf } from "../parts/filters.js";
+import { activeFilters, clearFiltersButton, filterChips, filterFields, filtersOf } from "../parts/filters.js";
 import { pictureGrid } from "../parts/grid.js";
 import { plainly } from "../parts/messages.js";
-import { centreInRow } from "../parts/scrolling.js";
 import { patch } from "../patch.js";
 import { folderOf, isWithin } from "../paths.js";
-import { folderName, follow, isUpload, library, offlineFolders } from "../status.js";
+import { folderName, follow, isUpload, library, offlineFolders, pausedFolders } from "../status.js";
 import { pausedNotice, welcome } from "./welcome.js";
 
 const ORDERS = {
@@ -64,45 +62,30 @@ function title({ all, ...params }, total) {
 function tabs({ all, ...params }) {
   const tab = ([by, [label]]) => {
     const sort = params.sort ?? (by === "month" ? "newest" : null);
-    return h(
-      "a",
-      { href: addressOf("", { ...params, by, sort }), "aria-current": by === params.by || null },
-      label,
-    );
+    const href = addressOf("", { ...params, by, sort });
+    return h("a", { href, "aria-current": by === params.by || null }, label);
   };
   return [...WAYS].map(tab);
 }
 
 function waysOut(params) {
-  return [
-    activeFilters(params).length > 0 && button("Clear filters", null, clearFilters),
-    params.folder && linkButton("All pictures", "pictures", addressOf("")),
-  ];
+  return [clearFiltersButton(params), params.folder && linkButton("All pictures", "pictures", addressOf(""))];
 }
 
 export function picturesView(root, leaving) {
-  const [grid, sort, filters] = [
-    pictureGrid(leaving),
-    field(SORT, change),
-    filterFields({ inFolder: false }),
-  ];
+  const [grid, sort, filters] = [pictureGrid(leaving), field(SORT), filterFields({ inFolder: false })];
   const [above, ways, conditions, chips] = [h("div"), h("nav.tabs"), h(".chips.conditions"), h(".browse")];
   const [below, firstRun] = [h("div"), h("div")];
   const panel = h(".card.browse-filters", { hidden: true }, filters.element);
-  const toggle = button(
-    "Filters",
-    "filter",
-    () => (toggle.ariaExpanded = !(panel.hidden = !panel.hidden)),
-    ".quiet",
-  );
-  const bar = h(
-    ".tab-bar.browse-bar",
-    { hidden: true },
-    ways,
-    conditions,
-    h(".browse-tools", sort.element, toggle),
-  );
+  const toggle = button("Filters", "filter", togglePanel, ".quiet");
+  const tools = h(".browse-tools", sort.element, toggle);
+  const bar = h(".tab-bar.browse-bar", { hidden: true }, ways, conditions, tools);
   const browser = h("div", above, bar, panel, chips, grid.element, below);
+
+  function togglePanel() {
+    panel.hidden = !panel.hidden;
+    toggle.ariaExpanded = !panel.hidden;
+  }
 
   async function draw(params, signal) {
     const { folder, distinct = true } = params;
@@ -125,10 +108,8 @@ export function picturesView(root, leaving) {
     grid.element.hidden = true;
     patch(above, title(params));
     patch(chips);
-    patch(
-      below,
-      blank("warning", "These pictures cannot be listed", plainly(error.message), waysOut(params)),
-    );
+    const why = plainly(error.message);
+    patch(below, blank("warning", "These pictures cannot be listed", why, waysOut(params)));
   }
 
   toggle.ariaExpanded = false;
@@ -140,31 +121,26 @@ export function picturesView(root, leaving) {
     patch(ways, tabs(params));
     patch(conditions, filterChips(params));
 
+    async function redraw(state) {
+      try {
+        await draw(params, signal);
+        drawn = state;
+      } catch (error) {
+        if (!signal.aborted) showFailure(error, params);
+        // A refusal stands until the library changes. After any other failure the next status tries again.
+        drawn = !error.passing && state;
+      }
+      drawing = null;
+      bar.hidden = false;
+    }
+
     // One drawing at a time, so that an older one cannot end last.
     function update(status) {
       const part = status.images ? browser : firstRun;
       if (!part.isConnected) fill(root, part);
       if (!status.images) return patch(firstRun, welcome(status));
-      const state = JSON.stringify([
-        status.edition,
-        offlineFolders(status),
-        pausedNotice(status)?.textContent,
-      ]);
-      if (drawing || state === drawn) return;
-      drawing = draw(params, signal)
-        .then(
-          () => (drawn = state),
-          (error) => {
-            if (signal.aborted) return;
-            showFailure(error, params);
-            // A refusal stands until the library changes. After any other failure the next status tries again.
-            drawn = !error.passing && state;
-          },
-        )
-        .finally(() => {
-          drawing = null;
-          bar.hidden = false;
-        });
+      const state = JSON.stringify([status.edition, offlineFolders(status), pausedFolders(status)]);
+      if (!drawing && state !== drawn) drawing = redraw(state);
     }
 
     follow(update, signal);

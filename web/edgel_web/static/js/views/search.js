@@ -3,6 +3,7 @@
 import { addressOf } from "../address.js";
 import { get } from "../api.js";
 import { blank, button, fill, h, linkButton } from "../dom.js";
+import { dotted } from "../format.js";
 import { chooseQuery } from "../intake.js";
 import { kept } from "../kept.js";
 import { refine } from "../paging.js";
@@ -10,12 +11,13 @@ import { searchControls } from "../parts/controls.js";
 import { wordsCoverage } from "../parts/coverage.js";
 import { largePicture } from "../parts/large.js";
 import { plainly } from "../parts/messages.js";
-import { methodChooser, methodsFor, takesWords } from "../parts/methods.js";
+import { methodChooser, methodsFor } from "../parts/methods.js";
 import { positionOf } from "../parts/positions.js";
 import { regionPicker } from "../parts/region.js";
 import { resultList } from "../parts/results.js";
 import { nameOf } from "../paths.js";
 import { previewOfQuery } from "../query.js";
+import { signalSeries } from "../signals.js";
 
 const QUERY_SIDE = 1024;
 // Each of them finds something among the sample pictures.
@@ -38,7 +40,7 @@ async function fromLibrary(id, signal) {
   const { files, part } = await get(`pictures/${id}`, null, signal);
   const { image } = largePicture(files[0], QUERY_SIDE, signal, id);
   const { width, height } = part ?? files[0];
-  const name = [nameOf(files[0].path), part && positionOf(part)].filter(Boolean).join(" · ");
+  const name = dotted(nameOf(files[0].path), part && positionOf(part));
   return { name, image, size: [width, height] };
 }
 
@@ -46,12 +48,6 @@ async function fromUpload(file) {
   const { src, width, height } = await previewOfQuery(file);
   const image = h("img", { src, alt: "Your query", draggable: "false" });
   return { name: file.name, image, size: [width, height] };
-}
-
-function choicesFor({ text, region }) {
-  return text
-    ? methodsFor("text", takesWords)
-    : methodsFor(region ? "region" : "picture", (method) => !takesWords(method));
 }
 
 // A first box means "find this part", and without it the whole picture is meant again.
@@ -63,20 +59,19 @@ function chooseRegion(params, region, control) {
 
 export function searchView(root, leaving) {
   const [results, controls, coverage] = [resultList(leaving), searchControls(), wordsCoverage()];
-  const methods = methodChooser((method) => refine({ method }));
+  const methods = methodChooser();
   const panel = h(".query");
-  const layout = h(".search", h("aside", panel, coverage.element, controls.element), [
-    h(".found", methods.element, results.element),
-  ]);
+  const side = h("aside", panel, coverage.element, controls.element);
+  const layout = h(".search", side, h(".found", methods.element, results.element));
+  const nextSignal = signalSeries(leaving);
   let current = {};
   let [picture, picker] = [];
 
   async function showPicture({ id, upload }, file) {
-    picture?.replaced.abort();
-    picture = { id, upload, replaced: new AbortController() };
+    const signal = nextSignal();
+    picture = { id, upload };
     picker = null;
     if (!id && !file) return;
-    const signal = AbortSignal.any([leaving, picture.replaced.signal]);
     const title = (name) => h("h1.path", { title: name }, name);
     fill(panel, title(file?.name ?? "Your picture"), h(".query-frame.waiting", h(".spinner")));
     try {
@@ -93,12 +88,10 @@ export function searchView(root, leaving) {
   }
 
   return async ({ upload, ...given }, signal) => {
-    const { id, text } = given;
-    const choices = choicesFor(given);
-    const params = {
-      ...given,
-      method: choices.all.includes(given.method) ? given.method : text ? "words" : "look",
-    };
+    const { id, text, region, method } = given;
+    const choices = methodsFor(text ? "text" : region ? "region" : "picture");
+    const usual = text ? "words" : "look";
+    const params = { ...given, method: choices.all.includes(method) ? method : usual };
     const file = upload && (await kept(upload));
     if (signal.aborted) return;
     if (upload ? !(file instanceof Blob) : !id && !text) return void fill(root, invitation(upload));

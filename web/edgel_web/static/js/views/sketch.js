@@ -5,17 +5,17 @@ import { blank, fill, h } from "../dom.js";
 import { refine } from "../paging.js";
 import { searchControls } from "../parts/controls.js";
 import { marksIn, NO_MARKS } from "../parts/marks.js";
-import { methodChooser, methodsFor, takesWords } from "../parts/methods.js";
+import { methodChooser, methodsFor } from "../parts/methods.js";
 import { sketchPad } from "../parts/pad.js";
 import { resultList } from "../parts/results.js";
 import { strokesOf, written } from "../strokes.js";
 
-const METHODS = methodsFor("drawing", (method) => !takesWords(method));
+const METHODS = methodsFor("drawing");
 const QUICK_FIRST = [{ quick: true }, {}];
 
 export function sketchView(root, leaving) {
   const [results, controls] = [resultList(leaving), searchControls()];
-  const methods = methodChooser((method) => refine({ method }));
+  const methods = methodChooser();
   const pad = sketchPad({ add, undo, clear }, leaving);
   let drawing = {};
   let beforeClearing = null;
@@ -62,11 +62,7 @@ export function sketchView(root, leaving) {
       const advice = "An outline is enough. The results follow each stroke.";
       return results.showInstead(blank("sketch", "Draw what you are looking for", advice));
     }
-    await results.show(
-      params,
-      drawing.file,
-      signal,
-      redrawn && params.method === "sketch" ? QUICK_FIRST : undefined,
-    );
+    const passes = redrawn && params.method === "sketch" ? QUICK_FIRST : undefined;
+    await results.show(params, drawing.file, signal, passes);
   };
 }

@@ -1,14 +1,15 @@
 // The first run: three ways to get pictures into an empty library.
 
-import { action } from "../action.js";
+import { action, writeButton } from "../action.js";
 import { post } from "../api.js";
 import { config } from "../config.js";
-import { blank, button, h, icon, linkButton, notice } from "../dom.js";
+import { blank, h, icon, linkButton, notice } from "../dom.js";
 import { counted } from "../format.js";
 import { chooseAdditions } from "../intake.js";
+import { rescan } from "../library/folders.js";
 import { addFolder } from "../parts/chooser.js";
 import { jobRow } from "../parts/jobs.js";
-import { folderName, indexingJobs, isUpload } from "../status.js";
+import { folderName, indexingJobs, isUpload, pausedFolders } from "../status.js";
 
 const addSamples = action(() => post("pictures/samples"));
 
@@ -17,18 +18,12 @@ function way(shape, title, text, onclick) {
   return h("button.way", { onclick }, h(".emblem", icon(shape)), words);
 }
 
-export function pausedNotice({ folders }) {
-  const paths = folders.filter(({ paused }) => paused).map(({ path }) => path);
+export function pausedNotice(status) {
+  const paths = pausedFolders(status);
   if (!paths.length) return null;
-  const resume = button(
-    "Resume",
-    "resume",
-    action(() => post("folders/rescan", { paths })),
-    ".quiet",
-  );
-  return notice(`Indexing of ${paths.map(folderName).join(", ")} was stopped before its end.`, ".warn", [
-    !config.readOnly && resume,
-  ]);
+  const resume = writeButton("Resume", "resume", () => rescan({ paths }));
+  const names = paths.map(folderName).join(", ");
+  return notice(`Indexing of ${names} was stopped before its end.`, ".warn", resume);
 }
 
 function outcome({ folders, failed_count, jobs }) {
@@ -40,15 +35,10 @@ function outcome({ folders, failed_count, jobs }) {
 }
 
 export function welcome(status) {
-  const jobs = indexingJobs(status);
+  const jobs = indexingJobs(status).map((job) => jobRow(job, status));
   if (jobs.length) {
-    return h(".starting", { "data-key": "starting" }, [
-      blank("pictures", "Reading your pictures", "They appear here as they are indexed."),
-      h(
-        "ul.card.rows",
-        jobs.map((job) => jobRow(job, status)),
-      ),
-    ]);
+    const reading = blank("pictures", "Reading your pictures", "They appear here as they are indexed.");
+    return h(".starting", { "data-key": "starting" }, reading, h("ul.card.rows", jobs));
   }
   if (config.readOnly) return blank("pictures", "The library has no pictures yet");
   return h(
