@@ -66,6 +66,10 @@ def shown_ids(page):
     return page.locator(".result").evaluate_all("all => all.map((each) => each.dataset.id)")
 
 
+def ids_of(answer):
+    return [result["id"] for result in answer["results"]]
+
+
 def searched_by(page, act):
     """The full answer to the search that `act` sets off, and its address."""
     with page.expect_response(lambda got: SEARCH.search(got.url) and "quick" not in got.url) as got:
@@ -102,6 +106,12 @@ def choose_files(page, control, files):
 
 def choose_query(page, file):
     choose_files(page, page.locator("#choose-query"), file)
+
+
+def choose_method(page, method):
+    if not page.locator(f".chip[data-method={method}]").count():
+        page.get_by_role("button", name="More", exact=True).click()
+    page.click(f"button[data-method={method}]")
 
 
 def drop_from_disk(page, path):

@@ -21,6 +21,7 @@ else:
     ODD_FOLDER = os.fsdecode(b"caf\xe9 & 100%\n#?")
     ODD_NAME = os.fsdecode(b'=cmd <img src=x onerror=alert(1)> "\xff\r\n.jpg')
 PICTURES = 17
+TILES = PICTURES - 1  # Two files are identical.
 
 
 def write_collection(root):
