@@ -1,13 +1,13 @@
 """Which pairs of pictures are worth comparing, by their stored descriptors alone."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edgel.collection.neighbours import NOBODY, neighbours, neighbours_of_some
+from edgel.collection.cells import Reader
+from edgel.collection.neighbours import NOBODY, Neighbours, neighbours, neighbours_of_some
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.color import COLOR
 from edgel.descriptors.edges import DIRECTIONS, EDGES, SHAPE
@@ -128,16 +128,13 @@ def _vectors(snapshot: Snapshot, descriptor: Descriptor, rows: Rows, positions: 
     return unit(snapshot.pictures.take(descriptor.key, rows[positions]))
 
 
-def _nearest(
-    read: Callable[[Rows], Floats], new: Mask, most: int, least_cosine: float
-) -> tuple[Positions, Rows]:
-    """Each new picture's nearest among all, and an order of all that keeps neighbours together."""
+def _nearest(read: Reader, new: Mask, most: int, least_cosine: float) -> Neighbours:
+    """Each new picture's nearest among all."""
     if new.sum() <= FEW_NEW_PICTURES:
-        found = neighbours_of_some(len(new), np.flatnonzero(new), read, most, least_cosine)
-    else:
-        found = neighbours(len(new), read, most, least_cosine)
-        found.nearest[~new] = NOBODY
-    return found.nearest, found.tour
+        return neighbours_of_some(len(new), np.flatnonzero(new), read, most, least_cosine)
+    found = neighbours(len(new), read, most, least_cosine)
+    found.nearest[~new] = NOBODY
+    return found
 
 
 def _lists_of(pictures: Array, candidates: Array, ranks: Array) -> Shortlists:

@@ -109,7 +109,7 @@ def duplicates(
     if search.matchers != MATCHERS:
         gaps.append("Another release of Edgel began this search. Search again to compare all.")
     if matches.absent:
-        absent = counted(len(matches.absent), "file")
+        absent = counted(matches.absent, "file")
         gaps.append(f"Left out as offline or changed since indexing: {absent}.")
     if matches.postponed:
         pairs = counted(len(matches.postponed), "pair")

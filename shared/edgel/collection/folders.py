@@ -4,8 +4,7 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from edgel.indexing.sidecars import Sidecars
@@ -35,14 +34,26 @@ _USER_ATTRIBUTE = re.compile(r"tags|comment|rating|keywords|dublincore|FinderInf
 FINGERPRINT_BYTES = 1 << 18
 
 
-@dataclass
 class _Listing:
-    readable: bool = True
-    marked: bool = False
-    takeout: Sidecars | None = None
-    pictures: list[str] = field(default_factory=list)
-    others: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """Names by each of their beginnings that ends before a dot. RAW files are here too."""
+    def __init__(self, folder: str) -> None:
+        self.readable, self.marked = True, False
+        self.pictures: list[str] = []
+        self.others: defaultdict[str, list[str]] = defaultdict(list)
+        """Names by each of their beginnings that ends before a dot. RAW files are here too."""
+        try:
+            with os.scandir(folder) as entries:
+                names = [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries]
+        except OSError:
+            self.readable, names = False, []
+        for name, is_folder in names:
+            if "." in name and _is_developed(name.rpartition(".")[2]):
+                self.pictures.append(name)
+            elif not is_folder:
+                self.marked |= bool(_LIBRARY_MARKER.fullmatch(name))
+                for dot in re.finditer(r"\.", key := folded(name)):
+                    self.others[key[: dot.start()]].append(name)
+        json = [os.fsencode(name) for name, _ in names if name.lower().endswith(".json")]
+        self.takeout = Sidecars(os.fsencode(folder), [], json) if json else None
 
     @cached_property
     def pictures_by_stem(self) -> dict[str, list[str]]:
@@ -56,27 +67,20 @@ class Folders:
     """Reads each folder once. Make a new one to see the disk as it is now."""
 
     def __init__(self) -> None:
-        self._listings: dict[str, _Listing] = {}
-        self._real: dict[str, str] = {}
-        self._in_library: dict[str, bool] = {}
+        self.real, self.is_in_library = cache(self._real), cache(self._is_in_library)
+        self._listing = cache(_Listing)
 
-    def real(self, folder: str) -> str:
-        if folder not in self._real:
-            parent, name = os.path.split(folder)
-            plain = name and not is_link(folder)
-            real = os.path.join(self.real(parent), name) if plain else resolved(folder)
-            self._real[folder] = real
-        return self._real[folder]
+    def _real(self, folder: str) -> str:
+        parent, name = os.path.split(folder)
+        plain = name and not is_link(folder)
+        return os.path.join(self.real(parent), name) if plain else resolved(folder)
 
-    def is_in_library(self, folder: str) -> bool:
-        if folder not in self._in_library:
-            parent, name = os.path.split(folder)
-            self._in_library[folder] = bool(name) and (
-                bool(_LIBRARY_FOLDER.fullmatch(name))
-                or self._listing(folder).marked
-                or self.is_in_library(parent)
-            )
-        return self._in_library[folder]
+    def _is_in_library(self, folder: str) -> bool:
+        parent, name = os.path.split(folder)
+        if not name:
+            return False
+        is_library = _LIBRARY_FOLDER.fullmatch(name) or self._listing(folder).marked
+        return bool(is_library) or self.is_in_library(parent)
 
     def companions(self, path: str) -> dict[str, tuple[str, str]]:
         """By path: videos, sidecars and RAW files of the same name; for those, the pictures too."""
@@ -103,30 +107,6 @@ class Folders:
             roles[os.fsdecode(sidecar[:-1])] = "takeout"
         paths = {os.path.join(folder, other): role for other, role in roles.items()}
         return {other: (role, _fingerprint(other)) for other, role in paths.items()}
-
-    def _listing(self, folder: str) -> _Listing:
-        if folder not in self._listings:
-            self._listings[folder] = _read(folder)
-        return self._listings[folder]
-
-
-def _read(folder: str) -> _Listing:
-    try:
-        with os.scandir(folder) as entries:
-            names = [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries]
-    except OSError:
-        return _Listing(readable=False)
-    listing = _Listing()
-    for name, is_folder in names:
-        if "." in name and _is_developed(name.rpartition(".")[2]):
-            listing.pictures.append(name)
-        elif not is_folder:
-            listing.marked |= bool(_LIBRARY_MARKER.fullmatch(name))
-            for dot in re.finditer(r"\.", key := folded(name)):
-                listing.others[key[: dot.start()]].append(name)
-    if json := [os.fsencode(name) for name, _ in names if name.lower().endswith(".json")]:
-        listing.takeout = Sidecars(os.fsencode(folder), [], json)
-    return listing
 
 
 @lru_cache(256)

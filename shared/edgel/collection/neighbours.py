@@ -7,7 +7,7 @@ An inverted-file index of faiss takes twice as long for the same recall, and hol
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,7 @@ SAMPLE_PER_CELL = 32
 NOBODY = -1
 
 
-@dataclass(frozen=True)
-class Neighbours:
+class Neighbours(NamedTuple):
     nearest: NDArray[np.int32]
     """For each position, the positions of its neighbours, nearest first, and then NOBODY."""
     tour: Rows
@@ -85,9 +84,8 @@ def _cells(members: Rows, read: Reader) -> Iterator[Rows]:
     centres = centres_of(read(members[: count * SAMPLE_PER_CELL]), count)
     assignments = np.empty((len(members), 2), np.uint8)
     for block in blocks(len(members)):
-        assignments[block] = np.argsort(-read(members[block]) @ centres.T, axis=1, kind="stable")[
-            :, :2
-        ]
+        cosines = read(members[block]) @ centres.T
+        assignments[block] = np.argsort(-cosines, axis=1, kind="stable")[:, :2]
     for number in range(count):
         cell = members[(assignments == number).any(axis=1)]
         if 2 * len(cell) > len(members):  # A hub, which a second cell would only swell.

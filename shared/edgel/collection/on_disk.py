@@ -7,9 +7,9 @@ import datetime
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
@@ -32,20 +32,24 @@ class Entry:
     """One name in one folder: what a user removes."""
 
     file: File
-    paths: list[str]
-    """Every way to it: through links to folders, and through mounts."""
     listed: bool
     """Whether the search asked about it."""
+    name: str
+    real: str
+    """The path with every link to a folder resolved."""
+    target: str
+    """And with the link that it is resolved too."""
+    own: os.stat_result
     status: os.stat_result
     """Of its content, so for a link that of the target."""
-    is_link: bool
-    content: int
-    """Equal for entries of one picture that lead to the same bytes on disk."""
     in_library: bool
     taken: datetime.datetime | None
     """The time of the shot, if the file itself records one."""
-    name: str
     labels: Labels
+    content: int = 0
+    """Equal for entries of one picture that lead to the same bytes on disk."""
+    paths: tuple[str, ...] = ()
+    """Every way to it: through links to folders, and through mounts."""
     companions: Companions = NOTHING
     companion_paths: frozenset[str] = NOTHING
     name_date: datetime.datetime | None = field(init=False)
@@ -67,94 +71,63 @@ class Entry:
         return self.taken is not None and self.taken.date() <= date.date()
 
     @property
+    def is_link(self) -> bool:
+        return self.target != self.real
+
+    @property
     def frees(self) -> int:
         return 0 if self.is_link or self.status.st_nlink > 1 else self.file.size
 
 
-class OnDisk(NamedTuple):
-    entries: dict[str, list[Entry]]
-    """By picture id."""
-    absent: list[File]
-    """The listed files that are offline or have changed."""
+def on_disk(
+    snapshot: Snapshot, ids: Collection[str], listed: Mask
+) -> tuple[dict[str, list[Entry]], int]:
+    """The entries by picture id, and how many listed files are offline or have changed.
 
-
-class _Place(NamedTuple):
-    file: File
-    listed: bool
-    own: os.stat_result
-    status: os.stat_result
-    real: str
-    """The path with every link to a folder resolved."""
-    target: str
-    """And with the link that it is resolved too."""
-    name: str
-    in_library: bool
-
-
-def on_disk(snapshot: Snapshot, ids: Iterable[str], listed: Mask) -> OnDisk:
-    """`listed` marks rows of the catalogue. The others count too, as links and as other paths."""
+    `listed` marks rows of the catalogue. The others count too, as links and as other paths.
+    """
     rows = snapshot.catalogue.rows_showing(id_keys(ids))
     files = snapshot.catalogue.files(rows)
     asked = {files[position].path for position in np.flatnonzero(listed[rows])}
-    folders, places = Folders(), defaultdict(list)
-    for file in unchanged_files(snapshot.catalogue, files):
-        if place := _place(file, file.path in asked, folders):
-            places[file.id].append(place)
-    remote = remote_mounts()
-    times = snapshot.pictures.take("taken", snapshot.pictures.rows_of(places)).tolist()
-    entries = {
-        picture: _entries(same, taken, folders, remote)
-        for (picture, same), taken in zip(places.items(), times, strict=True)
+    seconds = snapshot.pictures.take("taken", snapshot.pictures.rows_of(ids)).tolist()
+    taken = {
+        picture: None if time == NOT_TAKEN else EPOCH + datetime.timedelta(seconds=time)
+        for picture, time in zip(ids, seconds, strict=True)
     }
-    absent = asked - {place.file.path for same in places.values() for place in same}
-    return OnDisk(entries, [file for file in files if file.path in absent])
+    folders, remote, found = Folders(), remote_mounts(), defaultdict(list)
+    for file in unchanged_files(snapshot.catalogue, files):
+        with suppress(OSError):
+            entry = _entry(file, file.path in asked, taken[file.id], folders)
+            found[file.id].append(entry)
+    absent = len(asked) - sum(entry.listed for same in found.values() for entry in same)
+    return {picture: _merged(same, folders, remote) for picture, same in found.items()}, absent
 
 
-def _place(file: File, listed: bool, folders: Folders) -> _Place | None:
+def _entry(file: File, listed: bool, taken: datetime.datetime | None, folders: Folders) -> Entry:
     folder, name = os.path.split(file.path)
     real_folder = folders.real(folder)
     real = target = file.path if real_folder == folder else os.path.join(real_folder, name)
-    try:
-        own = status = os.lstat(file.path)
-        if stat.S_ISLNK(own.st_mode):
-            status, target = os.stat(real), resolved(real)
-    except OSError:
-        return None
+    own = status = os.lstat(file.path)
+    if stat.S_ISLNK(own.st_mode):
+        status, target = os.stat(real), resolved(real)
     in_library = folders.is_in_library(folder) or folders.is_in_library(real_folder)
-    return _Place(file, listed, own, status, real, target, name, in_library)
+    labels = labels_of(file.path)
+    return Entry(file, listed, name, real, target, own, status, in_library, taken, labels)
 
 
-def _entries(
-    places: list[_Place], taken: int, folders: Folders, remote: Collection[str]
-) -> list[Entry]:
-    places.sort(
-        key=lambda place: (not place.listed, place.real != place.file.path, place.file.path)
-    )
-    names = same_files([(place.real, place.own) for place in places], remote)
-    contents = names
-    if any(place.target != place.real for place in places):
-        contents = same_files([(place.target, place.status) for place in places], remote)
+def _merged(found: list[Entry], folders: Folders, remote: Collection[str]) -> list[Entry]:
+    """A picture's entries, of which those that are paths to one name become one."""
+    found.sort(key=lambda each: (not each.listed, each.real != each.file.path, each.file.path))
+    names = contents = same_files([(each.real, each.own) for each in found], remote)
+    if any(each.is_link for each in found):
+        contents = same_files([(each.target, each.status) for each in found], remote)
     entries: dict[int, Entry] = {}
-    time = None if taken == NOT_TAKEN else EPOCH + datetime.timedelta(seconds=taken)
-    for place, name, content in zip(places, names, contents, strict=True):
-        paths = [*{place.file.path, place.real}]
-        if entry := entries.get(name):
-            entry.paths += paths
-            entry.in_library |= place.in_library
-        else:
-            entry = entries[name] = Entry(
-                file=place.file,
-                paths=paths,
-                listed=place.listed,
-                status=place.status,
-                is_link=place.target != place.real,
-                content=content,
-                in_library=place.in_library,
-                taken=time,
-                name=place.name,
-                labels=labels_of(place.file.path),
-            )
-        if entry.listed and (companions := folders.companions(place.file.path)):
+    for each, name, content in zip(found, names, contents, strict=True):
+        each.content = content
+        entry = entries.setdefault(name, each)
+        entry.paths += tuple({each.file.path, each.real})
+        entry.in_library |= each.in_library
+        if entry.listed and (companions := folders.companions(each.file.path)):
             entry.companions |= {*companions.values()}
             entry.companion_paths |= {*companions}
     return [*entries.values()]

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator
 
+from edgel.collection.verdicts import components, links_of
 from edgel.paths import is_within
 
 
@@ -17,21 +18,9 @@ def same_files(files: list[tuple[str, os.stat_result]], remote: Collection[str])
     sets = [positions for positions in positions_by_sign.values() if len(positions) > 1]
     if len({status.st_dev for _, status in files}) > 1:
         sets += _across_mounts(files, remote)
-    numbers = list(range(len(files)))
-    if not sets:
-        return numbers
-
-    def lowest(position: int) -> int:
-        while numbers[position] != position:
-            position = numbers[position]
-        return position
-
-    for positions in sets:
-        roots = {lowest(position) for position in positions}
-        first = min(roots)
-        for root in roots:
-            numbers[root] = first
-    return [lowest(position) for position in range(len(files))]
+    links = links_of((first, other) for first, *others in sets for other in others)
+    numbers = {other: members[0] for members in components(links, links) for other in members}
+    return [numbers.get(position, position) for position in range(len(files))]
 
 
 def _sign_on_one_device(path: str, status: os.stat_result) -> Hashable:

@@ -39,7 +39,7 @@ def gaps(
         yield "The library has no pictures yet, so nothing was compared."
     for path, root in sorted(state.roots.items()):
         if _concerns(request, path):
-            gone = not holds_anything(path) and _has_files(snapshot, path)
+            gone = not holds_anything(path) and snapshot.catalogue.under([path]).any()
             for folder in [path] if gone else root.offline:
                 if _concerns(request, folder):
                     yield f"{folder} is offline, so its files are left out."
@@ -56,10 +56,6 @@ def unread_note(snapshot: Snapshot, request: DuplicatesRequest) -> Iterator[str]
         failed &= catalogue.under(request.folders + request.protect)
     if count := int(np.count_nonzero(failed)):
         yield f"Left out because indexing could not read them: {counted(count, 'file')}."
-
-
-def _has_files(snapshot: Snapshot, folder: str) -> bool:
-    return bool(snapshot.catalogue.under([folder]).any())
 
 
 def _concerns(request: DuplicatesRequest, folder: str) -> bool:

@@ -4,7 +4,7 @@ All are `float32`. Those that are compared by their cosine have length 1, so tha
 gives it; the two papers' histograms keep their values.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,15 +60,15 @@ class Vectors:
 
     def __init__(self, snapshot: Snapshot, descriptor: str, listing: ListRequest) -> None:
         if descriptor not in DESCRIPTORS:
-            raise BadInput(
-                f"There is no descriptor {descriptor}. Choose from {_names(DESCRIPTORS)}."
-            )
+            names = ", ".join(DESCRIPTORS)
+            raise BadInput(f"There is no descriptor {descriptor}. Choose from {names}.")
         self._snapshot, self._descriptor = snapshot, DESCRIPTORS[descriptor]
         held = _held_by(snapshot)
         if not held:
             raise EmptyLibrary("The library has no pictures yet.")
         if descriptor not in held:
-            raise BadInput(f"No picture has `{descriptor}` yet. The library has {_names(held)}.")
+            names = ", ".join(held)
+            raise BadInput(f"No picture has `{descriptor}` yet. The library has {names}.")
         described = snapshot.pictures.having(self._descriptor.key) & snapshot.live
         files = snapshot.held_in(snapshot.pictures, described, parts=False)
         self._list = FileList(snapshot, listing, files)
@@ -134,7 +134,3 @@ def _held_by(snapshot: Snapshot) -> list[str]:
 def _exported(descriptor: Descriptor, stored: Array) -> NDArray[np.float32]:
     vectors = stored.astype(np.float32)
     return unit(vectors) if descriptor in _BY_COSINE else vectors
-
-
-def _names(names: Iterable[str]) -> str:
-    return ", ".join(names)

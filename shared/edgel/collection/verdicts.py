@@ -5,9 +5,10 @@ number in a topic whenever its matcher could decide otherwise.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from enum import IntFlag, auto
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,6 +23,7 @@ MATCHERS = f"{COPIES} {VERSIONS}"
 POSTPONED = "postponed@1"
 """Pairs that may be copies, and whose files could not be read when their turn came."""
 
+_T = TypeVar("_T")
 Pair = tuple[str, str]
 Verdict = tuple[int, int]
 """For each picture of a pair, a `Standing`; under VERSIONS, one more than its `Loss`."""
@@ -94,9 +96,12 @@ class Verdicts:
         self.fetch(pairs)
         return [pair for pair in pairs if self.get(*pair) is None]
 
-    def add(self, one: str, other: str, verdict: Verdict) -> None:
-        pair = ordered(one, other)
-        self._known[pair] = self._added[pair] = verdict if one < other else (verdict[1], verdict[0])
+    def decide(self, one: str, other: str, judge: Callable[[str, str], Verdict]) -> Verdict:
+        """The known verdict, or else the judge's."""
+        # The verdict on a close call can depend on the order.
+        if (pair := ordered(one, other)) not in self._known:
+            self._known[pair] = self._added[pair] = judge(*pair)
+        return self._known[pair] if one < other else self._known[pair][::-1]
 
     def write(self, store: Path) -> list[SegmentEntry]:
         first, second = np.array([*self._added.values()], np.uint32).reshape(-1, 2).T
@@ -119,12 +124,10 @@ def ordered(one: str, other: str) -> Pair:
     return (one, other) if one < other else (other, one)
 
 
-def components(
-    pictures: Iterable[str], links: Mapping[str, Collection[str]]
-) -> Iterator[list[str]]:
-    """The sets of pictures that links connect."""
+def components(nodes: Iterable[_T], links: Mapping[_T, Collection[_T]]) -> Iterator[list[_T]]:
+    """The sets of nodes that links connect."""
     seen = set()
-    for first in pictures:
+    for first in nodes:
         if first not in seen:
             seen.add(first)
             members = [first]
@@ -134,7 +137,7 @@ def components(
             yield members
 
 
-def links_of(pairs: Iterable[Pair]) -> defaultdict[str, set[str]]:
+def links_of(pairs: Iterable[tuple[_T, _T]]) -> defaultdict[_T, set[_T]]:
     links = defaultdict(set)
     for one, other in pairs:
         links[one].add(other)

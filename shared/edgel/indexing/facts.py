@@ -9,7 +9,6 @@ from edgel import system
 from edgel.indexing.dates import file_date
 from edgel.indexing.name_dates import date_in_name
 from edgel.media.facts.combined import combined_facts
-from edgel.media.facts.embedded import embedded_dates, embedded_statements
 from edgel.media.facts.statement import Statement, position_of
 from edgel.media.facts.takeout import takeout_statement
 from edgel.media.facts.xmp import xmp_statement
@@ -33,7 +32,7 @@ def read_facts(
     path: bytes, metadata: Metadata, of_type: Facts, sidecars: Sequence[bytes], mtime_ns: int
 ) -> DatedFacts:
     """`of_type` is what only the file's type knows, such as a video's length and position."""
-    own = embedded_statements(metadata)
+    own = metadata.statements()
     own.append(Statement(position=position_of(of_type.latitude, of_type.longitude)))
     beside, last_resorts = [], list[datetime.datetime]()
     for sidecar in sidecars:
@@ -51,7 +50,7 @@ def read_facts(
         facts = facts._replace(kind=of_type.kind, duration=of_type.duration, pages=of_type.pages)
     date = file_date(
         [date for each in beside for date in each.dates],
-        embedded_dates(metadata, own),
+        metadata.dates(own),
         date_in_name(os.path.basename(name)),
         [*last_resorts, local_time_at(mtime_ns // 10**9)],
         position_of(facts.latitude, facts.longitude),

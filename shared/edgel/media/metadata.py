@@ -12,7 +12,10 @@ from typing import IO, Any, NamedTuple
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
-from edgel.media.facts.exif import Tags, exif_dates
+from edgel.media.facts.exif import Tags, date_by_gps, exif_dates, exif_statement
+from edgel.media.facts.iptc import iptc_statement
+from edgel.media.facts.png import png_statement
+from edgel.media.facts.statement import Statement
 from edgel.media.facts.xmp import xmp_statement
 
 IPTC_RESOURCE = 0x0404
@@ -48,6 +51,17 @@ class Metadata(NamedTuple):
         """In the photographer's local time."""
         date = next(iter(exif_dates(self.exif)), self.container_date)
         return date or next(iter(xmp_statement(self.xmp).dates), None)
+
+    def statements(self) -> list[Statement]:
+        """XMP comes first, since it is what photo managers edit."""
+        xmp, iptc = xmp_statement(self.xmp), iptc_statement(self.iptc())
+        return [xmp, iptc, png_statement(self.text), exif_statement(self.exif)]
+
+    def dates(self, statements: list[Statement]) -> list[datetime.datetime]:
+        """EXIF comes first, since it is what the camera wrote."""
+        dates = [*exif_dates(self.exif), *filter(None, [self.container_date])]
+        dates += [date for each in statements for date in each.dates]
+        return [*dates, *filter(None, [self.utc_date]), *date_by_gps(self.exif)]
 
     def iptc(self) -> Iterator[tuple[tuple[int, int], bytes]]:
         """Each IPTC value with its record and dataset, such as (2, 25) for a keyword."""

@@ -35,19 +35,17 @@ class Print(NamedTuple):
 
 def print_differences(source: Image.Image, reference: Image.Image, copy: Image.Image) -> Print:
     """`reference` is the source at the size of the copy."""
-    words, resized = words_of(source, copy.size), source.size != copy.size
-    lefts, tops, rights, bottoms = words.boxes.T
+    (boxes, contrasts), resized = words_of(source, copy.size), source.size != copy.size
+    lefts, tops, rights, bottoms = boxes.T
     heights = np.minimum(rights - lefts, bottoms - tops)
-    limits = words.contrasts * np.minimum(DIGIT_CHANGE * heights**2, LARGE_DIGIT_CHANGE)
+    limits = contrasts * np.minimum(DIGIT_CHANGE * heights**2, LARGE_DIGIT_CHANGE)
     floor = min(PRINT_FLOOR, float(np.median(limits))) if len(limits) else PRINT_FLOOR
     spot = word = 0.0
     rows = max(STRIP_PIXELS // reference.width, 1)
     for top in range(0, reference.height, rows):
         strip = 0, top, reference.width, min(top + rows, reference.height)
-        tones, its_tones = (
-            premultiplied(image.crop(strip))[..., :3] for image in (reference, copy)
-        )
-        tones, its_tones = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (tones, its_tones))
+        colors = (premultiplied(image.crop(strip))[..., :3] for image in (reference, copy))
+        tones, its_tones = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in colors)
         contrast = np.minimum(contrast_of(tones), contrast_of(its_tones))
         even, edges = contrast < CONTRAST_CLASSES[1], contrast >= CONTRAST_CLASSES[2]
         is_page = even.mean() >= EVEN_SHARE and edges.mean() > (~even).mean() / 2
@@ -62,7 +60,7 @@ def print_differences(source: Image.Image, reference: Image.Image, copy: Image.I
         if is_page:
             usual = np.percentile(gaps[edges], 99)
             spot = max(spot, gaps[edges].max() / max(floor, PRINT_FACTOR * (usual + 1)))
-        for box, limit in zip(words.boxes[inside] - (0, top) * 2, limits[inside], strict=True):
+        for box, limit in zip(boxes[inside] - (0, top) * 2, limits[inside], strict=True):
             word = max(word, _round_word(gaps, *box).max() / limit)
     return Print(spot, word)
 

@@ -1,7 +1,5 @@
 """Finding printed words: short rows of thin strokes with even ground above and below."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 from PIL import Image
@@ -22,18 +20,11 @@ SHORTEST_PRINT = 24
 _JOINED = np.ones((1, 5), np.uint8)
 
 Word = tuple[int, int, int, int, int]
-"""A box and a contrast."""
+"""Left, top, right, bottom, and the contrast between ink and ground in gray levels."""
 
 
-class WordBoxes(NamedTuple):
-    boxes: np.ndarray
-    """Left, top, right and bottom of each."""
-    contrasts: np.ndarray
-    """Between ink and ground, in gray levels."""
-
-
-def words_of(picture: Image.Image, size: tuple[int, int]) -> WordBoxes:
-    """Those that are small print in a copy of this size, on which the boxes then lie."""
+def words_of(picture: Image.Image, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """The boxes and contrasts of those that are small print in a copy of this size, on the copy."""
     factor = int((picture.width * picture.height / SEARCHED_PIXELS) ** 0.5) + 1
     level, found = picture.convert("L").reduce(factor), [np.empty((0, 5))]
     while True:
@@ -42,7 +33,7 @@ def words_of(picture: Image.Image, size: tuple[int, int]) -> WordBoxes:
             found.append(np.multiply(words, [*np.divide(size, level.size)] * 2 + [1]))
         if level.width < 2 * size[0] or level.width == 1:
             table = np.concatenate(found)
-            return WordBoxes(table[:, :4], table[:, 4])
+            return table[:, :4], table[:, 4]
         level = level.reduce(2)
 
 

@@ -28,11 +28,6 @@ class Overlap:
     moved: Features
     to_moved: Affine
 
-    @classmethod
-    def of(cls, one: Features, other: Features, affine: Affine) -> "Overlap":
-        overlap = cls(one, other, affine)
-        return overlap if overlap.zoom >= 1 else overlap.reversed()
-
     def reversed(self) -> "Overlap":
         """The same overlap in the frame of the other picture."""
         return Overlap(self.moved, self.base, np.asarray(cv2.invertAffineTransform(self.to_moved)))
@@ -87,9 +82,9 @@ class Overlap:
 
         Every place with detail counts alike, so a bold caption weighs no more than its area.
         """
-        base, moved = (_detail(np.asarray(cv2.pyrDown(gray))) for gray in self.grays)
         inside = self.inside[::2, ::2]
-        base, moved = base * inside, moved * inside
+        halved = (np.asarray(cv2.pyrDown(gray), np.float32) for gray in self.grays)
+        base, moved = ((gray - nearby(gray, 5)) * inside for gray in halved)
         energy, its_energy = nearby(base * base, 7), nearby(moved * moved, 7)
         correlation = nearby(base * moved, 7) / np.sqrt(energy * its_energy + 1e-3)
         weights = inside * (1 - 4 / (4 + np.maximum(energy, its_energy))) ** 2
@@ -106,7 +101,8 @@ def best_overlap(one: Features, other: Features, enough: float = 0.9) -> Overlap
     """The alignment that the pixels confirm best, or the first whose similarity is `enough`."""
     best = None
     for affine in alignments(one, other):
-        overlap = Overlap.of(one, other, affine)
+        overlap = Overlap(one, other, affine)
+        overlap = overlap if overlap.zoom >= 1 else overlap.reversed()
         if max(overlap.shares) < SMALLEST_OVERLAP or overlap.inside.sum() < FEWEST_PIXELS:
             continue
         if overlap.similarity > (best.similarity if best else MIN_SIMILARITY):
@@ -128,7 +124,3 @@ def blurred(values: Floats, sigma: float) -> Floats:
 def nearby(values: Floats, side: int) -> Floats:
     """The mean in a square round each pixel."""
     return np.asarray(cv2.blur(values, (side, side)))
-
-
-def _detail(gray: Floats) -> Floats:
-    return gray - nearby(gray, 5)
