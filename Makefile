@@ -2,6 +2,7 @@ PYTHON ?= python3
 PICTURES ?=
 CAMERA ?= $(PICTURES)
 CLIP ?=
+BENCH_OPTIONS ?=
 # Three for two cores, since many tests spend their time waiting for a lease or a poll.
 TEST_PROCESSES ?= 3
 BIN := .venv/bin
@@ -45,7 +46,7 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev .bench/peers/installed
 	@sh scripts/need.sh redis-server:redis-server
 	$(BIN)/python -m benchmarks.speed $(call folder,$(PICTURES)) --camera $(call folder,$(CAMERA)) \
-		$(if $(CLIP),--clip $(call folder,$(CLIP)))
+		$(if $(CLIP),--clip $(call folder,$(CLIP))) $(BENCH_OPTIONS)
 
 lock: .venv/installed-dev
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

@@ -1,6 +1,6 @@
 """Run Edgel and its peers side by side, and print the tables of docs/internals/benchmarks.md.
 
-    make bench PICTURES=FOLDER [CAMERA=FOLDER] [CLIP=SCRIPT]
+    make bench PICTURES=FOLDER [CAMERA=FOLDER] [CLIP=SCRIPT] [BENCH_OPTIONS=...]
 
 It needs Linux, about 30 GB of scratch space, and a machine that does nothing else meanwhile.
 """
@@ -52,6 +52,8 @@ def main() -> None:
     parser.add_argument("--stores", type=_folder, help="keep the large libraries here, for reuse")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="of those libraries")
     parser.add_argument("--real", type=_folder, nargs="+", default=[], help="more stores to mix in")
+    parser.add_argument("--sketches", type=_folder, help="drawings to rank those libraries by")
+    parser.add_argument("--photos", type=_folder, help="photos to rank them by")
     arguments = parser.parse_args()
     small, camera = pictures_in(arguments.pictures), pictures_in(arguments.camera)
     peers = Path(arguments.peers)
@@ -73,7 +75,8 @@ def main() -> None:
         def ranking_in_a_new_process() -> None:
             libraries = [synthetic(count) for count in arguments.sizes[-2:]]
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                pool.submit(ranking, libraries, arguments.sizes).result()
+                queries = {"sketches": arguments.sketches, "photos": arguments.photos}
+                pool.submit(ranking, libraries, arguments.sizes, **queries).result()
 
         parts = {
             "camera": lambda: speed_indexing.on_camera_pictures(camera, peers, arguments.clip),
