@@ -61,8 +61,8 @@ class AnswerWriter:
         """What to type instead, when the arguments may have been meant as words."""
         from edgel.operations.query_input import looks_like_a_path
 
-        queries, method = self.queries, self.options.get("method")
-        if "text" in self.options or method not in (None, "words"):
+        queries, method = self.queries, self.options["method"]
+        if self.options["text"] is not None or method not in (None, "words"):
             return
         plain = [query for query in queries if not looks_like_a_path(query)]
         folders = [*filter(os.path.isdir, plain)]
@@ -89,7 +89,7 @@ class AnswerWriter:
         say(error if str(query) in str(error) else f"{query}: {error}")
         if self.output.as_json and self._several:  # Keeps a line for each query.
             label = os.path.abspath(query) if isinstance(query, str) else str(query)
-            line = {"query": label, "method": self.options.get("method", "look"), "cached": False}
+            line = {"query": label, "method": self.options["method"] or "look", "cached": False}
             print(json.dumps(line | {"results": [], "error": str(error)}))
 
     def _show(self, answer: "Answer") -> None:

@@ -9,7 +9,7 @@ from edgel.errors import BadInput
 from edgel.text import printable
 from edgel_cli import options as shared
 from edgel_cli.output import show_table, write_report
-from edgel_cli.searching import Region, Text, given
+from edgel_cli.searching import Region, Text
 
 if TYPE_CHECKING:
     from edgel.schema.explanation import DescriptorView
@@ -33,17 +33,17 @@ def explain(
 
     if figure:
         _check_figure_path(figure)
-    options = given(method=method, text=text, region=region, **constants)
-    explanation = location.open().explain(query, result, **options)
+    library = location.open()
+    found = library.explain(query, result, method=method, text=text, region=region, **constants)
     if as_json:
-        print(explanation.to_json())
+        print(found.to_json())
     elif result:
-        score = f"{explanation.score:.3f}: {explanation.strength}"
-        print(printable(explanation.summary), f"By {explanation.method} it scores {score}.")
-    elif explanation.query:
-        _show(explanation.query)
+        score = f"{found.score:.3f}: {found.strength}"
+        print(printable(found.summary), f"By {found.method} it scores {score}.")
+    elif found.query:
+        _show(found.query)
     if figure:
-        write_report(figure, explanation_png(explanation))
+        write_report(figure, explanation_png(found))
 
 
 def _check_figure_path(path: Path) -> None:

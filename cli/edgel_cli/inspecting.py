@@ -75,12 +75,10 @@ def _show(status: "Status") -> None:
 
 
 def _remarks(folder: "Folder") -> str:
-    states = {
-        path: "empty, so offline" if path in folder.empty else "offline" for path in folder.offline
-    }
-    offline = [
-        state if path == folder.path else f"{path} {state}" for path, state in states.items()
-    ]
+    offline = []
+    for path in folder.offline:
+        state = "empty, so offline" if path in folder.empty else "offline"
+        offline.append(state if path == folder.path else f"{path} {state}")
     paused = ["cancelled until you index it"] if folder.paused else []
     return ", ".join(offline + paused + [f"without {pattern}" for pattern in folder.exclude])
 

@@ -32,7 +32,7 @@ Text = Annotated[
     str | None, Option(metavar="WORDS", help="Words to search by, or to steer a picture with.")
 ]
 Region = Annotated[
-    str | None,
+    Any,
     Option(metavar="X,Y,W,H", parser=_region, help="Search by this part, in the query's pixels."),
 ]
 AnyRotation = Annotated[
@@ -90,15 +90,11 @@ def search(
     if not queries and asked.text is None:
         raise BadParameter("Give a picture, or some words.", param_hint="QUERY")
     library = location.open()
-    writer = AnswerWriter(library, queries or [], given(**vars(asked), **keywords), output)
+    options = vars(asked) | keywords | {"literal_parts": asked.literal_parts or ()}
+    writer = AnswerWriter(library, queries or [], options, output)
     try:
         gather(library, writer.results(), copy_to, link_to)
     finally:
         say(*writer.remedies())  # Last, where they are still on the screen.
     if writer.failures:
         raise Exit(1)
-
-
-def given(**options: object) -> dict[str, Any]:
-    """The options that were set. The core has the defaults for the others."""
-    return {name: value for name, value in options.items() if value is not None}

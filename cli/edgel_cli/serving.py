@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 from edgel.errors import BadInput
 from edgel_cli import options as shared
-from edgel_cli.output import exit_at_once
 
 
 def serve(
@@ -37,7 +36,6 @@ def serve(
     paths, allowed = ([str(path) for path in given or []] for given in (folders, allow))
     app = create_app(location.open(), host, paths + allowed, **passes.keywords())
     serve(app, paths, port, browser=not no_browser)
-    exit_at_once(0)
 
 
 def worker(

@@ -13,8 +13,9 @@ from werkzeug import Response as BaseResponse
 from werkzeug.exceptions import HTTPException
 
 from edgel.library import Library
+from edgel.search.methods import METHODS
 from edgel.text import printable
-from edgel_web import health, metrics, openapi, pages
+from edgel_web import monitoring, openapi, pages
 from edgel_web.access import signing
 from edgel_web.access.callers import check_rights
 from edgel_web.access.peer import InProcessClient
@@ -87,10 +88,11 @@ def create_app(
     )
     app.spec_processor(openapi.completed)  # type: ignore[arg-type]
     app.jinja_env.policies["json.dumps_kwargs"] = {}
+    app.jinja_env.globals["methods"] = METHODS
     app.jinja_env.filters |= {"printable": printable, "basename": os.path.basename}
-    for module in (*_API, health, *_PAGES):
+    for module in (*_API, monitoring, *_PAGES):
         app.register_blueprint(module.routes)
-    metrics.measure(app, site)
+    monitoring.measure(app)
     app.before_request(site.hosts.check_request)
     app.before_request(check_rights)
     app.after_request(_with_safety_headers)

@@ -12,18 +12,13 @@ from edgel.media.formats import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from edgel.search.methods import METHODS, Method
 from edgel_web.api.forms import MOST_MARKED, SearchForm
 from edgel_web.api.library import FolderPath
-from edgel_web.api.search import answer_to
+from edgel_web.api.search import answers_to
 from edgel_web.routes import read
 from edgel_web.site import site
 
 routes = APIBlueprint("pages", __name__, enable_openapi=False)
 
 PLAIN_QUERY_SIDE = 320
-
-
-@routes.app_context_processor
-def common() -> dict[str, Any]:
-    return {"methods": METHODS}
 
 
 @routes.get("/")
@@ -58,7 +53,7 @@ def plain() -> str:
 @routes.route("/plain/search", methods=["GET", "POST"])
 def plain_search() -> str:
     form = read(SearchForm, request)
-    answer = answer_to(form)
+    [answer] = answers_to(form)
     # A link cannot carry a file, so other pages name it by its id.
     query_id = next(iter(form.id), None)
     for upload in form.image:

@@ -1,7 +1,6 @@
 """The part of the Python API that collects files outside the library."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from edgel.errors import BadInput, NotFound
 from edgel.operations.base import LibraryBase
@@ -11,8 +10,7 @@ from edgel.schema.gathered import Gathered
 from edgel.store.unchanged import unchanged_files
 from edgel.text import counted
 
-if TYPE_CHECKING:
-    from edgel.gathering.folder import TargetFolder
+Adder = Callable[[Iterable[File]], Gathered]
 
 
 class Gathering(LibraryBase):
@@ -28,7 +26,7 @@ class Gathering(LibraryBase):
         Identical files come once, and what the folder already holds is not added again. The
         folder is checked before the first of `files` is asked for.
         """
-        return self._add_to(self._target(copy_to, link_to), files)
+        return self._adder(copy_to, link_to)(files)
 
     def zipped(
         self, ids: Iterable[str], may_read: Callable[[str], bool] | None = None
@@ -61,10 +59,10 @@ class Gathering(LibraryBase):
         self, copy_to: PathLike | None, link_to: PathLike | None
     ) -> Callable[[Iterable[File]], None]:
         """For the calls that gather what they find, if they are given a folder."""
-        target = None if copy_to is link_to is None else self._target(copy_to, link_to)
+        add = None if copy_to is link_to is None else self._adder(copy_to, link_to)
 
         def gather(files: Iterable[File]) -> None:
-            if target and (missing := self._add_to(target, files).missing):
+            if add and (missing := add(files).missing):
                 raise NotFound(
                     f"Gathered all but {counted(len(missing), 'file')}, such as {missing[0]}, "
                     "which is offline, changed or unreadable."
@@ -72,15 +70,16 @@ class Gathering(LibraryBase):
 
         return gather
 
-    def _target(self, copy_to: PathLike | None, link_to: PathLike | None) -> "TargetFolder":
+    def _adder(self, copy_to: PathLike | None, link_to: PathLike | None) -> Adder:
         from edgel.gathering.folder import TargetFolder
+        from edgel.gathering.sources import sources_of
 
         if (copy_to is None) == (link_to is None):
             raise BadInput("Give one folder: either to copy to, or to link to.")
-        return TargetFolder(self.store, copy_to or link_to or "", link=copy_to is None)
+        target = TargetFolder(self.store, copy_to or link_to or "", link=copy_to is None)
 
-    def _add_to(self, target: "TargetFolder", files: Iterable[File]) -> Gathered:
-        from edgel.gathering.sources import sources_of
+        def add(files: Iterable[File]) -> Gathered:
+            files = list(files)  # Before the snapshot, since making them may take long.
+            return target.add(sources_of(self.store.snapshot(), files))
 
-        files = list(files)
-        return target.add(sources_of(self.store.snapshot(), files))
+        return add

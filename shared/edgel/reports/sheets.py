@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from edgel.errors import EdgelError
@@ -20,12 +21,11 @@ SHOWN_IN_A_GROUP = 60
 
 
 def answers_html(answers: Sequence[Answer], thumbnail: Thumbnail) -> bytes:
-    inliner = _Inliner(thumbnail)
-    return render("answers.html", answers=answers, source=inliner.of_id, query=inliner.of_query)
+    return render("answers.html", answers=answers, source=_inliner(thumbnail))
 
 
 def duplicates_html(duplicates: Duplicates, thumbnail: Thumbnail) -> bytes:
-    source = _Inliner(thumbnail).of_id
+    source = _inliner(thumbnail)
     return render("duplicates.html", found=duplicates, spare=duplicates.spare(), source=source)
 
 
@@ -35,29 +35,22 @@ def groups_html(groups: Groups, thumbnail: Thumbnail) -> bytes:
         found=groups,
         total=sum(len(group.paths) for group in groups.groups),
         shown=max(1, min(SHOWN_IN_A_GROUP, MOST_THUMBNAILS // max(len(groups.groups), 1))),
-        source=_Inliner(thumbnail).of_id,
+        source=_inliner(thumbnail),
     )
 
 
-class _Inliner:
-    """Gives pictures as data URLs, or None for one that cannot be had."""
+def _inliner(thumbnail: Thumbnail) -> Callable[[str], str | None]:
+    """Gives a picture's id, or a query's path, as a data URL; None if it cannot be had."""
+    asked = count()
 
-    def __init__(self, thumbnail: Thumbnail) -> None:
-        self._thumbnail = thumbnail
-        self._left = MOST_THUMBNAILS
-
-    def of_id(self, picture_id: str) -> str | None:
-        return self._inlined(self._thumbnail, picture_id)
-
-    def of_query(self, query: str) -> str | None:
-        return self.of_id(query) if is_id(query) else self._inlined(_thumbnail_of_file, query)
-
-    def _inlined(self, jpeg_of: Thumbnail, name: str) -> str | None:
-        self._left -= 1
-        if self._left >= 0:
+    def inlined(name: str) -> str | None:
+        if next(asked) < MOST_THUMBNAILS:
             with suppress(EdgelError, OSError):
-                return f"data:image/jpeg;base64,{base64.b64encode(jpeg_of(name)).decode()}"
+                jpeg = thumbnail(name) if is_id(name) else _thumbnail_of_file(name)
+                return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
         return None
+
+    return inlined
 
 
 def _thumbnail_of_file(name: str) -> bytes:

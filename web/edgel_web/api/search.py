@@ -72,7 +72,7 @@ def search(form: SearchForm) -> Answer | Response:
 
     The answer is the object that `edgel search --json` prints.
     """
-    answer = answer_to(form)
+    [answer] = answers_to(form)
     # Four times as quick as Flask's JSON, but it refuses a name that is not UTF-8.
     with suppress(PydanticSerializationError):
         return Response(answer.model_dump_json(ensure_ascii=True), mimetype="application/json")
@@ -82,13 +82,13 @@ def search(form: SearchForm) -> Answer | Response:
 @routes.post("/search/batch", body="files")
 def search_batch(form: BatchForm) -> Answers:
     """Search with several pictures in one call."""
-    return Answers(answers=_answers_to(form))
+    return Answers(answers=answers_to(form))
 
 
 @routes.post("/search/csv", body="files", gives="text/csv")
 def search_csv(form: BatchForm) -> Response:
     """Search, and get the results as a table that is safe in a spreadsheet."""
-    return download("edgel-results.csv", "text/csv", answers_csv(_answers_to(form), form.offset))
+    return download("edgel-results.csv", "text/csv", answers_csv(answers_to(form), form.offset))
 
 
 @routes.post("/explain", body="files")
@@ -99,11 +99,7 @@ def explain(form: ExplainForm) -> Explanation:
         return site().library.explain(next(iter(queries), None), *_read([result]), **options)
 
 
-def answer_to(form: SearchForm) -> Answer:
-    return _answers_to(form)[0]
-
-
-def _answers_to(form: BatchForm) -> list[Answer]:
+def answers_to(form: BatchForm) -> list[Answer]:
     library, most = site().library, BATCH_TOPS * site().settings.max_top
     names = [query.name if isinstance(query, Upload) else query for query in form.queries()]
     if len(names) * form.top > most:

@@ -1,22 +1,57 @@
-"""Prometheus metrics of the requests and of the library."""
+"""What probes and monitors ask: health, and Prometheus metrics of requests and of the library."""
 
 import time
 from collections.abc import Iterator
+from typing import Literal
 
-from flask import Flask, Response, request
-from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
+from flask import Flask, Response, current_app, request
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
-from prometheus_client.registry import Collector
+from prometheus_client.registry import Collector, CollectorRegistry
 
-from edgel.errors import StoreError
-from edgel_web.site import Site
+from edgel.errors import EdgelError, StoreError, Unavailable
+from edgel.schema.record import Record
+from edgel_web.access.callers import caller
+from edgel_web.routes import Routes
+from edgel_web.site import site
+
+routes = Routes("Health", prefix=None)
 
 _BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
-def measure(app: Flask, site: Site) -> None:
+class Health(Record):
+    status: Literal["ok"] = "ok"
+
+
+@routes.get("/healthz")
+def healthz() -> Health:
+    """Check that the web process answers. Needs no token."""
+    return Health()
+
+
+@routes.get("/readyz")
+def readyz() -> Health:
+    """Check that the store can be read and a query can be run. Needs no token."""
+    try:
+        site().library.require_ready()
+    except EdgelError as error:
+        if not caller():  # The cause names paths and addresses.
+            raise Unavailable("Not ready. /api/v1/status says why.") from error
+        raise
+    return Health()
+
+
+@routes.get("/metrics", gives="text/plain")
+def metrics() -> Response:
+    """Get Prometheus metrics."""
+    text = generate_latest(current_app.extensions["metrics"])
+    return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def measure(app: Flask) -> None:
     registry = app.extensions["metrics"] = CollectorRegistry()
-    registry.register(_LibraryCollector(site))
+    registry.register(_LibraryCollector())
     ProcessCollector(registry=registry)
     seconds = Histogram(
         "edgel_request_seconds",
@@ -38,15 +73,12 @@ def measure(app: Flask, site: Site) -> None:
 
 
 class _LibraryCollector(Collector):
-    def __init__(self, site: Site) -> None:
-        self._site = site
-
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily(
-            "edgel_queries_in_progress", "Searches that run or wait.", self._site.queries.inside
+            "edgel_queries_in_progress", "Searches that run or wait.", site().queries.inside
         )
         try:
-            status = self._site.library.status(most_failed=0)
+            status = site().library.status(most_failed=0)
         except StoreError:
             status = None
         yield GaugeMetricFamily("edgel_store_up", "Whether the store is readable.", bool(status))
