@@ -10,6 +10,7 @@ from typer import Argument, Option, confirm
 
 from edgel import system
 from edgel.errors import BadInput, EdgelError
+from edgel.runners.spawning import start_early
 from edgel.text import counted
 from edgel_cli import options as shared
 from edgel_cli.output import say
@@ -47,8 +48,12 @@ def index(
     as_json: shared.Json = False,
 ) -> None:
     """Add folders to the library, or bring it up to date with them."""
-    library = location.open()
+    from edgel.settings import default_store
+
     paths = folders or []
+    if paths and not (location.redis or (location.store_path or default_store()).exists()):
+        start_early("index")  # Only a first run is sure to have files to read.
+    library = location.open()
     if exclude and not paths:
         raise BadInput("Name the folder that --exclude is for.")
     if confirm_empty and (len(paths) != 1 or exclude):

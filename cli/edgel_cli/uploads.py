@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from edgel.errors import BadInput
+from edgel.runners.spawning import start_early
 from edgel.text import printable
 from edgel.times import utc_time_at
 from edgel_cli import options as shared
@@ -33,6 +34,8 @@ def add(
     as_json: shared.Json = False,
 ) -> None:
     """Copy pictures into the store's uploads, and index them."""
+    if not location.redis:
+        start_early("index")
     library = location.open()
     options = passes.keywords()
     job = library.add(
