@@ -11,7 +11,7 @@ from edgel.store.store import Store
 
 def warm_up_for_jobs(store: Store) -> None:
     system.run_in_background()
-    import_module("edgel.jobs.index")
+    import_module("edgel.jobs.index.reading")
     with suppress(EdgelError):
         store.snapshot()
 

@@ -10,11 +10,10 @@ from contextlib import suppress
 FIRST_YEAR, FIRST_YEAR_OF_BARE_DIGITS = 1900, 1990
 
 # Hashes, UUIDs and Facebook's pairs of ids, whose digits can look like a date by chance.
-_IDENTIFIERS = re.compile(
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_IDENTIFIERS = (
+    r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
     r"|(?<![0-9a-z])(?=\d*[a-f])[0-9a-f]{12,}(?![0-9a-z])"
-    r"|(?<!\d)\d{8}_\d{13,}",
-    re.IGNORECASE,
+    r"|(?<!\d)\d{8}_\d{13,}"
 )
 # "123000", "12.30.00", " at 1.30.00 PM", " um 12.30.00", " 오후 1.30.00"; then perhaps fractions.
 _TIME = (
@@ -26,16 +25,9 @@ _SEPARATED = r"(?P<year>\d{4})(?P<dash>[-_. ])(?P<month>\d\d)(?P=dash)(?P<day>\d
 _BARE = r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)"
 # With dashes the day and the month could be either way round, except in Telegram's exports.
 _DAY_FIRST = r"(?:(?<=@)|(?=\d\d\.\d\d\.))(?P<day>\d\d)[-.](?P<month>\d\d)[-.](?P<year>\d{4})"
-_FORMS = [
-    (re.compile(rf"(?<!\d){date}{_TIME}", re.IGNORECASE), first_year)
-    for date, first_year in (
-        (_SEPARATED, FIRST_YEAR),
-        (_BARE, FIRST_YEAR_OF_BARE_DIGITS),
-        (_DAY_FIRST, FIRST_YEAR),
-    )
-]
+_FORMS = (_SEPARATED, FIRST_YEAR), (_BARE, FIRST_YEAR_OF_BARE_DIGITS), (_DAY_FIRST, FIRST_YEAR)
 # Facebook and WeChat write milliseconds since 1970.
-_MILLISECONDS = re.compile(r"(?:FB_IMG_|mmexport|wx_camera_)(1\d{9})\d{3}(?!\d)", re.IGNORECASE)
+_MILLISECONDS = r"(?i)(?:FB_IMG_|mmexport|wx_camera_)(1\d{9})\d{3}(?!\d)"
 _HALF_OF_DAY = {"오전": "a", "오후": "p", "上午": "a", "下午": "p", "午前": "a", "午後": "p"}
 
 
@@ -44,16 +36,16 @@ def date_in_name(name: str) -> datetime.datetime | None:
     if sum(map(str.isdigit, name)) < 8:  # Most names, which this spares every pattern.
         return None
     tomorrow = datetime.datetime.now() + datetime.timedelta(days=1)
-    return next((date for date in _dates(_IDENTIFIERS.sub("#", name)) if date < tomorrow), None)
+    return next((date for date in _dates(re.sub(_IDENTIFIERS, "#", name)) if date < tomorrow), None)
 
 
 def _dates(name: str) -> Iterator[datetime.datetime]:
     for form, first_year in _FORMS:
-        for match in form.finditer(name):
+        for match in re.finditer(rf"(?i)(?<!\d){form}{_TIME}", name):
             if int(match["year"]) >= first_year:
                 with suppress(ValueError):
                     yield _moment(match)
-    if match_of_count := _MILLISECONDS.search(name):
+    if match_of_count := re.search(_MILLISECONDS, name):
         yield datetime.datetime.fromtimestamp(int(match_of_count[1]))
 
 

@@ -4,6 +4,7 @@ Python's process pools do not fit: one crash breaks the whole pool, forking hang
 Runtime, and spawning runs the user's script again.
 """
 
+import gc
 import json
 import os
 import queue
@@ -77,6 +78,7 @@ def reason_for(error: Exception) -> str:
 
 
 def _serve(kind: JobKind) -> None:
+    gc.freeze()  # Collections then pass over the modules' objects, which are never garbage.
     system.prepare_process()
     system.run_in_background()
     replies = os.fdopen(os.dup(1), "w", buffering=1)

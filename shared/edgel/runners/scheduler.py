@@ -8,6 +8,8 @@ from edgel.errors import EdgelError, JobFailed
 from edgel.jobs.lifecycle import blockers
 from edgel.runners.child import Child
 from edgel.runners.driver import Driver, is_driven
+from edgel.schema.job import Job
+from edgel.store.locks import has_index_worker
 from edgel.store.store import Store
 
 # More than one of each kind, so that a small job need not wait for a large one.
@@ -20,18 +22,29 @@ RETRY_SECONDS = 30
 
 class Scheduler:
     def __init__(self, store: Store, processes: int) -> None:
-        self._store, self._processes = store, processes
+        self._store, self.processes = store, processes
         self._wanted: set[int] = set()
         self._drivers: dict[int, Driver] = {}
         self._failures: dict[int, tuple[str, float]] = {}
         self._changed = threading.Condition()
         self._polling = False
 
-    @property
-    def jobs(self) -> set[int]:
-        """The jobs that this process runs, or has queued."""
+    def interrupted(self) -> tuple[int, ...]:
+        """The unfinished jobs that no process runs, and that are not just queued."""
+        if has_index_worker(self._store.path):
+            return ()
         with self._changed:
-            return set(self._wanted)
+            mine = set(self._wanted)
+        state = self._store.state()
+        driven = {job.id for job in state.active_jobs if is_driven(self._store, job.id)}
+        running = Counter(state.jobs[number].kind for number in driven)
+
+        def is_waiting(job: Job) -> bool:
+            no_turn = running[job.kind] >= JOBS_AT_ONCE
+            return job.state == "planning" and (no_turn or bool(blockers(job, state)))
+
+        idle = [job for job in state.active_jobs if job.id not in mine and job.id not in driven]
+        return tuple(job.id for job in idle if not is_waiting(job))
 
     def start(self, job: int) -> None:
         with self._changed:
@@ -90,7 +103,7 @@ class Scheduler:
                 if free and not is_driven(self._store, number):
                     running[job.kind] += 1
                     self._drivers[number] = Driver(
-                        self._store, job, self._processes, idle, self._schedule
+                        self._store, job, self.processes, idle, self._schedule
                     )
                     self._drivers[number].start()
             else:

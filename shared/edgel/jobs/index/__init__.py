@@ -2,6 +2,13 @@
 
 from edgel.jobs.index.finishing import finish
 from edgel.jobs.index.planning import plan
-from edgel.jobs.index.reading import batch
+from edgel.jobs.kind import Outcome, Work
+from edgel.store.segments.columns import Rows
 
 __all__ = ["batch", "finish", "plan"]
+
+
+def batch(work: Work, items: Rows) -> Outcome:
+    from edgel.jobs.index import reading  # Its decoders would slow a rescan that finds nothing.
+
+    return reading.batch(work, items)
