@@ -17,7 +17,7 @@ from tests.stores import assert_holds, begun, catalogue, vectors
 
 @pytest.fixture(scope="module")
 def paths(tmp_path_factory):
-    """Enough for nine batches, and so for a compaction."""
+    """Enough for several batches."""
     return write_scenes(tmp_path_factory.mktemp("pictures"), 144)
 
 
@@ -37,9 +37,8 @@ def children_of(command):
     return [each for each in family if "edgel.runners.child" in each.cmdline()]
 
 
-def test_a_kill_at_every_write_of_a_commit_or_compaction_loses_nothing(
-    paths, store, tmp_path, faults
-):
+def test_a_kill_at_every_write_of_a_commit_or_compaction_loses_nothing(store, tmp_path, faults):
+    paths = write_scenes(tmp_path / "pictures", 770)  # Nine batches, and so a compaction.
     environment = faults(die_at_writes=1) | {"EDGEL_PROCESSES": "1"}
     command = "index", paths[0].parent, "--store", store, "--no-model"
     until(lambda: edgel(*command, env=environment, check=False).returncode == 0, seconds=280)

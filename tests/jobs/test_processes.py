@@ -2,6 +2,17 @@ from edgel import Library
 from edgel.runners import child
 from edgel.runners.local import LocalRunner
 from tests.parts.files import write_album
+from tests.pictures import write_scenes
+
+
+def test_one_process_gets_fewer_batches_than_many(tmp_path):
+    folder, batches = write_scenes(tmp_path / "pictures", 96)[0].parent, []
+    for processes in (1, 8):
+        library = Library(tmp_path / f"store-{processes}", runner=LocalRunner(processes))
+        job = library.wait(library.start_index(folder, model=False).id)
+        assert job.counts.added == 96
+        batches.append(job.batches)
+    assert batches == [4, 6]
 
 
 def test_one_process_serves_every_pass_and_ends_with_the_last(

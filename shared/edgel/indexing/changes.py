@@ -116,7 +116,7 @@ class Changes:
     def untouched(self) -> Counts:
         return Counts(unchanged=int(self._up_to_date().sum()), failed=int(self._still_broken.sum()))
 
-    def plan(self) -> tuple[dict[str, Array], Array]:
+    def plan(self, processes: int | None) -> tuple[dict[str, Array], Array]:
         """The columns that `file_plan.py` reads, and the bounds of their batches."""
         catalogue = self._snapshot.catalogue
         order = sorted(np.flatnonzero(self.to_read()).tolist(), key=self._paths.__getitem__)
@@ -132,4 +132,4 @@ class Changes:
             **ragged("path", [self._paths[position] for position in order]),
             **ragged("gone", catalogue.take_bytes("path", np.flatnonzero(self.gone))),
         }
-        return columns, batch_bounds(self._bytes_to_read[chosen])
+        return columns, batch_bounds(self._bytes_to_read[chosen], processes)

@@ -18,8 +18,9 @@ from edgel.store.segments.keys import hex_ids
 # progress less often and lose more work in a crash.
 BATCH_FILES = 128
 BATCH_BYTES = 256 << 20
-# Batches shrink towards the end of a job, so that all workers finish together.
-SHARE_OF_THE_REST = 1 / 6
+# Batches shrink towards the end of a job, so that all processes finish together: each takes half
+# of a process's share of the rest. That is reckoned for this many at most, and for a cluster.
+MOST_PROCESSES = 3
 SMALLEST_BATCH = 1 / 8
 
 
@@ -54,12 +55,12 @@ def gone_paths(columns: Mapping[str, Array]) -> list[bytes]:
     return unragged(columns, "gone", np.arange(len(columns["gone_offsets"]) - 1))
 
 
-def batch_bounds(sizes: Array) -> Array:
+def batch_bounds(sizes: Array, processes: int | None) -> Array:
     """The start of each batch, and the end. Work is measured in full batches."""
     work = np.cumsum([0, *np.maximum(1 / BATCH_FILES, sizes / BATCH_BYTES)])
-    bounds = [0]
+    bounds, shares = [0], 2 * min(processes or MOST_PROCESSES, MOST_PROCESSES)
     while (start := bounds[-1]) < len(sizes):
-        share = min(1, max(SMALLEST_BATCH, (work[-1] - work[start]) * SHARE_OF_THE_REST))
+        share = min(1, max(SMALLEST_BATCH, (work[-1] - work[start]) / shares))
         end = int(np.searchsorted(work, work[start] + share, "right")) - 1
         bounds.append(max(start + 1, end))
     return np.array(bounds)

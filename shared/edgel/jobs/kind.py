@@ -32,6 +32,8 @@ class Work:
     """Records the current item, so that a crash can be traced to it."""
     show_download: Callable[[int, int], None]
     """Reports a model's download: bytes so far, and total bytes."""
+    processes: int | None
+    """How many will run the job's batches, if that is known."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -57,7 +57,7 @@ def job_awaiting(state: State, step: Step) -> Job | None:
     return job if step == next(due_steps(job, state), None) else None
 
 
-def run_step(store: Store, step: Step) -> None:
+def run_step(store: Store, step: Step, processes: int | None = None) -> None:
     """Do a step if it is still due. An error means that this process cannot do this job."""
     if not (job := job_awaiting(store.state(), step)):
         return
@@ -71,7 +71,7 @@ def run_step(store: Store, step: Step) -> None:
             lifecycle.plan_again(store, job)
             return
         with attempt_at(store, storage.folder_of(store, job.id), step.name) as attempt:
-            work = Work(store, job, columns, attempt, _download_meter(store, job))
+            work = Work(store, job, columns, attempt, _download_meter(store, job), processes)
             _STAGES[step.stage](kind_named(job.kind), work, step)
     except (BadInput, EmptyLibrary, NotFound) as error:
         lifecycle.fail(store, job.id, error)

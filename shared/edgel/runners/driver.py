@@ -79,7 +79,7 @@ class Driver(threading.Thread):
             if step.stage == "batch":
                 self._run_in(self.children, [*due_steps(job, state)])
             elif job.kind in PLANNED_IN_THIS_PROCESS:
-                run_step(self._store, step)
+                run_step(self._store, step, len(self.children))
             else:
                 loading = threading.Timer(SLOW_PLAN_SECONDS, self._prepare_others)
                 loading.daemon = True

@@ -56,7 +56,7 @@ def plan(work: Work) -> JobPlan:
         notes.append(note)
         changes.wants_model[:] = False
         roots = [root.replace(model=False) for root in roots]
-    (columns, bounds), untouched = changes.plan(), changes.untouched()
+    (columns, bounds), untouched = changes.plan(work.processes), changes.untouched()
 
     def commit(job: Job, state: State) -> Commit:
         job = job.replace(roots=tuple(root.for_job() for root in roots))
