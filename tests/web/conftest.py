@@ -71,7 +71,11 @@ def fresh(request, tmp_path, store):
 def browser():
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--no-pings"]
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
+        yield playwright.chromium.launch(
+            executable_path=program("chromium"),
+            args=quiet,
+            ignore_default_args=["--hide-scrollbars"],
+        )
 
 
 @pytest.fixture

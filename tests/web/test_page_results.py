@@ -12,6 +12,7 @@ from tests.web.browsing import (
     choose_method,
     choose_query,
     downloaded_by,
+    drag,
     expect_first,
     ids_of,
     requests_to,
@@ -119,6 +120,18 @@ def test_a_date_filters_only_while_whole_and_is_one_step_back(searching):
     page.go_back()
     expect(page).to_have_url(before)
     expect(page.get_by_label("From", exact=True)).to_have_value("")
+
+
+def test_a_sheet_is_closed_by_a_click_beside_it_and_not_by_its_scroll_bar(searching):
+    page = searching
+    page.set_viewport_size({"width": 1000, "height": 400})
+    page.get_by_label("Why this match").first.click()
+    expect(page.locator(".decided")).to_be_visible()
+    drag(page, ".why", (0.992, 0.3), (0.992, 0.8))
+    expect(page.locator(".why")).not_to_have_js_property("scrollTop", 0)
+    expect(page.locator(".why")).to_be_visible()
+    page.mouse.click(20, 200)
+    expect(page.locator("dialog")).to_have_count(0)
 
 
 def test_why_shows_what_decided(open_page, served, collection):

@@ -12,8 +12,10 @@ export function openDialog(kind, label, ...children) {
     closing.abort();
     dialog.remove();
   };
-  dialog.onmousedown = ({ target }) => {
-    if (target === dialog) dialog.close();
+  // Both the backdrop and the dialog's own scroll bar have the dialog as their target.
+  dialog.onmousedown = ({ target, clientX: x, clientY: y }) => {
+    const { left, right, top, bottom } = dialog.getBoundingClientRect();
+    if (target === dialog && (x < left || x > right || y < top || y > bottom)) dialog.close();
   };
   document.body.append(dialog);
   dialog.showModal();
