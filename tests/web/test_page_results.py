@@ -96,6 +96,15 @@ def test_a_late_answer_is_never_shown_and_rankings_never_mix(searching):
     assert "method=color" in page.url
 
 
+def test_a_search_whose_answer_is_cut_off_is_tried_again(searching):
+    page = searching
+    page.route(SEARCH, lambda route: route.fulfill(body='{"results": ['))
+    choose_method(page, "color")
+    expect(page.locator(".results")).to_contain_text("Edgel does not answer")
+    page.unroute(SEARCH)
+    expect(page.locator(".results-bar")).to_contain_text("Color")
+
+
 def test_an_export_has_the_filter_that_was_just_typed(searching):
     page = searching
     page.get_by_text("Filters", exact=True).click()

@@ -33,17 +33,20 @@ export async function send(method, path, { params, body, signal } = {}) {
   throw new Problem(await response.json().catch(() => fromProxy), response.status);
 }
 
-async function answer(method, path, options) {
-  const found = await (await send(method, path, options)).json().catch(unanswered);
-  options.signal?.throwIfAborted();
+export const blobOf = (response) => response.blob().catch(unanswered);
+
+export async function jsonOf(response, signal) {
+  const found = await response.json().catch(unanswered);
+  signal?.throwIfAborted();
   return found;
 }
 
-export const get = (path, params, signal) => answer("GET", path, { params, signal });
-export const post = (path, body, signal) => answer("POST", path, { body, signal });
+export const get = async (path, params, signal) =>
+  jsonOf(await send("GET", path, { params, signal }), signal);
+export const post = async (path, body, signal) => jsonOf(await send("POST", path, { body, signal }), signal);
 
 export async function saveAs(name, response) {
-  const href = URL.createObjectURL(await response.blob().catch(unanswered));
+  const href = URL.createObjectURL(await blobOf(response));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_SECONDS * 1000);
 }

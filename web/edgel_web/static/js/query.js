@@ -1,7 +1,7 @@
 // Asking about a query, which is `{ file, params }`: a picture from outside the library or null,
 // and the API's other fields. The file is sent once, and then named by its id.
 
-import { post, send } from "./api.js";
+import { blobOf, jsonOf, post, send } from "./api.js";
 import { marksOf } from "./parts/marks.js";
 import { literalPartsOf } from "./parts/understood.js";
 
@@ -31,7 +31,7 @@ export function previewOfQuery(file) {
   return once(previews, file, async () => {
     const { id, width, height } = await uploaded(file);
     const response = await send("GET", `pictures/${id}/preview`, { params: { side: PREVIEW_SIDE } });
-    return { src: URL.createObjectURL(await response.blob()), width, height };
+    return { src: URL.createObjectURL(await blobOf(response)), width, height };
   });
 }
 
@@ -55,7 +55,5 @@ export async function ask(path, { file, params }, more, signal) {
 }
 
 export async function answerTo(path, query, more, signal) {
-  const answer = await (await ask(path, query, more, signal)).json();
-  signal?.throwIfAborted();
-  return answer;
+  return jsonOf(await ask(path, query, more, signal), signal);
 }

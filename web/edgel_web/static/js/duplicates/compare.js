@@ -1,7 +1,7 @@
 // Two files of a group side by side, up to full size, with their differences marked.
 
 import { action } from "../action.js";
-import { get, send } from "../api.js";
+import { blobOf, get, send } from "../api.js";
 import { button, fill, h, iconButton } from "../dom.js";
 import { capitalized, dotted, sentences } from "../format.js";
 import { closeButton, openDialog } from "../parts/dialog.js";
@@ -21,7 +21,7 @@ const TOO_FINE = "No difference is large enough to mark. Look at the fine detail
 // The mask of where `other` differs, in the frame of `file`; null if it has only faint marks.
 async function differences(file, other, signal) {
   const response = await send("GET", "differences", { params: { a: file.id, b: other.id }, signal });
-  const mask = await createImageBitmap(await response.blob());
+  const mask = await createImageBitmap(await blobOf(response));
   const canvas = h("canvas.differences", { width: mask.width, height: mask.height });
   const context = canvas.getContext("2d");
   context.drawImage(mask, 0, 0);
