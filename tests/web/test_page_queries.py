@@ -101,6 +101,10 @@ def test_a_box_on_a_turned_webp_finds_that_part(open_page, served):
     assert box == answer["results"][0]["box"]
     _, url = searched_by(page, lambda: page.locator(".region").press("ArrowRight"))
     assert int(re.search(r"region=(\d+)", url)[1]) == pytest.approx(96, abs=2)
+    moved = page.url
+    for browsers_own in ("Alt+ArrowRight", "Meta+ArrowRight"):
+        page.locator(".region").press(browsers_own)
+        assert page.url == moved
     answer, url = searched_by(page, page.get_by_text("Use the whole picture").click)
     assert "region" not in url
     assert answer["method"] == "look"

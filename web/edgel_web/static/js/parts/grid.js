@@ -1,5 +1,6 @@
 // A grid of any length. Only the rows in sight are in the page, and only their files are fetched.
 
+import { stepOf } from "../arrows.js";
 import { h, setStyle } from "../dom.js";
 import { patch } from "../patch.js";
 import { follow, library } from "../status.js";
@@ -15,7 +16,6 @@ const SPARE_ROWS = 2;
 // Browsers cannot lay out much more. A longer grid scrolls faster than the page.
 const TALLEST = 12e6;
 const SETTLE_PAUSE = 60;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export function pictureGrid(leaving) {
   const inSight = h(".grid-rows", { onkeydown: moveFocus });
@@ -100,8 +100,8 @@ export function pictureGrid(leaving) {
   }
 
   function moveFocus(event) {
-    if (!(event.key in ARROWS) || event.altKey || event.metaKey) return;
-    const [across, down] = ARROWS[event.key];
+    if (!stepOf(event)) return;
+    const [across, down] = stepOf(event);
     const index = Number(event.target.closest(".cell").dataset.index);
     const link = cells.get(index + across + down * columns)?.querySelector("a");
     event.preventDefault();

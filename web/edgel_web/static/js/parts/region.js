@@ -1,13 +1,13 @@
 // The query picture, on which a box can be dragged, moved, or set with the arrow keys.
 // A box is [x, y, width, height], in fractions of the picture.
 
+import { stepOf } from "../arrows.js";
 import { button, h, setStyle } from "../dom.js";
 
 const SMALLEST = 0.01;
 // A pointer that moves less than this, in pixels, has only clicked.
 const CLICK_PIXELS = 5;
 const STEP = 0.05;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 const moved = ([x, y, w, tall], dx, dy) => [clamp(x + dx, 0, 1 - w), clamp(y + dy, 0, 1 - tall), w, tall];
@@ -76,9 +76,9 @@ export function regionPicker(image, size, choose) {
   };
 
   outline.onkeydown = (event) => {
-    if (!(event.key in ARROWS)) return;
+    if (!stepOf(event)) return;
     event.preventDefault();
-    const [dx, dy] = ARROWS[event.key].map((sign) => sign * STEP);
+    const [dx, dy] = stepOf(event).map((sign) => sign * STEP);
     commit((event.shiftKey ? resized : moved)(box, dx, dy), outline);
   };
 
