@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from edgel import Library
 from tests.pictures import scene, write_scenes
 from tests.web.browsing import HeldRequests, downloaded_by, requests_to
-from tests.web.served import on_both_runners, serving
+from tests.web.served import Served, id_of, on_both_runners, serving
 
 REVIEW = re.compile("/review$")
 GROUPS = 33
@@ -102,6 +102,26 @@ def test_double_clicks_act_once_and_a_dismissal_is_undone(open_page, server):
     expect(page.locator(".result").first).to_be_visible()
     page.go_back()
     expect(page.locator(".duplicate").last).to_be_in_viewport()
+
+
+def test_a_dismissal_covers_the_files_that_its_card_does_not_list(open_page, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    picture = scene(1, (640, 480))
+    picture.save(folder / "large.jpg", quality=95)
+    for number in range(110):
+        shutil.copy(folder / "large.jpg", folder / f"large-{number}.jpg")
+    picture.resize((320, 240)).save(folder / "reduced.jpg", quality=85)
+    library = Library(tmp_path / ".store")
+    library.index(folder, model=False)
+    with Served(tmp_path, "--store", tmp_path / ".store", "--no-model") as server:
+        page = open_page(f"{server.url}/#/duplicates")
+        expect(page.locator(".duplicate h2")).to_have_text("112 copies of one picture")
+        page.get_by_text("Keep all").click()
+        expect(page.locator(".toast")).to_contain_text("Dismissed")
+        [dismissal] = library.dismissals()
+        assert {*dismissal.ids} == {id_of(folder / "large.jpg"), id_of(folder / "reduced.jpg")}
+        expect(page.locator(".blank")).to_contain_text("No spare files")
+        page.close()
 
 
 def test_versions_are_apart_and_compared(open_page, server, photos):

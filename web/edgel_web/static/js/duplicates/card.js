@@ -24,8 +24,10 @@ const TITLES = {
 
 export const undoDismissal = (key) => send("DELETE", `dismissals/${key}`).then(showAgain);
 
-async function dismiss(group) {
-  const { key } = await post("dismissals", { ids: [...new Set(filesOf(group).map(({ id }) => id))] });
+async function dismiss(group, withFiles) {
+  // One id stands for all identical files. Other groups may have pictures that are not listed yet.
+  const whole = group.kind === "identical" ? group : await withFiles(group.count);
+  const { key } = await post("dismissals", { ids: [...new Set(filesOf(whole).map(({ id }) => id))] });
   const undo = action(() => undoDismissal(key));
   toast("Dismissed. These files will not be shown together again.", { seconds: UNDO_SECONDS, undo });
   await showAgain();
@@ -70,7 +72,8 @@ function member(file, group, pathOf) {
 }
 
 // `shown` is how many of its files to list; `showMore` asks for more of them.
-export function groupCard(group, shown, showMore) {
+// `withFiles(count)` gives the group with that many of its files.
+export function groupCard(group, shown, withFiles, showMore) {
   const files = filesOf(group);
   const count = group.count + files.length - group.files.length;
   const pathOf = pathsApart(files.map(({ path }) => path));
@@ -80,7 +83,7 @@ export function groupCard(group, shown, showMore) {
   const dismissal = group.kind === "version" ? "Not related" : "Keep all";
   const tools = [
     button("Compare", "compare", () => openComparison(group, pathOf), ".quiet"),
-    writeButton(dismissal, "close", () => dismiss(group)),
+    writeButton(dismissal, "close", () => dismiss(group, withFiles)),
   ];
   const members = listed.map((file) => member(file, group, pathOf));
   return h(

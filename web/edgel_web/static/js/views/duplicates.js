@@ -103,8 +103,9 @@ export function duplicatesView(root, leaving) {
     const [first] = group.paths;
     const count = opened.get(first) ?? FILES_AT_FIRST;
     const files = async (paging) => (await review({ group: first, ...paging })).groups[0] ?? group;
-    const lacksFiles = group.files.length < Math.min(count, group.count);
-    return groupCard(lacksFiles ? await firstOf("files", count, files) : group, count, () => {
+    const withFiles = (wanted) =>
+      group.files.length < Math.min(wanted, group.count) ? firstOf("files", wanted, files) : group;
+    return groupCard(await withFiles(count), count, withFiles, () => {
       opened.set(first, count + MORE_FILES);
       return showAgain();
     });
