@@ -58,6 +58,7 @@ def test_odd_names_stay_text_and_survive_the_address(open_page, served):
     page.get_by_label("View large").click()
     expect(page.locator(".viewer h2")).to_contain_text(ODD_NAME[:32])
     expect(page.locator(".viewer-picture img")).to_have_attribute("src", re.compile("original"))
+    expect(page.get_by_role("link", name="Original")).to_be_visible()
 
 
 def test_back_closes_a_dialog_and_returns_to_the_place(open_page, served, collection):

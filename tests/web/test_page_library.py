@@ -212,7 +212,7 @@ def test_offline_folders_and_problem_files_are_told(open_page, tmp_path):
         expect(page.locator("#notices")).to_contain_text("drive is offline")
         page.locator(".tile", has_text="Offline").get_by_label("View large").click()
         expect(page.locator(".viewer-frame")).to_contain_text("Its folder is offline")
-        expect(page.get_by_text("Open the original")).to_be_hidden()
+        expect(page.get_by_role("link", name="Original")).to_be_hidden()
         page.keyboard.press("Escape")
         drive.mkdir()
         page.get_by_text("Details").click()
