@@ -188,8 +188,9 @@ def test_a_selection_is_downloaded_copied_or_removed(open_page, server, folder):
     bar.get_by_text("Copy paths").click()
     expect(page.locator(".toast")).to_contain_text("Copied 3 paths")
     assert page.evaluate("navigator.clipboard.readText()").splitlines() == [*map(str, chosen)]
-    with page.expect_download() as download:
+    with page.expect_download() as download, page.expect_response("**/pictures/zip") as trial:
         bar.get_by_text("Download").click()
+    assert trial.value.status == 204
     with zipfile.ZipFile(download.value.path()) as archive:
         assert [*map(archive.read, archive.namelist())] == [path.read_bytes() for path in chosen]
     page.keyboard.press("Escape")

@@ -13,12 +13,14 @@ import { confirmThen } from "./dialog.js";
 const IDS_IN_A_FIELD = 100;
 
 // A form lets the browser stream the zip to disk. A refusal of it would replace the page, so the
-// same request is first tried as far as its headers.
+// server is first asked to check the same request.
 export async function downloadZip(files) {
   const ids = Map.groupBy(new Set(files.map(({ id }) => id)), (_, i) => Math.floor(i / IDS_IN_A_FIELD));
   const field = (some) => h("input", { type: "hidden", name: "id", value: some.join(" ") });
   const form = h("form", { method: "post", action: "api/v1/pictures/zip" }, [...ids.values()].map(field));
-  await (await send("POST", "pictures/zip", { body: new FormData(form) })).body.cancel();
+  const trial = new FormData(form);
+  trial.append("check", true);
+  await send("POST", "pictures/zip", { body: trial });
   document.body.append(form);
   form.submit();
   form.remove();
