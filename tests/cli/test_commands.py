@@ -204,6 +204,12 @@ def test_a_search_by_words_imports_no_decoder_and_nothing_of_indexing(local, tmp
     assert not imported & {"PIL", "av", "pypdfium2", "tzfpy", "onnx", "rapidocr", "asyncio"}
 
 
+def test_a_list_imports_nothing_that_computes_or_writes(filled):
+    imported = imported_by("list", *filled)
+    assert "h5py" in imported
+    assert not imported & {"cv2", "PIL", "loky", "filelock", "jinja2", "rich"}
+
+
 def test_help_imports_nothing_heavy():
     imported = imported_by("--help")
     assert "typer" in imported

@@ -6,14 +6,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import filterfalse
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from edgel.store.disk import writing_to
 
 
 @contextmanager
 def locked(store: Path, name: str) -> Iterator[None]:
     """`uploads` is held while uploads change, so that changes and their jobs have one order."""
+    from filelock import FileLock  # Late, since a command that only reads takes no lock.
+
     with writing_to(store), FileLock(store / f"{name}.lock").acquire(poll_interval=0.005):
         yield
 
@@ -21,6 +21,8 @@ def locked(store: Path, name: str) -> Iterator[None]:
 @contextmanager
 def index_worker_present(store: Path) -> Iterator[None]:
     """Held by a cluster's worker, so that a process without Redis sees that jobs are attended."""
+    from filelock import FileLock
+
     with ExitStack() as held:
         with suppress(OSError):  # On a read-only store it can attend to none.
             for stale in filterfalse(is_held, store.glob("workers/*")):
@@ -36,6 +38,8 @@ def has_index_worker(store: Path) -> bool:
 def is_held(lock: Path) -> bool:
     if not lock.exists():
         return False
+    from filelock import FileLock, Timeout
+
     try:
         with FileLock(lock, blocking=False):
             return False

@@ -1,14 +1,13 @@
 """The forms in which text is indexed and looked up."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from edgel.text import WORD, searchable
 
 # Thai, Lao, kana and Han are written without spaces, so each character is a token.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-_TOKEN = re.compile(f"[{_UNSPACED}]|[^ {_UNSPACED}]+")
-_ADDED_SPACE = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
 QUOTED = re.compile('["“„«]([^"“”„«»]+)["”“»]')
 # The characters that a reader of text mistakes for each other.
 _CONFUSABLE = str.maketrans("oilsbz", "011582", " ")
@@ -20,8 +19,13 @@ class Token(NamedTuple):
     stop: int
 
 
+@cache  # Its wide ranges are slow to compile, and most commands never need it.
+def _token_pattern() -> re.Pattern[str]:
+    return re.compile(f"[{_UNSPACED}]|[^ {_UNSPACED}]+")
+
+
 def words_of(text: str) -> list[str]:
-    return _TOKEN.findall(searchable(text))
+    return _token_pattern().findall(searchable(text))
 
 
 def located_words(text: str) -> list[Token]:
@@ -29,7 +33,7 @@ def located_words(text: str) -> list[Token]:
     return [
         Token(word, piece.start(), piece.end())
         for run in WORD.finditer(text)
-        for piece in _TOKEN.finditer(text, run.start(), run.end())
+        for piece in _token_pattern().finditer(text, run.start(), run.end())
         for word in words_of(piece[0])
     ]
 
@@ -45,7 +49,7 @@ def key_of(text: str) -> str:
 
 def as_written(key: str) -> str:
     """A key without the spaces that its script does not have."""
-    return _ADDED_SPACE.sub("", key)
+    return re.sub(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])", "", key)
 
 
 def squeezed(text: str) -> str:
