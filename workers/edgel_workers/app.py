@@ -7,7 +7,10 @@ from kombu.transport import redis as redis_transport
 
 
 class _Channel(redis_transport.Channel):
-    """Connects with the Redis client's reading of the URL. Kombu's refuses most of its options."""
+    """Connects with the Redis client's reading of the URL. Kombu's refuses most of its options.
+
+    The hook is private. The public `connection_class` would not do: the pool must know `protocol`.
+    """
 
     def _connparams(self, asynchronous: bool = False) -> dict[str, Any]:
         given = self.connection.client.transport_options["connection_options"]

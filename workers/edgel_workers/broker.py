@@ -58,6 +58,11 @@ class Broker:
 
         return celery_app(self._address, self._options, KEY_PREFIX)
 
+    def time(self) -> float:
+        """Used because the nodes' clocks may differ."""
+        seconds, microseconds = self.redis.time()
+        return seconds + microseconds / 1e6
+
     @contextmanager
     def reaching(self) -> Iterator[None]:
         try:

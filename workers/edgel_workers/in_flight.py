@@ -12,7 +12,6 @@ from redis import RedisError
 
 from edgel.errors import Busy, TooLarge
 from edgel_workers.broker import KEY_PREFIX, Broker
-from edgel_workers.presence import redis_time
 
 # A picture is in Redis up to three times: on its way in, as a value, and on its way out.
 MOST_BYTES = 256_000_000
@@ -43,7 +42,7 @@ def room_for(broker: Broker, size: int, seconds: int) -> Iterator[None]:
 
 
 def _reserve(broker: Broker, reservation: str, size: int, seconds: int) -> bool:
-    now = redis_time(broker)
+    now = broker.time()
     with broker.redis.pipeline() as pipeline:
         pipeline.zremrangebyscore(_RESERVATIONS, 0, now).zrange(_RESERVATIONS, 0, -1)
         pipeline.zadd(_RESERVATIONS, {reservation: now + seconds}).expire(_RESERVATIONS, seconds)

@@ -1,7 +1,6 @@
 """Which workers are alive, by the heartbeats that they leave in Redis."""
 
 from edgel.schema.status import Queue, Worker
-from edgel_workers.broker import Broker
 from edgel_workers.redis_keys import RedisKeys
 
 HEARTBEAT_SECONDS = 0.5
@@ -9,7 +8,7 @@ PRESUMED_DEAD_SECONDS = 5
 
 
 def announce(keys: RedisKeys, worker: Worker) -> None:
-    now, key = redis_time(keys.broker), keys.key("workers")
+    now, key = keys.broker.time(), keys.key("workers")
     with keys.redis.pipeline(transaction=False) as pipeline:
         pipeline.zadd(key, {worker.to_json(): now})
         pipeline.zremrangebyscore(key, 0, now - PRESUMED_DEAD_SECONDS)
@@ -34,9 +33,3 @@ def note_consuming(keys: RedisKeys, worker: str, queue: Queue) -> None:
 
 def is_consuming(keys: RedisKeys, worker: str, queue: Queue) -> bool:
     return bool(keys.redis.exists(keys.key("consuming", worker, queue)))
-
-
-def redis_time(broker: Broker) -> float:
-    """Used because the nodes' clocks may differ."""
-    seconds, microseconds = broker.redis.time()
-    return seconds + microseconds / 1e6

@@ -10,6 +10,7 @@ import numpy as np
 
 from edgel.errors import BadInput
 from edgel.schema.problems import Failure, FailureGroup, Failures
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Mask, Rows
 from edgel.store.segments.keys import hex_ids
 from edgel.store.segments.segment import Segment
@@ -31,14 +32,11 @@ def incomplete_ids(catalogue: Catalogue) -> set[str]:
     return set(chain.from_iterable(map(hex_ids, found)))
 
 
+@memoized
 def _incomplete(segment: Segment) -> Mask:
     """The indexed files that have a reason."""
-
-    def compute() -> Mask:
-        has_reason = np.diff(segment["reason_offsets"]) > 0
-        return has_reason & (segment["status"] == FileStatus.INDEXED.value)
-
-    return segment.memo("incomplete", compute)
+    has_reason = np.diff(segment["reason_offsets"]) > 0
+    return has_reason & (segment["status"] == FileStatus.INDEXED.value)
 
 
 class Problems:
@@ -46,10 +44,9 @@ class Problems:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._catalogue = catalogue = snapshot.catalogue
-        failed_chunks = snapshot.parts.current & (
-            snapshot.parts.column("status") >= PartStatus.FAILED
-        )
-        damaged = snapshot.held_in(snapshot.parts, failed_chunks) & catalogue.indexed
+        parts = snapshot.parts
+        failed_chunks = parts.current & (parts.column("status") >= PartStatus.FAILED)
+        damaged = snapshot.held_in(parts, failed_chunks) & catalogue.indexed
         self.incomplete = np.flatnonzero(catalogue.where(_incomplete) | damaged)
         self.failed = np.flatnonzero(catalogue.listed & ~catalogue.indexed)
         rows_by_reason: dict[bytes, list[int]] = defaultdict(list)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from edgel.errors import NotFound
-from edgel.indexing.forget import removal_of
 from edgel.indexing.uploads import is_upload
 from edgel.indexing.walk import holds_anything
+from edgel.jobs.forget import removal_of
 from edgel.jobs.lifecycle import admitted, begin
 from edgel.jobs.storage import has_result
 from edgel.paths import is_within

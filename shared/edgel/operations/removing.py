@@ -6,7 +6,7 @@ from pathlib import Path
 
 from edgel.errors import BadInput, NotAnUpload, NotFound
 from edgel.indexing import uploads
-from edgel.indexing.forget import removal_of
+from edgel.jobs.forget import removal_of
 from edgel.jobs.requests import request_forget
 from edgel.operations.browsing import Browsing
 from edgel.operations.indexing import Indexing

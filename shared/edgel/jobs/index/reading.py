@@ -41,7 +41,7 @@ HELD_BYTES = 24 << 20
 
 
 def batch(work: Work, positions: Rows) -> Outcome:
-    store, job, attempt, notes = work.store, work.job, work.attempt, []
+    store, job, notes = work.store, work.job, []
     items = items_at(work.columns, positions, job.roots)
     upload_roots = {path for path in job.paths if is_upload(store, path)}
     uploads = [i.path for i in items if i.root.path in upload_roots and os.path.lexists(i.path)]
@@ -51,7 +51,7 @@ def batch(work: Work, positions: Rows) -> Outcome:
     snapshot, rows = store.snapshot(), []
     describer = Describer(snapshot)
     damaged: list[int] = []
-    for contents in _read_in_groups(attempt, items, _known(snapshot.catalogue, items)):
+    for contents in _read_in_groups(work.attempt, items, _known(snapshot.catalogue, items)):
         # Files that cannot be read because their whole root cannot are not at fault.
         unread = [at for at, content in contents.items() if not isinstance(content, Content)]
         require_readable(store, {items[at].root.path for at in unread})
@@ -61,10 +61,8 @@ def batch(work: Work, positions: Rows) -> Outcome:
                 damaged.append(at)
         describer.look_up(each.id for each in contents.values() if isinstance(each, Content))
         rows += [
-            _describe(attempt, at, items[at], content, describer, job.watched)
-            if isinstance(content, Content)
-            else content
-            for at, content in contents.items()
+            _describe(work, at, items[at], each, describer) if isinstance(each, Content) else each
+            for at, each in contents.items()
         ]
         contents.clear()
     written = [
@@ -104,10 +102,8 @@ def _known(catalogue: Catalogue, items: Sequence[Item]) -> dict[bytes, Content]:
     """What is indexed at the items' paths."""
     rows = catalogue.indexed_at(item.path for item in items if item.id_before != NO_ID)
     stamps = (catalogue.take(name, rows).tolist() for name in ("size", "mtime", "ctime"))
-    paths, ids = (
-        catalogue.take_bytes("path", rows),
-        hex_ids(catalogue.take("id", rows).reshape(-1, ID_BYTES)),
-    )
+    paths = catalogue.take_bytes("path", rows)
+    ids = hex_ids(catalogue.take("id", rows).reshape(-1, ID_BYTES))
     return {
         path: Content(picture_id, os.fsdecode(path), Stamp(*stamp))
         for path, picture_id, *stamp in zip(paths, ids, *stamps, strict=True)
@@ -139,20 +135,15 @@ def _read(
 
 
 def _describe(
-    attempt: Attempt,
-    position: int,
-    item: Item,
-    content: Content,
-    describer: Describer,
-    watched: bool,
+    work: Work, position: int, item: Item, content: Content, describer: Describer
 ) -> FileRow | None:
     """The file's row, or None to leave the file to a later job."""
-    if crash := attempt.crashes.get(position):
+    if crash := work.attempt.crashes.get(position):
         return FileRow(item.path, FileStatus.BROKEN, content.stamp, reason=crash.reason)
-    arriving = watched and abs(time.time() - content.stamp.ctime / 1e9) < ARRIVING_SECONDS
+    arriving = work.job.watched and abs(time.time() - content.stamp.ctime / 1e9) < ARRIVING_SECONDS
     descriptors = ALL if item.root.model else MODEL_FREE
     try:
-        with attempt.at("decode", position):
+        with work.attempt.at("decode", position):
             picture = describer.describe(content, descriptors, arriving)
             date, facts, complete = read_facts(
                 item.path, picture.metadata, picture.facts, item.sidecars, content.stamp.mtime
