@@ -59,6 +59,17 @@ def test_a_file_that_comes_while_a_job_is_planned_is_not_missed(local, tmp_path,
     assert local.wait(job.id).counts.added == 2
 
 
+def test_groups_with_a_note_are_reused_while_the_library_is_unchanged(local, tmp_path):
+    folder = write_scenes(tmp_path / "pictures", 3)[0].parent
+    local.index(folder, model=False)
+    first = local.wait(local.start_groups().id)
+    assert any("without the model" in note for note in first.notes)
+    assert local.start_groups() == first
+    write_scenes(folder, 1, first_seed=3)
+    local.index(folder, model=False)
+    assert local.start_groups().id != first.id
+
+
 def test_a_job_s_address_and_result_outlast_later_jobs_and_the_process(local, store, tmp_path):
     folder = write_scenes(tmp_path / "pictures", 3)[0].parent
     first = local.wait(local.start_index(folder, model=False).id)

@@ -116,8 +116,9 @@ def request_result(store: Store, kind: JobKind, request: Mapping[str, Any]) -> J
 
     state = store.state()
     for job in reversed(same_request(state)):
-        # A result with notes may lack what was offline.
-        complete = job.state == "done" and not job.notes and has_result(store, job)
+        # Duplicates with notes may lack what was offline. Groups need nothing but the store.
+        has_gaps = kind == "duplicates" and job.notes
+        complete = job.state == "done" and not has_gaps and has_result(store, job)
         if job.edition == state.edition and (job.active or complete):
             return job
 
