@@ -74,7 +74,9 @@ def _gaps(snapshot: Snapshot) -> list[int]:
     pictures, text = snapshot.pictures, snapshot.text
 
     def lacking(*descriptor_keys: str) -> Mask:
-        return snapshot.held_in(pictures, pictures.current & ~pictures.having(*descriptor_keys))
+        if (having := pictures.having(*descriptor_keys)).all():
+            return np.zeros(len(snapshot.catalogue), bool)
+        return snapshot.held_in(pictures, pictures.current & ~having)
 
     gaps = (
         lacking(EMBEDDING.key),
