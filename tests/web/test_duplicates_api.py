@@ -107,3 +107,18 @@ def test_the_mask_of_differences_shows_the_edit_and_nothing_else(client, folder)
     assert 96 <= min(*rows, *columns) <= max(*rows, *columns) <= 116
     cut_off = marked("crop.jpg")
     assert (cut_off[:18].all(), cut_off[24:216, 34:326].any()) == (True, False)
+
+
+def test_every_file_of_a_large_group_is_checked_on_disk_for_each_page(client, folder):
+    address = result_of(client, folders=[str(folder / "many")]) + "?limit=1"
+    [before] = client.get(address).json["groups"]
+    beyond_the_page = sorted(
+        {str(path) for path in (folder / "many").iterdir()} - {*before["paths"]}
+    )
+    os.remove(before["keep"])
+    os.utime(beyond_the_page[0])
+    with open(beyond_the_page[1], "r+b") as file:
+        file.write(b"\0")
+    [after] = client.get(address).json["groups"]
+    assert (after["keep"], after["count"]) == (before["spare"][0], TWINS - 1)
+    assert [file["path"] for file in after["files"]] == after["paths"]

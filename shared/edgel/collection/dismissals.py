@@ -49,7 +49,7 @@ class Dismissals:
             is_known = f"{picture}@{entry.status.st_ino}" in self._inodes
             return not is_known, entry.status.st_ctime_ns, entry.is_link
 
-        return sorted(entries, key=age)[: self._counts.get(picture, 0)]
+        return sorted(entries, key=age)[: self._counts[picture]] if picture in self._counts else []
 
 
 def items_for(files: Sequence[File]) -> Items:

@@ -24,6 +24,7 @@ from edgel.collection.verdicts import (
 )
 from edgel.collection.versions import VersionGraph
 from edgel.paths import resolved
+from edgel.schema.answer import File
 from edgel.schema.collection import (
     DuplicateFile,
     DuplicateGroup,
@@ -37,6 +38,8 @@ from edgel.store.log.state import State
 from edgel.store.snapshot import Snapshot
 from edgel.text import counted
 from edgel.times import local_time_at
+
+Files = dict[Entry, File]
 
 
 class Search(Record):
@@ -100,11 +103,22 @@ def duplicates(
     state: State, snapshot: Snapshot, search: Search, review: Review, most_files: int | None
 ) -> Duplicates:
     matches = Matches(snapshot, search.request, review)
-    kept = [*matches.selection.kept()]
-    safe = [
-        _group(each, matches.copies, most_files) for each in sorted(kept, key=lambda k: not k.spare)
+    kept = sorted(matches.selection.kept(), key=lambda each: not each.spare)
+    alike = [*_versions(matches, {entry for each in kept for entry in each.spare})]
+    shown = [entry for same in alike for entry in same]
+    for each in kept:
+        shown += [each.entry, *_shown_spare(each, most_files), *(e for e, _ in each.also_kept)]
+    rows = np.array([entry.file.number for entry in shown], np.intp)
+    files = dict(zip(shown, snapshot.catalogue.files(rows), strict=True))
+    safe = [_group(each, matches.copies, files, most_files) for each in kept]
+    versions = [
+        VersionGroup(
+            paths=[entry.file.path for entry in same],
+            files=[_file(entry, files) for entry in same],
+            count=len(same),
+        )
+        for same in alike
     ]
-    versions = _version_groups(matches, {entry for each in kept for entry in each.spare})
     gaps = [*search.gaps, *scope.gaps(state, snapshot, search.request, matches.listed, search.job)]
     if search.matchers != MATCHERS:
         gaps.append("Another release of Edgel began this search. Search again to compare all.")
@@ -125,34 +139,41 @@ def duplicates(
     )
 
 
-def _group(kept: Kept, verdicts: Verdicts, most_files: int | None) -> DuplicateGroup:
+def _shown_spare(kept: Kept, most_files: int | None) -> list[Entry]:
+    return [kept.entry, *kept.spare][1:most_files]
+
+
+def _group(kept: Kept, verdicts: Verdicts, files: Files, most_files: int | None) -> DuplicateGroup:
     best, entries = kept.entry, [kept.entry, *kept.spare]
-    spare = (_file(e, why_spare(e, best, verdicts), e.frees) for e in entries[1:most_files])
+    spare = (
+        _file(entry, files, why_spare(entry, best, verdicts), entry.frees)
+        for entry in _shown_spare(kept, most_files)
+    )
+    also_kept = (_file(e, files, held or why_kept(e, best, verdicts)) for e, held in kept.also_kept)
     paths = [entry.file.path for entry in entries]
     return DuplicateGroup(
         kind="identical" if kept.spare and len({e.file.id for e in entries}) == 1 else "copy",
         paths=paths,
         keep=paths[0],
         spare=paths[1:],
-        files=[_file(best), *spare],
-        also_kept=[_file(e, held or why_kept(e, best, verdicts)) for e, held in kept.also_kept],
+        files=[_file(best, files), *spare],
+        also_kept=[*also_kept],
         count=len(entries),
         frees=sum(entry.frees for entry in kept.spare),
     )
 
 
-def _version_groups(matches: Matches, spare: set[Entry]) -> Iterator[VersionGroup]:
+def _versions(matches: Matches, spare: set[Entry]) -> Iterator[list[Entry]]:
     """A spare file is left out, since the file that it is a copy of stands for it."""
     for pictures in matches.version_graph.groups():
-        entries = (entry for picture in pictures for entry in matches.entries[picture])
-        files = [_file(entry) for entry in entries if entry.listed and entry not in spare]
-        if len({file.id for file in files}) > 1:
-            yield VersionGroup(paths=[file.path for file in files], files=files, count=len(files))
+        entries = [e for p in pictures for e in matches.entries[p] if e.listed and e not in spare]
+        if len({entry.file.id for entry in entries}) > 1:
+            yield entries
 
 
-def _file(entry: Entry, reason: str | None = None, frees: int = 0) -> DuplicateFile:
+def _file(entry: Entry, files: Files, reason: str | None = None, frees: int = 0) -> DuplicateFile:
     try:
         modified = local_time_at(entry.status.st_mtime).isoformat("T", "seconds")
     except (OverflowError, ValueError):
-        modified = entry.file.date
-    return DuplicateFile(**vars(entry.file), modified=modified, reason=reason, frees=frees)
+        modified = files[entry].date
+    return DuplicateFile(**vars(files[entry]), modified=modified, reason=reason, frees=frees)

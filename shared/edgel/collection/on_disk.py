@@ -7,31 +7,43 @@ import datetime
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from edgel import system
 from edgel.collection.folders import NOTHING, Companions, Folders, Labels, labels_of
 from edgel.collection.same_file import same_files
 from edgel.indexing.name_dates import date_in_name
 from edgel.paths import composed, resolved
-from edgel.schema.answer import File
-from edgel.store.segments.columns import Mask
-from edgel.store.segments.keys import id_keys
+from edgel.store.segments.columns import Mask, Rows
+from edgel.store.segments.keys import hex_ids, id_keys
 from edgel.store.snapshot import Snapshot
-from edgel.store.tables.catalogue import EPOCH
+from edgel.store.tables.catalogue import EPOCH, Catalogue
 from edgel.store.tables.rows import NOT_TAKEN
-from edgel.store.unchanged import unchanged_files
-from edgel.system import remote_mounts
+from edgel.store.unchanged import same_stamps, stamp_of, unchanged_files
+
+
+class Row(NamedTuple):
+    """What the choice needs of a file. Making a `File` takes longer than checking it on disk."""
+
+    number: int
+    """In the catalogue."""
+    id: str
+    path: str
+    size: int
+    width: int
+    height: int
 
 
 @dataclass(eq=False, slots=True)
 class Entry:
     """One name in one folder: what a user removes."""
 
-    file: File
+    file: Row
     listed: bool
     """Whether the search asked about it."""
     name: str
@@ -87,23 +99,36 @@ def on_disk(
     `listed` marks rows of the catalogue. The others count too, as links and as other paths.
     """
     rows = snapshot.catalogue.rows_showing(id_keys(ids))
-    files = snapshot.catalogue.files(rows)
-    asked = {files[position].path for position in np.flatnonzero(listed[rows])}
+    asked = set(rows[listed[rows]].tolist())
     seconds = snapshot.pictures.take("taken", snapshot.pictures.rows_of(ids)).tolist()
     taken = {
         picture: None if time == NOT_TAKEN else EPOCH + datetime.timedelta(seconds=time)
         for picture, time in zip(ids, seconds, strict=True)
     }
-    folders, remote, found = Folders(), remote_mounts(), defaultdict(list)
-    for file in unchanged_files(snapshot.catalogue, files):
+    folders, remote, found = Folders(), system.remote_mounts(), defaultdict(list)
+    for file in _unchanged(snapshot.catalogue, rows):
         with suppress(OSError):
-            entry = _entry(file, file.path in asked, taken[file.id], folders)
+            entry = _entry(file, file.number in asked, taken[file.id], folders)
             found[file.id].append(entry)
     absent = len(asked) - sum(entry.listed for same in found.values() for entry in same)
     return {picture: _merged(same, folders, remote) for picture, same in found.items()}, absent
 
 
-def _entry(file: File, listed: bool, taken: datetime.datetime | None, folders: Folders) -> Entry:
+def _unchanged(catalogue: Catalogue, rows: Rows) -> Iterator[Row]:
+    ids, paths = hex_ids(catalogue.take("id", rows)), catalogue.paths(rows)
+    stamps = np.full((len(rows), 4), -1, np.int64)
+    for position, path in enumerate(paths):
+        with suppress(OSError):
+            if not system.is_dataless(status := system.stat(path)):
+                stamps[position] = stamp_of(status)
+    same = same_stamps(catalogue, rows, stamps)
+    touched = {file.path for file in unchanged_files(catalogue, catalogue.files(rows[~same]))}
+    numbers = (catalogue.take(name, rows).tolist() for name in ("size", "width", "height"))
+    files = map(Row._make, zip(rows.tolist(), ids, paths, *numbers, strict=True))
+    return (file for file, kept in zip(files, same, strict=True) if kept or file.path in touched)
+
+
+def _entry(file: Row, listed: bool, taken: datetime.datetime | None, folders: Folders) -> Entry:
     folder, name = os.path.split(file.path)
     real_folder = folders.real(folder)
     real = target = file.path if real_folder == folder else os.path.join(real_folder, name)

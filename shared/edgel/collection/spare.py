@@ -6,7 +6,7 @@ has, by a verdict on those very two. Otherwise it is kept too.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -43,7 +43,7 @@ class Selection:
         verdicts: Verdicts,
         dismissals: Dismissals,
         protect: Sequence[str],
-        chosen: Collection[str],
+        chosen: set[str],
     ) -> None:
         self._entries, self._verdicts, self._dismissals = entries, verdicts, dismissals
         self._must_stay = dict(self._reasons_to_stay(protect, chosen))
@@ -86,12 +86,12 @@ class Selection:
         return wanted
 
     def _reasons_to_stay(
-        self, protect: Sequence[str], chosen: Collection[str]
+        self, protect: Sequence[str], chosen: set[str]
     ) -> Iterator[tuple[Entry, str]]:
         for picture, entries in self._entries.items():
             wanted = set(self._dismissals.wanted(picture, entries))
             for entry in entries:
-                if any(path in chosen for path in entry.paths):
+                if not chosen.isdisjoint(entry.paths):
                     yield entry, CHOSEN
                 elif protect and any(is_within(path, protect) for path in entry.paths):
                     yield entry, PROTECTED

@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from edgel.collection.dismissals import Dismissals
+from edgel.collection.on_disk import Row
 from edgel.collection.verdicts import Pair, Verdicts, components, links_of
-from edgel.schema.answer import File
 
 
 class VersionGraph:
     def __init__(
         self,
-        files: Mapping[str, File],
+        files: Mapping[str, Row],
         versions: Verdicts,
         copies: Verdicts,
         dismissals: Dismissals,
