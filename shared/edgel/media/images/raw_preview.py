@@ -17,7 +17,7 @@ from edgel.media.images.bands import Band
 from edgel.media.images.file import ImageFile
 from edgel.media.images.jpeg import JpegFile
 from edgel.media.images.jxl import JxlFile
-from edgel.media.images.tiff_tags import RGB, YCBCR, Tags
+from edgel.media.images.tiff_tags import RGB, YCBCR, Directory
 from edgel.media.metadata import Metadata, tiff_directory
 from edgel.media.picture import Pixels
 
@@ -74,7 +74,7 @@ def standing_in(
     return max(found, key=lambda preview: preview.stored_size)
 
 
-def _dng_directories(stream: BinaryIO) -> list[Tags]:
+def _dng_directories(stream: BinaryIO) -> list[Directory]:
     with suppress(Exception):
         if ExifTags.Base.DNGVersion in (first := tiff_directory(stream)):
             offsets = np.ravel(first.get(Tiff.SUBIFD, ())).tolist()
@@ -82,7 +82,7 @@ def _dng_directories(stream: BinaryIO) -> list[Tags]:
     return []
 
 
-def _in_one_strip(stream: BinaryIO, tags: Tags) -> ImageFile | None:
+def _in_one_strip(stream: BinaryIO, tags: Directory) -> ImageFile | None:
     with suppress(Exception):
         [start], [length] = tags[Tiff.STRIPOFFSETS], tags[Tiff.STRIPBYTECOUNTS]
         return _opened(read_at(stream, start, length))

@@ -25,7 +25,7 @@ from edgel.media.images.tiff_tags import (
     RGB,
     WHITE_IS_ZERO,
     YCBCR,
-    Tags,
+    Directory,
     extra_is_alpha,
     fax_stretch,
     may_be_raw,
@@ -69,7 +69,7 @@ def tiff_or_raw_file(stream: BinaryIO, format: str) -> ImageFile:
 class TiffFile(PillowFile):
     """The page whose directory has these tags and this number. The first opens the others."""
 
-    def __init__(self, stream: BinaryIO, tags: Tags, directory: int = 0) -> None:
+    def __init__(self, stream: BinaryIO, tags: Directory, directory: int = 0) -> None:
         self._tags, self._directory = tags, directory
         self._last_opened: dict[int, TiffFile] = {}
         super().__init__(stream, "TIFF")
@@ -158,7 +158,7 @@ class TiffFile(PillowFile):
         return True
 
 
-def _checked_size(tags: Tags, byte_count: int) -> tuple[int, int]:
+def _checked_size(tags: Directory, byte_count: int) -> tuple[int, int]:
     if Tiff.IMAGEWIDTH not in tags or Tiff.IMAGELENGTH not in tags:
         raise ValueError("its header is missing")
     check_pixels(tags[Tiff.IMAGEWIDTH], tags[Tiff.IMAGELENGTH])
@@ -170,7 +170,7 @@ def _checked_size(tags: Tags, byte_count: int) -> tuple[int, int]:
     return tags[Tiff.IMAGEWIDTH], tags[Tiff.IMAGELENGTH]
 
 
-def _suits_libvips(tags: Tags) -> bool:
+def _suits_libvips(tags: Directory) -> bool:
     """False for the kinds that it opens, and then fails on or misreads."""
     photometric, compression = tags.get(Tiff.PHOTOMETRIC_INTERPRETATION), tags.get(Tiff.COMPRESSION)
     planar = tags.get(Tiff.PLANAR_CONFIGURATION) == _SEPARATE_PLANES
@@ -185,7 +185,7 @@ def _suits_libvips(tags: Tags) -> bool:
     )
 
 
-def _as_shown(image: pyvips.Image, tags: Tags) -> pyvips.Image:
+def _as_shown(image: pyvips.Image, tags: Directory) -> pyvips.Image:
     """The colors and the alpha, without other channels."""
     photometric = tags[Tiff.PHOTOMETRIC_INTERPRETATION]
     extras = max(0, tags.get(Tiff.SAMPLESPERPIXEL, 1) - _COLOR_CHANNELS[photometric])

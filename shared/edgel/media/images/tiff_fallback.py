@@ -15,7 +15,13 @@ from PIL import Image
 from PIL import TiffImagePlugin as Tiff
 
 from edgel.media.images.bands import Band, band_rows
-from edgel.media.images.tiff_tags import BLACK_IS_ZERO, RGB, WHITE_IS_ZERO, Tags, extra_is_alpha
+from edgel.media.images.tiff_tags import (
+    BLACK_IS_ZERO,
+    RGB,
+    WHITE_IS_ZERO,
+    Directory,
+    extra_is_alpha,
+)
 
 _BGRA = [2, 1, 0, 3]
 _LONG = 4
@@ -36,14 +42,14 @@ class TiffImage(Tiff.TiffImageFile):
         super().load_prepare()
 
 
-def deep_bands(data: bytes, tags: Tags) -> Iterator[Band]:
+def deep_bands(data: bytes, tags: Directory) -> Iterator[Band]:
     samples, step = _deep_samples(data, tags), band_rows(tags[Tiff.IMAGEWIDTH])
     for top in range(0, tags[Tiff.IMAGELENGTH], step):
         rows = samples[top : top + step]
         yield Band(top, top + len(rows), rows)
 
 
-def _deep_samples(data: bytes, tags: Tags) -> NDArray[Any]:
+def _deep_samples(data: bytes, tags: Directory) -> NDArray[Any]:
     """Through OpenCV, since Pillow reads few deep kinds, and of color only the high byte."""
     planar = tags.get(Tiff.PLANAR_CONFIGURATION, 1) != 1
     plane_count = tags.get(Tiff.SAMPLESPERPIXEL, 1) if planar else 1
@@ -62,7 +68,7 @@ def _deep_samples(data: bytes, tags: Tags) -> NDArray[Any]:
     return joined
 
 
-def _plane_as_file(data: bytes, tags: Tags, plane: int, plane_count: int) -> bytes:
+def _plane_as_file(data: bytes, tags: Directory, plane: int, plane_count: int) -> bytes:
     """The file with a new directory, of one plane. OpenCV jumbles several, and turns pictures."""
     fields = {tag: np.ravel(tags[tag])[:1] for tag in _TAGS_OF_EVERY_PLANE if tag in tags}
     channels = tags.get(Tiff.SAMPLESPERPIXEL, 1) // plane_count

@@ -17,7 +17,7 @@ from edgel.media.metadata import (
     tiff_directory,
 )
 
-Tags = Tiff.ImageFileDirectory_v2
+Directory = Tiff.ImageFileDirectory_v2
 
 WHITE_IS_ZERO, BLACK_IS_ZERO, RGB, PALETTE, CMYK, YCBCR = 0, 1, 2, 3, 5, 6
 """Values of the tag PhotometricInterpretation."""
@@ -31,7 +31,7 @@ _REDUCED_RESOLUTION = 1
 _UNSPECIFIED_EXTRA = 0
 
 
-def tiff_metadata(stream: BinaryIO, tags: Tags) -> Metadata:
+def tiff_metadata(stream: BinaryIO, tags: Directory) -> Metadata:
     orientation = 1
     with suppress(TypeError, ValueError):
         orientation = int(tags.get(ExifTags.Base.Orientation, 1))
@@ -46,7 +46,7 @@ def tiff_metadata(stream: BinaryIO, tags: Tags) -> Metadata:
     )
 
 
-def may_be_raw(tags: Tags) -> bool:
+def may_be_raw(tags: Directory) -> bool:
     """Whether a camera's file starts with a thumbnail, with sensor data or with no picture.
 
     LibRaw cannot be asked: it also takes 16-bit exports that name a camera for RAW files.
@@ -57,12 +57,12 @@ def may_be_raw(tags: Tags) -> bool:
     return ExifTags.Base.DNGVersion in tags or (ExifTags.Base.Make in tags and bool(not_a_picture))
 
 
-def extra_is_alpha(tags: Tags) -> bool:
+def extra_is_alpha(tags: Directory) -> bool:
     """Whether the first channel beyond the colors, if there is one, is alpha."""
     return bool(tags.get(Tiff.EXTRASAMPLES, [1])[0] != _UNSPECIFIED_EXTRA)
 
 
-def fax_stretch(tags: Tags) -> tuple[float, float]:
+def fax_stretch(tags: Directory) -> tuple[float, float]:
     """See `ImageFile.stretch`. Only a bilevel picture's resolutions are believed."""
     with suppress(KeyError, TypeError, ValueError, ZeroDivisionError):
         ratio = float(tags[Tiff.X_RESOLUTION]) / float(tags[Tiff.Y_RESOLUTION])
