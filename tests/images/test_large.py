@@ -1,7 +1,9 @@
 """Regions, and pictures too large to hold at once."""
 
+import io
 import subprocess
 import sys
+import weakref
 
 import cv2
 import numpy as np
@@ -152,3 +154,19 @@ def test_the_memory_estimate_covers_the_pixels_and_needs_only_the_header(name):
     data = encoded(Image.new("RGB", (2400, 1600)), name, **quick)
     header = data[:-20] + bytes(20)
     assert decoding_memory(header) < decoding_memory(header, scale=1) > 2 * 3 * 2400 * 1600
+
+
+def test_the_bytes_of_a_stream_outlive_the_lazy_decoder():
+    class Wiping(io.BytesIO):
+        """What it has given turns to zeros once nothing refers to it, as freed memory may."""
+
+        def read(self, count=-1):
+            if count >= 0:
+                return super().read(count)
+            given.append(memory := np.frombuffer(super().read(), np.uint8).copy())
+            weakref.finalize(view := memory[:], memory.fill, 0)
+            return view
+
+    given = []
+    pixels = np.random.default_rng(0).integers(0, 256, (200, 300, 3), np.uint8)
+    assert (load(Wiping(encoded(Image.fromarray(pixels), "PNG")), scale=1).pixels == pixels).all()

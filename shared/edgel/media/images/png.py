@@ -46,8 +46,8 @@ class PngFile(ImageFile):
 
     def bands(self, scale: float) -> Iterator[Band]:
         # An interlaced file is decoded whole: into memory, and not into a temporary file.
-        image = vips_image("pngload_source", self.stream, memory=self.held_bytes > 0)
-        return vips_bands(image, scale)
+        with vips_image("pngload_source", self.stream, memory=self.held_bytes > 0) as image:
+            yield from vips_bands(image, scale)
 
 
 def _unpacked(kind: bytes, body: bytes, limit: int) -> tuple[str, bytes]:

@@ -3,6 +3,7 @@
 import io
 import operator
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from typing import BinaryIO
 
@@ -101,11 +102,13 @@ class TiffFile(PillowFile):
 
     def bands(self, scale: float) -> Iterator[Band]:
         if self._decoder == "Pillow":
-            return super().bands(scale)
-        if self._decoder == "OpenCV":
-            return deep_bands(read_at(self.stream), self._tags)
-        cmyk = self._tags[Tiff.PHOTOMETRIC_INTERPRETATION] == CMYK
-        return vips_bands(_as_shown(self._opened(), self._tags), scale, cmyk)
+            yield from super().bands(scale)
+        elif self._decoder == "OpenCV":
+            yield from deep_bands(read_at(self.stream), self._tags)
+        else:
+            cmyk = self._tags[Tiff.PHOTOMETRIC_INTERPRETATION] == CMYK
+            with self._opened() as image:
+                yield from vips_bands(_as_shown(image, self._tags), scale, cmyk)
 
     def facts(self) -> Facts:
         return Facts("document", pages=1 + len(self._pages)) if self._pages else Facts()
@@ -144,18 +147,16 @@ class TiffFile(PillowFile):
             offset = tags.next
         return pages
 
-    def _opened(self) -> pyvips.Image:
+    def _opened(self) -> AbstractContextManager[pyvips.Image]:
         return vips_image("tiffload_source", self.stream, page=self._directory, **_OPTIONS)
 
     def _starts_well(self, strip_bytes: int) -> bool:
         """libvips refuses 12-bit and 64-bit samples, and at the first pixel any invalid tag."""
-        try:
-            image = self._opened()
+        with suppress(pyvips.Error), self._opened() as image:
             if strip_bytes <= _MAX_TRIAL_BYTES:
                 pyvips.Region.new(image).fetch(0, 0, 1, 1)
-        except pyvips.Error:
-            return False
-        return True
+            return True
+        return False
 
 
 def _checked_size(tags: Directory, byte_count: int) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -30,17 +31,16 @@ _DTYPES = {
 pyvips.cache_set_max(0)
 
 
-def vips_image(loader: str, stream: BinaryIO, **options: Any) -> pyvips.Image:
+@contextmanager
+def vips_image(loader: str, stream: BinaryIO, **options: Any) -> Iterator[pyvips.Image]:
     """libvips reads a file on disk itself, a piece at a time. Other streams are read whole."""
     name = getattr(stream, "name", None)
     if type(stream) in (io.BufferedReader, io.FileIO) and isinstance(name, str | bytes):
         source = pyvips.Source.new_from_file(os.fsencode(name))
     else:
         source = pyvips.Source.new_from_memory(read_at(stream))
-    image = pyvips.Operation.call(loader, source, access="sequential", fail_on="error", **options)
-    # Decoding is lazy, and pyvips would free the source's bytes before it.
-    image._references.append(source)
-    return image
+    # Decoding is lazy, and the image does not keep the source's bytes alive. This frame does.
+    yield pyvips.Operation.call(loader, source, access="sequential", fail_on="error", **options)
 
 
 def vips_bands(image: pyvips.Image, scale: float, cmyk: bool = False) -> Iterator[Band]:
