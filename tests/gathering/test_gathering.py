@@ -17,6 +17,7 @@ from edgel_web.settings import WebSettings
 from tests.metadata import takeout, xmp
 from tests.parts.files import shot, write_video
 from tests.pictures import encoded, scene
+from tests.processes import edgel, unprivileged
 
 GATHERED = {
     "IMG_1.jpg": "a/IMG_1.jpg",
@@ -118,6 +119,23 @@ def test_a_folder_of_the_library_or_the_store_is_refused(local, root, tmp_path):
         with pytest.raises(BadInput, match="outside it"):
             local.list_files(copy_to=folder / "album")
         assert not (folder / "album").exists()
+
+
+def test_a_folder_that_cannot_be_listed_is_named_and_its_files_still_come(local, root, tmp_path):
+    """Its sidecars cannot be found. Of a target, the names in use cannot."""
+    album, closed = tmp_path / "album", tmp_path / "closed"
+    closed.mkdir(0o300)
+    (root / "b").chmod(0o100)
+    runs = [
+        edgel("list", "--store", local.path, "--copy-to", to, check=False, prefix=unprivileged())
+        for to in (album, closed)
+    ]
+    for folder in (closed, root / "b"):
+        folder.chmod(0o700)
+    assert [run.returncode > 0 for run in runs] == [True, True]
+    assert f"Left out {root / 'b'}/*" in runs[0].stderr
+    assert contents(album).keys() == GATHERED.keys() - {"img_1 (2).JPG.xmp", "x_y(1).jpg.json"}
+    assert f"Cannot list {closed}" in runs[1].stderr
 
 
 def test_a_failed_copy_leaves_nothing(local, root, tmp_path, monkeypatch):

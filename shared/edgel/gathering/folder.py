@@ -10,12 +10,11 @@ from pathlib import Path
 
 from edgel.errors import BadInput
 from edgel.gathering.naming import Names
-from edgel.gathering.sources import Source, Sources
+from edgel.gathering.sources import Source, Sources, is_local_file
 from edgel.paths import PathLike, absolute, is_within, spelled_as_in
 from edgel.schema.gathered import Gathered
 from edgel.store.disk import checksum
 from edgel.store.store import Store
-from edgel.system import is_dataless
 
 _ERROR_PRIVILEGE_NOT_HELD = 1314
 
@@ -25,10 +24,14 @@ class TargetFolder:
         self._path, self._link = _checked(store, folder), link
         self._names, self._unhashed_by_size = Names(), defaultdict(list)
         self._name_by_id: dict[str, str] = {}
-        for path in sorted(self._path.iterdir()) if self._path.exists() else ():
+        try:
+            held = sorted(self._path.iterdir()) if self._path.exists() else []
+        except OSError as error:
+            raise BadInput(f"Cannot list {self._path}: {error.strerror}.") from error
+        for path in held:
             self._names.take(path.name, str(path))
             # A link from an earlier run is no copy.
-            if path.is_file() and (link or not path.is_symlink()) and not is_dataless(path.stat()):
+            if is_local_file(path) and (link or not path.is_symlink()):
                 self._unhashed_by_size[path.stat().st_size].append(path)
 
     def add(self, sources: Sources) -> Gathered:

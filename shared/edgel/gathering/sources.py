@@ -11,7 +11,7 @@ from edgel.indexing.clips import is_clip, stems
 from edgel.indexing.sidecars import Sidecars
 from edgel.media.formats import is_picture_name
 from edgel.names import split_name
-from edgel.paths import absolute, composed, folded, is_within, resolved
+from edgel.paths import PathLike, absolute, composed, folded, is_within, resolved
 from edgel.schema.answer import File
 from edgel.store.snapshot import Snapshot
 from edgel.store.unchanged import unchanged_files
@@ -31,7 +31,7 @@ class Source(NamedTuple):
 class Sources(NamedTuple):
     found: list[Source]
     missing: list[str]
-    """A path for each content that no file has on disk now."""
+    """A path for each content that no file has on disk now, and the unseen companions."""
 
 
 def sources_of(
@@ -40,23 +40,29 @@ def sources_of(
     """Of identical files the first unchanged one is taken, with the companions of all."""
     files = list(files)
     found: dict[str, Source] = {}
-    folder_at = cache(_Folder)
+    folder_at, unseen = cache(_Folder), set[str]()
     for file in unchanged_files(snapshot.catalogue, files):
         if may_read is None or may_read(resolved(file.path)):
             companions = found.setdefault(file.id, Source(file, {})).companions
-            for ending, path in folder_at(os.path.dirname(file.path)).companions(file.path):
+            folder = folder_at(os.path.dirname(file.path))
+            unseen |= folder.unseen
+            for ending, path in folder.companions(file.path):
                 # Unlike the file itself, a companion was never indexed: a link could lead anywhere.
                 if not os.path.islink(path) or is_within(absolute(path), snapshot.roots):
                     companions.setdefault(ending, path)
     missing = {file.id: file.path for file in files if file.id not in found}
-    return Sources([*found.values()], [*missing.values()])
+    return Sources([*found.values()], [*missing.values(), *sorted(unseen)])
 
 
 class _Folder:
     def __init__(self, path: str) -> None:
         self._path, self._names = path, {}
         by_suffix = defaultdict(list)
-        for name in os.listdir(path):
+        try:
+            names, self.unseen = os.listdir(path), set[str]()
+        except OSError:  # Its files may still be read, but their sidecars cannot be found.
+            names, self.unseen = [], {os.path.join(path, "* (any sidecars and clips)")}
+        for name in names:
             self._names[folded(name)] = name
             by_suffix[name.rpartition(".")[2].lower()].append(os.fsencode(name))
         self._sidecars = Sidecars(os.fsencode(path), by_suffix["xmp"], by_suffix["json"])
@@ -76,7 +82,7 @@ class _Folder:
 
     def _named(self, stem: str, endings: Iterable[str]) -> list[str]:
         names = filter(None, (self._names.get(folded(stem) + ending) for ending in endings))
-        return [name for name in names if _is_local_file(os.path.join(self._path, name))]
+        return [name for name in names if is_local_file(os.path.join(self._path, name))]
 
 
 def _is_clip_of(picture: str, path: str) -> bool:
@@ -84,7 +90,7 @@ def _is_clip_of(picture: str, path: str) -> bool:
     return is_clip(encoded, os.path.basename(encoded), stems([os.fsencode(picture)]))
 
 
-def _is_local_file(path: str) -> bool:
+def is_local_file(path: PathLike) -> bool:
     with suppress(OSError):
         return os.path.isfile(path) and not is_dataless(os.stat(path))
     return False
