@@ -145,6 +145,34 @@ def test_a_camcorder_keeps_its_date_inside_the_stream(tmp_path):
         assert [*file.metadata.exif.main.values()] == ["Sony", "A7"]
 
 
+@pytest.mark.parametrize(
+    ("suffix", "codec", "recordings"),
+    [
+        ("mts", "libx264", [(0, 9), (0, 9)]),
+        ("ts", "mpeg2video", [(0, 3), (0, 66), (0, 6)]),
+        ("ts", "libx264", [(600, 63), (0, 3), (9000, 6)]),
+    ],
+)
+def test_recordings_that_were_joined_with_cat_follow_each_other(
+    tmp_path, suffix, codec, recordings
+):
+    """Each is the second at which its clock starts, and its length. A shot lasts three seconds."""
+    joined, seeds = b"", 0
+    for start, seconds in recordings:
+        frames = [frame for seed in range(seconds // 3) for frame in shot(seeds + seed, 3)]
+        times, seeds = range(start * RATE, (start + seconds) * RATE), seeds + seconds // 3
+        joined += write_video(tmp_path / f"a.{suffix}", frames, codec, times=times).read_bytes()
+    (path := tmp_path / "joined.mts").write_bytes(joined)
+    found = views(path)
+    assert {int((time + 0.3) // 3) for time in found} == set(range(seeds))
+    with media.open(path) as file:
+        assert (file.facts().duration, file.truncated) == (pytest.approx(3 * seeds, abs=0.3), False)
+        for time, picture in found.items():
+            assert gap_between(file.decode(Part(time=time)), picture.pixels) < 1
+        for seed in range(seeds):
+            assert gap_between(file.decode(Part(time=3 * seed + 1.5)), shot(seed, 1)[0]) < 12
+
+
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.mts"])
 def test_a_cut_off_video_keeps_its_start(local, tmp_path, name):
     frames = [frame for seed in range(6) for frame in shot(seed, 3)]

@@ -11,6 +11,7 @@ from av.container import InputContainer
 
 from edgel.errors import UnreadablePicture
 from edgel.media.formats import check_pixels
+from edgel.media.video.recordings import Recordings
 
 if TYPE_CHECKING:
     Packet = av.Packet[Any]
@@ -58,6 +59,11 @@ class Track:
         self._is_at_start = True
         self._origin = (self.container.start_time or 0) / av.time_base
         check_pixels(self.stream.width or 1, self.stream.height or 1)
+        self._joined: Recordings | None = None
+        if self.container.format.name == "mpegts":
+            recordings = Recordings(self.container, self.stream)
+            self._joined = recordings if recordings.are_several else None
+            self.container.seek(0, unsupported_byte_offset=True)
 
     def close(self) -> None:
         self.container.close()
@@ -66,6 +72,8 @@ class Track:
         """What the header says, or 0."""
         if self.container.format.name == "avi":  # FFmpeg shortens that of a cut-off file itself.
             return float(self.stream.frames * (self.stream.time_base or 0))
+        if self._joined:
+            return self._joined.end - self._origin
         return (self.container.duration or 0) / av.time_base
 
     def readable_end(self) -> tuple[float, bool]:
@@ -148,7 +156,7 @@ class Track:
         back, is_at_start, self._is_at_start = 0, self._is_at_start and time <= 0, False
         while time - back > 0:
             with suppress(av.FFmpegError):
-                self.container.seek(int((self._origin + time - back) * av.time_base))
+                self._seek(self._origin + time - back)
                 packets = self._packets(every_track)
                 for packet in (each for each in packets if each.stream == self.stream):
                     if self._time_of(packet) > time + 0.001:
@@ -162,7 +170,15 @@ class Track:
             self._is_at_start = False
         return self._packets(every_track)
 
+    def _seek(self, seconds: float) -> None:
+        if self._joined:
+            self.container.seek(self._joined.position_at(seconds), unsupported_byte_offset=True)
+        else:
+            self.container.seek(int(seconds * av.time_base))
+
     def _packets(self, every_track: bool) -> Iterator[Packet]:
         with suppress(av.InvalidDataError, av.EOFError):
             packets = self.container.demux() if every_track else self.container.demux(self.stream)
+            if self._joined:  # Another track's packet beside a join may have either clock.
+                packets = self._joined.shifted(self.container.demux(self.stream))
             yield from (packet for packet in packets if packet.size)

@@ -1,0 +1,88 @@
+"""One timeline for the recordings in a transport stream, each of which has its own clock.
+
+Joining files with `cat` makes such a stream. FFmpeg's duration and seeking assume one clock.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import av
+from av.container import InputContainer
+
+# Times are in the ticks of MPEG's clock. A longer step forward is taken for another clock.
+_TICKS_PER_SECOND = 90_000
+_MAX_STEP = 3600 * _TICKS_PER_SECOND
+_USUAL_FRAME = _TICKS_PER_SECOND // 25
+# Each probe lies this share further into a recording. More may pass a join unseen.
+_GROWTH, _FIRST_STEP_BYTES = 0.25, 2048
+_MAX_RECORDINGS = 200
+
+
+class _Probe(NamedTuple):
+    position: int
+    ticks: int
+    duration: int
+
+
+class Recordings:
+    """Found by reading a few dozen packets of each, and not the whole file."""
+
+    def __init__(self, container: InputContainer, stream: av.VideoStream) -> None:
+        self._container, self._stream, self._length = container, stream, container.size or 0
+        self._starts: list[int] = []
+        self._shifts: list[int] = []
+        """For each recording, its first byte and the ticks to add to its times."""
+        first, end = self._probe(0), 0
+        while first and len(self._starts) < _MAX_RECORDINGS:
+            self._shifts.append(end - first.ticks if self._starts else 0)
+            self._starts.append(first.position)
+            last = self._last_of(first)
+            end = last.ticks + self._shifts[-1] + (last.duration or _USUAL_FRAME)
+            first = self._probe(last.position + 1)
+        self.end = end / _TICKS_PER_SECOND
+        self.are_several = len(self._starts) > 1
+
+    def position_at(self, seconds: float) -> int:
+        def seconds_at(position: int) -> float:
+            found = self._probe(position)
+            ticks = found and found.ticks + self._shift_at(found.position)
+            return self.end if ticks is None else ticks / _TICKS_PER_SECOND
+
+        return bisect_left(range(self._length), seconds, key=seconds_at)
+
+    def shifted(self, packets: "Iterator[av.Packet[Any]]") -> "Iterator[av.Packet[Any]]":
+        shift = 0
+        for packet in packets:
+            if packet.pos is not None:
+                shift = self._shift_at(packet.pos)
+            if packet.pts is not None:
+                packet.pts += shift
+            if packet.dts is not None:
+                packet.dts += shift
+            yield packet
+
+    def _shift_at(self, position: int) -> int:
+        return self._shifts[max(0, bisect_right(self._starts, position) - 1)]
+
+    def _last_of(self, first: _Probe) -> _Probe:
+        """Growing steps as long as the clock runs on, and then a bisection."""
+        last, stop = first, self._length
+        while last.position + 1 < stop:
+            step = _FIRST_STEP_BYTES + int(_GROWTH * (last.position - first.position))
+            at = min(last.position + step, (last.position + stop) // 2)
+            if (found := self._probe(at)) and 0 <= found.ticks - last.ticks < _MAX_STEP:
+                last = found
+            else:
+                stop = at
+        return last
+
+    def _probe(self, position: int) -> _Probe | None:
+        """The first video packet from this byte on."""
+        with suppress(av.FFmpegError):
+            self._container.seek(position, unsupported_byte_offset=True)
+            for packet in self._container.demux(self._stream):
+                if packet.dts is not None and packet.pos is not None and packet.pos >= position:
+                    return _Probe(packet.pos, packet.dts, packet.duration or 0)
+        return None
