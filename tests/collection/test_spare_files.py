@@ -10,8 +10,25 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance
 
 from edgel import Library
-from tests.collection.cases import CAPTION, CASES, camera, photo_of, xmp
+from tests.collection.cases import (
+    CAPTION,
+    camera,
+    copies,
+    different,
+    edited,
+    identical,
+    lesser,
+    photo_of,
+    xmp,
+)
 from tests.stores import relative
+
+CASES = {
+    name: write
+    for subject in (different, edited, copies, lesser, identical)
+    for name, write in vars(subject).items()
+    if getattr(write, "__module__", None) == subject.__name__
+}
 
 
 @pytest.fixture(scope="module")
