@@ -1,5 +1,6 @@
 """Turns one page of a ranking into an answer: files, strengths, boxes and notes."""
 
+import math
 from typing import Any, Literal
 
 import numpy as np
@@ -84,13 +85,17 @@ def _where(file: File, part: PartRow | None, box: Floats) -> dict[str, Any]:
 
 def _in_pixels(box: Floats, region: Region) -> Region | None:
     """`box` is in fractions of the region."""
-    if np.isnan(box[0]):
+    if math.isnan(box[0]):
         return None
-    size = np.array(region[2:])
-    start = np.rint(box[:2] * size).clip(0, size - 1)
-    stop = np.rint((box[:2] + box[2:]) * size).clip(start + 1, size)
-    x, y, width, height = map(int, (*(start + region[:2]), *(stop - start)))
-    return x, y, width, height
+    x, width = _span(box[0], box[0] + box[2], region[2])
+    y, height = _span(box[1], box[1] + box[3], region[3])
+    return region[0] + x, region[1] + y, width, height
+
+
+def _span(start: float, stop: float, size: int) -> tuple[int, int]:
+    """The first pixel and the length, which is at least 1."""
+    first = min(max(round(float(start) * size), 0), size - 1)
+    return first, min(max(round(float(stop) * size), first + 1), size) - first
 
 
 def _match(strengths: set[Strength]) -> Literal["sure", "possible", "none"]:
