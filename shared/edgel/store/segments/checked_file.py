@@ -4,9 +4,10 @@ The log has the SHA-256 of the whole file, which is too slow to compute for one 
 store. So a large file also has a derived hash of each block, and a read checks only its own blocks.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -17,11 +18,14 @@ from edgel.store.segments.columns import Array, Mask, Rows, map_columns, map_fil
 from edgel.store.segments.derived import derived_path, read_derived, write_derived
 
 # Smaller blocks waste less on scattered rows; larger ones make a whole column quicker to check.
-BLOCK_BYTES = 16 << 10
+_BLOCK_BITS = 14
+BLOCK_BYTES = 1 << _BLOCK_BITS
 # Up to this size, checking everything at once costs less than keeping track of blocks.
 SMALL_BYTES = 256 << 10
 # The structure is what HDF5 reads to find the datasets. It is checked before HDF5 sees it.
 _BLOCK = np.dtype([("hash", "<u8"), ("structure", "?")])
+# A ragged row ends at the next row's offset, so its run of offsets is one longer.
+_NEXT = np.array([[0], [1]])
 
 
 class CheckedFile:
@@ -63,11 +67,21 @@ class CheckedFile:
         return self._columns[column].take(rows, axis=0)
 
     def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
-        offsets = self.take(f"{column}_offsets", np.concatenate([rows, rows + 1]))
-        starts, stops = offsets.reshape(2, -1)
-        if self._is_checked_in_parts(column):
-            self._check_runs(column, starts, stops)
-        return slices_of(self._columns[column], starts, stops)
+        return self.take_lists([column], rows)[column]
+
+    def take_lists(self, columns: Sequence[str], rows: Rows) -> dict[str, list[Any]]:
+        """Python values, and bytes from a ragged column.
+
+        The columns are checked together, since for a few rows a check costs more than the read.
+        """
+        ragged = {name: f"{name}_offsets" for name in columns if f"{name}_offsets" in self._columns}
+        plain = [name for name in columns if name not in ragged]
+        ends = np.array([rows, rows + 1])
+        self._check_runs(dict.fromkeys(plain, ends) | dict.fromkeys(ragged.values(), ends + _NEXT))
+        runs = {name: self._columns[offsets].take(ends) for name, offsets in ragged.items()}
+        self._check_runs(runs)
+        values = {name: self._columns[name].take(rows, axis=0).tolist() for name in plain}
+        return values | {name: slices_of(self._columns[name], *runs[name]) for name in ragged}
 
     def was_overwritten(self) -> bool:
         """Whether the file has changed under its memory mapping. Deleting it does not count."""
@@ -84,7 +98,7 @@ class CheckedFile:
         rows = np.arange(len(self._datasets["prefix"]))
 
         def keep_sound(name: str, starts: Rows, stops: Rows) -> Rows:
-            first, last = self._blocks_of(name, starts, stops)
+            first, last = self._blocks_of({name: np.array([starts, stops])})
             return rows[damaged_before[last + 1] == damaged_before[first]]
 
         for name in self._datasets:
@@ -96,8 +110,10 @@ class CheckedFile:
         return np.isin(np.arange(len(self._datasets["prefix"])), rows)
 
     @cached_property
-    def _offsets(self) -> dict[str, int]:
-        return {name: _offset(column, self._data) for name, column in self._datasets.items()}
+    def _layouts(self) -> dict[str, tuple[int, int]]:
+        """Where each column starts in the file, and the bytes of one row."""
+        columns = self._datasets.items()
+        return {name: (_offset(column, self._data), column.strides[0]) for name, column in columns}
 
     def _is_checked_in_parts(self, column: str) -> bool:
         """Whether the caller must check the rows that it reads. A small column is checked now."""
@@ -106,28 +122,34 @@ class CheckedFile:
         return column in self._unchecked_columns
 
     def _check_column(self, name: str) -> None:
-        start, size = self._offsets[name], self._datasets[name].nbytes
+        start, size = self._layouts[name][0], self._datasets[name].nbytes
         first, stop = start // BLOCK_BYTES, -(-(start + size) // BLOCK_BYTES)
         self._check((first + np.flatnonzero(self._unchecked[first:stop])).tolist())
         self._unchecked_columns.discard(name)
 
     def _check_rows(self, name: str, rows: Rows) -> None:
         """`_check_runs` for single rows. It is three times as quick once they have been checked."""
-        offset, step = self._offsets[name], self._datasets[name].strides[0]
-        ends = (rows[:, None] * step + (offset, offset + step - 1)) // BLOCK_BYTES
-        if step > BLOCK_BYTES or np.count_nonzero(self._unchecked.take(ends)):
-            self._check_runs(name, rows, rows + 1)
+        offset, step = self._layouts[name]
+        starts = rows * step + offset
+        blocks = np.concatenate([starts, starts + (step - 1)]) >> _BLOCK_BITS
+        if step > BLOCK_BYTES or np.count_nonzero(self._unchecked.take(blocks)):
+            self._check_runs({name: np.array([rows, rows + 1])})
 
-    def _check_runs(self, name: str, starts: Rows, stops: Rows) -> None:
-        first, last = self._blocks_of(name, starts, stops)
+    def _check_runs(self, runs: Mapping[str, Rows]) -> None:
+        """For each column, the starts and the stops of equally many runs of its rows."""
+        if not (due := {n: each for n, each in runs.items() if self._is_checked_in_parts(n)}):
+            return
+        first, last = self._blocks_of(due)
         for step in range(int((last - first).max(initial=-1)) + 1):
             blocks = np.minimum(first + step, last) if step else first
-            if len(due := blocks[self._unchecked[blocks]]):
-                self._check(set(due.tolist()))
+            if len(unchecked := blocks[self._unchecked[blocks]]):
+                self._check(set(unchecked.tolist()))
 
-    def _blocks_of(self, name: str, starts: Rows, stops: Rows) -> tuple[Rows, Rows]:
-        offset, step = self._offsets[name], self._datasets[name].strides[0]
-        return (starts * step + offset) // BLOCK_BYTES, (stops * step + (offset - 1)) // BLOCK_BYTES
+    def _blocks_of(self, runs: Mapping[str, Rows]) -> tuple[Rows, Rows]:
+        """The first and the last block of each run, column after column."""
+        offsets, steps = np.array([self._layouts[name] for name in runs]).T[:, :, None, None]
+        places = np.array([*runs.values()]) * steps + offsets
+        return places[:, 0].ravel() >> _BLOCK_BITS, (places[:, 1].ravel() - 1) >> _BLOCK_BITS
 
     def _check(self, blocks: Iterable[int]) -> None:
         for block in blocks:

@@ -13,12 +13,13 @@ from edgel.schema.answer import File
 from edgel.schema.facts import Facts
 from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
-from edgel.store.segments.keys import hex_ids, path_keys, prefixes
+from edgel.store.segments.keys import path_keys, prefixes
 from edgel.store.segments.segment import Segment
-from edgel.store.tables.rows import LAST_KEY_WITHOUT_FACTS, FileStatus, facts_at
+from edgel.store.tables.rows import LAST_KEY_WITHOUT_FACTS, FileStatus, facts_in
 from edgel.store.tables.table import ABSENT, Table
 
 EPOCH = datetime.datetime(1970, 1, 1)
+_FILE_COLUMNS = "id", "path", "size", "width", "height", "date"
 
 
 class Catalogue(Table):
@@ -93,22 +94,22 @@ class Catalogue(Table):
         return [os.fsdecode(path) for path in self.take_bytes("path", rows)]
 
     def files(self, rows: Rows) -> list[File]:
-        found: dict[int, File] = {}
-        for segment, positions, own_rows in self.locate(rows):
-            found.update(zip(positions.tolist(), _files_of(segment, own_rows), strict=True))
-        return [found[position] for position in range(len(rows))]
+        values = self.take_lists([*_FILE_COLUMNS, *Facts._fields], rows)
+        return list(map(_file, *(values[name] for name in _FILE_COLUMNS), facts_in(values)))
 
 
-def _files_of(segment: Segment, rows: Rows) -> list[File]:
-    paths = map(os.fsdecode, segment.take_bytes("path", rows))
-    numbers = (segment.take(name, rows).tolist() for name in ("size", "width", "height", "date"))
-    ids, facts = hex_ids(segment.take("id", rows)), map(_fields, facts_at(segment, rows))
-    return [
-        File(id=picture_id, path=path, size=size, width=width, height=height, date=_iso(date), **f)
-        for picture_id, path, size, width, height, date, f in zip(
-            ids, paths, *numbers, facts, strict=True
-        )
-    ]
+def _file(
+    key: list[int], path: bytes, size: int, width: int, height: int, date: int, facts: Facts
+) -> File:
+    return File(
+        id=bytes(key).hex(),
+        path=os.fsdecode(path),
+        size=size,
+        width=width,
+        height=height,
+        date=_iso(date),
+        **_fields(facts),
+    )
 
 
 @lru_cache(64)  # Most files have the facts of many others.

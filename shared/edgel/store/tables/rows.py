@@ -12,10 +12,10 @@ import numpy as np
 from edgel.schema.facts import KINDS, Facts
 from edgel.store.log.state import SegmentEntry, TableName
 from edgel.store.migrations.added_columns import FACT_NUMBERS, FACT_TEXTS
-from edgel.store.segments.columns import Array, Rows, Values
+from edgel.store.segments.columns import Array, Values
 from edgel.store.segments.keys import ID_BYTES, id_keys, pair_keys, sorted_by, sorted_by_path
 from edgel.store.segments.relocation import is_own
-from edgel.store.segments.segment import Segment, key_column, write_segment
+from edgel.store.segments.segment import key_column, write_segment
 
 NO_ID = "00" * ID_BYTES
 NOT_TAKEN = np.iinfo(np.int64).min
@@ -98,9 +98,10 @@ def _fact_columns(facts: Sequence[Facts]) -> dict[str, Values]:
     }
 
 
-def facts_at(segment: Segment, rows: Rows) -> list[Facts]:
-    values: dict[str, Any] = {name: segment.take(name, rows).tolist() for name in FACT_NUMBERS}
-    values |= {name: map(bytes.decode, segment.take_bytes(name, rows)) for name in FACT_TEXTS}
+def facts_in(columns: Mapping[str, list[Any]]) -> list[Facts]:
+    """From the values that `Table.take_lists` gives for the fields of `Facts`."""
+    values: dict[str, Any] = {name: columns[name] for name in FACT_NUMBERS}
+    values |= {name: map(bytes.decode, columns[name]) for name in FACT_TEXTS}
     values["kind"] = map(KINDS.__getitem__, values["kind"])
     values |= {name: [tuple(text.splitlines()) for text in values[name]] for name in _LISTS}
     return list(map(Facts, *(values[name] for name in Facts._fields)))

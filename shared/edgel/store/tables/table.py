@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise, product
+from typing import Any
 
 import numpy as np
 
@@ -100,9 +101,10 @@ class Table(Memoizing):
         order = rows.argsort()
         ascending = rows[order]
         cuts = ascending.searchsorted(self.bounds).tolist()
-        for (segment, span), (start, stop) in zip(self.spans(), pairwise(cuts), strict=True):
+        for number, (start, stop) in enumerate(pairwise(cuts)):
             if start < stop:
-                yield segment, order[start:stop], ascending[start:stop] - span.start
+                own_rows = ascending[start:stop] - self.bounds[number]
+                yield self.segments[number], order[start:stop], own_rows
 
     def take(self, column: str, rows: Rows) -> Array:
         """A column's values at `rows`."""
@@ -119,12 +121,16 @@ class Table(Memoizing):
         return np.concatenate(columns) if columns else np.empty(0, np.int64)
 
     def take_bytes(self, column: str, rows: Rows) -> list[bytes]:
-        values = [b""] * len(rows)
-        for segment, positions, own_rows in self.locate(rows):
-            own_values = segment.take_bytes(column, own_rows)
-            for position, value in zip(positions.tolist(), own_values, strict=True):
-                values[position] = value
-        return values
+        return self.take_lists([column], rows)[column]
+
+    def take_lists(self, columns: Sequence[str], rows: Rows) -> dict[str, list[Any]]:
+        """`Segment.take_lists` for the rows of all segments."""
+        values: dict[str, list[Any]] = {name: [] for name in columns}
+        for segment, _, own_rows in self.locate(np.sort(rows)):
+            for name, own_values in segment.take_lists(columns, own_rows).items():
+                values[name] += own_values
+        order = rows.argsort().argsort().tolist()
+        return {name: [*map(each.__getitem__, order)] for name, each in values.items()}
 
 
 class IdTable(Table):
