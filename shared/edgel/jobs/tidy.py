@@ -7,6 +7,7 @@ from edgel.jobs.redacting import redact_results
 from edgel.jobs.storage import sweep_job_files
 from edgel.schema.job import JobKind
 from edgel.store.log.state import Commit, State
+from edgel.store.maintenance.compaction import compact
 from edgel.store.maintenance.purge import purge
 from edgel.store.maintenance.sweep import sweep_leftovers, sweep_retired
 from edgel.store.store import Store
@@ -26,8 +27,11 @@ def tidy(store: Store, after: JobKind = "index") -> None:
         sweep_retired(store)
     sweep_leftovers(store)
     sweep_job_files(store)
+    has_indexes = after not in ("duplicates", "groups") and is_large(store.snapshot())
+    if has_indexes:
+        compact(store, eagerly=True)  # Every search scans the segments that are too small to index.
     _index_text(store)
-    if after not in ("duplicates", "groups") and is_large(store.snapshot()):
+    if has_indexes:
         bring_up_to_date(store, _indexes())
 
 

@@ -19,26 +19,34 @@ SMALLEST_TIER_ROWS = 256
 ROOM_TO_MERGE = 4
 
 
-def compact(store: Store) -> None:
-    """Size-tiered compaction: merge FAN_IN or more segments of one table and similar size."""
+def compact(store: Store, eagerly: bool = False) -> None:
+    """Size-tiered compaction: merge FAN_IN or more segments of one table and similar size.
+
+    `eagerly` also merges fewer of the smallest, if together they are of the next tier.
+    """
     make_room(store)
-    if not _due_to_merge(store):
+    if not _due_to_merge(store, eagerly):
         return
     # The lock only avoids duplicate work. Concurrent merges would still be correct.
     lock = FileLock(store.path / "compaction.lock", blocking=False)
     with writing_to(store.path), suppress(Timeout, DiskFull), lock:
-        while names := _due_to_merge(store):
+        while names := _due_to_merge(store, eagerly):
             _merge(store, names)
             make_room(store)
         sweep_retired(store)
 
 
-def _due_to_merge(store: Store) -> list[str]:
+def _due_to_merge(store: Store, eagerly: bool) -> list[str]:
     tiers = defaultdict(list)
     for entry in store.state().segments:
         tier = max(0, math.ceil(math.log(entry.rows / SMALLEST_TIER_ROWS, FAN_IN)))
         tiers[tier, entry.table, entry.topic, entry.descriptors].append(entry)
-    crowded = [entries for _, entries in sorted(tiers.items()) if len(entries) >= FAN_IN]
+    crowded = [
+        entries
+        for (tier, *_), entries in sorted(tiers.items())
+        if len(entries) >= FAN_IN
+        or (eagerly and tier == 0 and sum(entry.rows for entry in entries) > SMALLEST_TIER_ROWS)
+    ]
     # After the store has moved, rewrite its paths once so that readers need not.
     moved = [[entry] for entry in store.state().segments if entry.has_moved_to(store.path)]
     for entries in crowded + moved:
