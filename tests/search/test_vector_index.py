@@ -118,6 +118,17 @@ def test_new_pictures_are_found_at_once_and_indexed_later(copy, scenes):
     assert len(searcher_for(snapshot, BY_WINDOW, snapshot.live_set).unindexed) == scanned - 300
 
 
+def test_a_job_ends_by_merging_and_indexing_the_smallest_segments(copy, scenes):
+    def scanned():
+        snapshot = copy.store.snapshot()
+        return len(searcher_for(snapshot, CLASSIC_INDEX, snapshot.live_set).unindexed)
+
+    for number, expected in enumerate((100, 200, 0), 1):
+        Source([scenes.store.path], number).commit(copy.store, number * 100_000, 100)
+        tidy(copy.store)
+        assert scanned() == expected
+
+
 def test_a_damaged_shard_is_reported_passed_over_and_built_again(copy):
     expected, damaged = found(copy, top=5), shard_files(copy)[-1]
     sound = damaged.read_bytes()
@@ -131,7 +142,7 @@ def test_a_damaged_shard_is_reported_passed_over_and_built_again(copy):
 def test_pictures_without_the_second_pass_use_the_other_index(copy, rows_scored):
     keys = {descriptor.key for descriptor in SECOND_PASS}
     segments = copy.store.state().segments
-    retired = tuple(each.name for each in segments if each.topic in keys and each.rows > 64)
+    retired = tuple(each.name for each in segments if each.topic in keys and each.rows >= 512)
     copy.store.commit(lambda _: Commit(retired=retired))
     assert len(found(copy, "look")) == 30
     assert 0 < sum(rows_scored) < LARGE_COUNT / 3
@@ -153,7 +164,7 @@ def test_the_shards_of_another_version_are_ignored_and_built_again(copy):
         path.rename(str(path).replace(f".ivf{VERSION}.", ".ivf1."))
     assert found(copy)[:5] == expected
     tidy(copy.store)
-    assert all(path.exists() for path in current)
+    assert set(shard_files(copy)) == set(current)
 
 
 def test_a_new_shard_shares_the_projection_until_the_library_has_doubled(copy, scenes):

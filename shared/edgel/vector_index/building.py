@@ -6,10 +6,11 @@ from contextlib import suppress
 import numpy as np
 from filelock import FileLock, Timeout
 
+from edgel import system
 from edgel.store.disk import has_room, writing_to
 from edgel.store.snapshot import Snapshot
 from edgel.store.store import Store
-from edgel.vector_index.shards import LEAST_ROWS, Slot, indexable, slots
+from edgel.vector_index.shards import LEAST_ROWS, VERSION, Slot, indexable, slots
 from edgel.vector_index.spec import EXACT_UP_TO, IndexSpec
 
 # An index is built only if the disk has this many times the room that it takes.
@@ -38,6 +39,9 @@ def _build_due(store: Store, specs: Sequence[IndexSpec], thorough: bool) -> None
     # The lock only saves doubled work: a shard's file appears whole or not at all.
     lock = FileLock(store.path / "indexes.lock", blocking=thorough)
     with writing_to(store.path), suppress(Timeout), lock:
+        for version in range(VERSION):
+            for path in store.path.glob(f"derived/*.ivf{version}.npy"):
+                system.delete_unless_open(path)
         snapshot = store.snapshot()
         for spec, slot in _due(snapshot, specs, thorough):
             size = (slot.span.stop - slot.span.start) * spec.code_bytes

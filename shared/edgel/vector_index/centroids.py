@@ -47,8 +47,21 @@ class Centroids(NamedTuple):
     def scores(self, query: Floats) -> Floats:
         return self.coordinates @ (self.axes @ query)
 
-    def nearest(self, vectors: Floats) -> Rows:
+    def lists_for(self, vectors: Floats, copies: int = 1) -> list[Rows]:
+        """Each vector's nearest centroid, and for a second copy another one.
+
+        A query misses a vector whose offset points its way. So the second offset should be at a
+        right angle to the first (Sun et al., "SOAR", 2023).
+        """
         # For a few hundred vectors `faiss.knn` uses no BLAS, and takes over twice as long.
-        closeness = vectors @ self.axes.T @ self.coordinates.T
-        closeness -= np.vecdot(self.coordinates, self.coordinates) / 2
-        return closeness.argmax(axis=1)
+        points = vectors @ self.axes.T
+        losses = points @ self.coordinates.T
+        np.subtract(np.vecdot(self.coordinates, self.coordinates) / 2, losses, losses)
+        nearest = losses.argmin(axis=1)
+        if copies == 1:
+            return [nearest]
+        offsets = points - self.coordinates[nearest]
+        offsets /= np.sqrt(2 * np.vecdot(offsets, offsets) + 1e-12)[:, None]
+        losses += np.square(np.vecdot(points, offsets)[:, None] - offsets @ self.coordinates.T)
+        losses[np.arange(len(points)), nearest] = np.inf
+        return [nearest, losses.argmin(axis=1)]

@@ -1,8 +1,8 @@
 """faiss's inverted file with fast-scan codes.
 
-A search reads only the lists of the best centroids. A code has two bits for each coordinate of a
-vector's offset from its centroid. Every two coordinates are one symbol of a product quantizer,
-which faiss scores for 32 vectors at a time (André et al., "Quicker ADC", 2021).
+A search reads only the lists of the best centroids. A code holds a vector's offset from its
+centroid, as four-bit symbols of a product quantizer, which faiss scores for 32 vectors at a time
+(André et al., "Quicker ADC", 2021). A symbol stands for one fine coordinate, or for two others.
 """
 
 import io
@@ -21,27 +21,26 @@ Bytes = NDArray[np.uint8]
 # are stretched so that an inner product is estimated without bias.
 _LEVELS = np.array([-1.711, -0.513, 0.513, 1.711], np.float32)
 _CUTS = (-0.982, 0, 0.982)
+# The best spacing of sixteen even levels, from the same paper.
+_FINE_STEP = 0.335
 _BLOCK = 32
 # Keeps the best results in a reservoir, and does not copy the query's tables for each list.
 _ONE_QUERY_IMPLEMENTATION = 11
 
 
 class Builder:
-    def __init__(self, centroids: Centroids, sample: Floats) -> None:
-        self._centroids = centroids
+    def __init__(self, centroids: Centroids, sample: Floats, fine: int) -> None:
+        self._centroids, self._fine = centroids, fine
         self._whole_centroids = centroids.coordinates @ centroids.axes
-        offsets = self._offsets(sample, centroids.nearest(sample))
+        offsets = self._offsets(sample, *centroids.lists_for(sample))
         self.deviations: Floats = np.sqrt(np.square(offsets).mean(axis=0)) + 1e-9
         """Of each coordinate of the offsets."""
-        self._index = _empty(faiss.IndexIVFPQ, len(centroids.scales), self.deviations)
+        self._index = _empty(faiss.IndexIVFPQ, len(centroids.scales), self.deviations, fine)
 
-    def add(self, vectors: Floats, ids: Rows) -> Rows:
-        """Returns each vector's list."""
-        lists = self._centroids.nearest(vectors)
+    def add(self, vectors: Floats, ids: Rows, lists: Rows) -> None:
         numbers = lists.astype("<u8")[:, None].view(np.uint8)[:, : self._index.coarse_code_size()]
-        codes = _encode(self._offsets(vectors, lists), self.deviations)
-        self._index.add_sa_codes(np.hstack([numbers, codes]), ids.astype(np.int64))
-        return lists
+        codes = _encode(self._offsets(vectors, lists) / self.deviations, self._fine)
+        self._index.add_sa_codes(np.hstack([numbers, *codes]), ids.astype(np.int64))
 
     def serialised(self) -> Bytes:
         """The lists alone. This uses the builder up, since each step frees the last one's codes.
@@ -68,11 +67,13 @@ class Builder:
         return offsets
 
 
-def _encode(offsets: Floats, deviations: Floats) -> Bytes:
-    """The product quantizer's codes. With fixed levels, they need no search of the codebook."""
-    levels = np.add.reduce([offsets > cut * deviations for cut in _CUTS], dtype=np.uint8)
+def _encode(offsets: Floats, fine: int) -> tuple[Bytes, Bytes]:
+    """The codes of the fine coordinates and of the rest. Fixed levels need no codebook search."""
+    steps = (offsets[:, :fine] / _FINE_STEP + 8).clip(0, 15).astype(np.uint8)
+    levels = np.add.reduce([offsets[:, fine:] > cut for cut in _CUTS], dtype=np.uint8)
     # The product gathers a word's four levels in its highest byte.
-    return (levels.view("<u4") * np.uint32(0x01041040) >> 24).astype(np.uint8)
+    packed = (levels.view("<u4") * np.uint32(0x01041040) >> 24).astype(np.uint8)
+    return steps[:, ::2] | steps[:, 1::2] << np.uint8(4), packed
 
 
 def id_filter(allowed: Mask) -> faiss.IDSelector:
@@ -89,7 +90,9 @@ class InvertedFile:
         self._bytes = serialised
         reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(serialised), serialised.size)
         lists = faiss.read_InvertedLists(reader, faiss.IO_FLAG_MMAP_IFC)
-        self._index = _empty(faiss.IndexIVFPQFastScan, lists.nlist, deviations)
+        fine = 4 * lists.code_size - len(deviations)
+        self._pairs = _pairs(len(deviations), fine)
+        self._index = _empty(faiss.IndexIVFPQFastScan, lists.nlist, deviations, fine)
         self._index.implem = _ONE_QUERY_IMPLEMENTATION
         lists.this.disown()
         self._index.replace_invlists(lists, True)
@@ -104,6 +107,7 @@ class InvertedFile:
         ids, estimates = np.empty(count, np.int64), np.empty(count, np.float32)
         parameters = faiss.SearchParametersIVF()
         parameters.nprobe, parameters.sel = len(lists), allowed
+        query = query.take(self._pairs)
         pointers = map(faiss.swig_ptr, (lists, scores, estimates, ids))
         self._index.search_preassigned_c(
             1, faiss.swig_ptr(query), count, *pointers, False, parameters
@@ -112,12 +116,19 @@ class InvertedFile:
         return ids[:found], estimates[:found]
 
 
-def _empty(kind: type, lists: int, deviations: Floats) -> faiss.Index:
+def _pairs(depth: int, fine: int) -> Rows:
+    """Each symbol's coordinates. faiss wants two for every symbol, so a fine one comes twice."""
+    return np.r_[np.arange(fine).repeat(2), fine:depth].reshape(-1, 2)
+
+
+def _empty(kind: type, lists: int, deviations: Floats, fine: int) -> faiss.Index:
     """An index of offsets. It knows no centroids, since every call names its lists."""
-    size = len(deviations)
-    index = kind(faiss.IndexFlatIP(size), size, lists, size // 2, 4, faiss.METRIC_INNER_PRODUCT)
-    symbols = np.arange(16)[:, None]
-    codebook = deviations.reshape(-1, 1, 2) * _LEVELS[symbols >> np.array([0, 2]) & 3]
+    pairs, symbols = _pairs(len(deviations), fine), np.arange(16)[:, None]
+    size = pairs.size
+    index = kind(faiss.IndexFlatIP(size), size, lists, len(pairs), 4, faiss.METRIC_INNER_PRODUCT)
+    codebook = np.tile(_LEVELS[symbols >> np.array([0, 2]) & 3], (len(pairs), 1, 1))
+    codebook[:fine] = (symbols - 7.5) * _FINE_STEP / 2
+    codebook *= deviations[pairs][:, None]
     faiss.copy_array_to_vector(codebook.ravel(), index.pq.centroids)
     index.is_trained = index.by_residual = True
     return index

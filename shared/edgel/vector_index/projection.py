@@ -13,7 +13,9 @@ _ITERATIONS = 3
 
 
 class Projection:
-    """Onto the principal subspace of a sample, whose variance all coordinates share evenly.
+    """Onto the principal subspace of a sample.
+
+    The `fine` first coordinates share the leading axes' variance evenly, and the others the rest.
 
     Each shard holds a copy, so it is stored in int8. Shards with equal copies share its products.
     """
@@ -25,9 +27,8 @@ class Projection:
         """When it was fitted."""
 
     @classmethod
-    def fit(cls, sample: Floats, depth: int, library_size: int) -> "Projection":
-        rotation = np.linalg.qr(np.random.default_rng(0).standard_normal((depth, depth), "f4"))[0]
-        axes = rotation @ principal_axes(sample, depth)
+    def fit(cls, sample: Floats, depth: int, fine: int, library_size: int) -> "Projection":
+        axes = np.vstack([*map(_rotated, np.split(principal_axes(sample, depth), [fine]))])
         return cls(np.rint(axes * (127 / np.abs(axes).max())).astype(np.int8), library_size)
 
     def __call__(self, vectors: Floats) -> Floats:
@@ -44,8 +45,12 @@ class Projection:
         return axes
 
 
+def _rotated(axes: Floats) -> Floats:
+    return np.linalg.qr(np.random.default_rng(0).standard_normal([len(axes)] * 2, "f4"))[0] @ axes
+
+
 def principal_axes(sample: Floats, count: int) -> Floats:
-    """Orthonormal rows, by subspace iteration. The sample is not centred, so its mean counts."""
+    """Orthonormal rows, the leading ones first, by subspace iteration. The sample's mean counts."""
     axes = np.random.default_rng(0).standard_normal((sample.shape[1], count), np.float32)
     for _ in range(_ITERATIONS):
         axes = np.linalg.qr(sample.T @ (sample @ axes))[0]

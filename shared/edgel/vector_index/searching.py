@@ -1,6 +1,6 @@
 """Approximate nearest-neighbour search over an index's shards, limited to the allowed rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from edgel.vector_index.spec import Floats, IndexSpec
 _COUNTED_VECTORS = 65_536
 # Lower bounds on the vectors read: a multiple of the rows returned, and a fraction of the maximum.
 _LEAST_READ, _LEAST_BREADTH = 16, 1 / 8
+# A shard with no more lists than this is read whole, since its centroids say little of a vector.
+_FEW_LISTS = 16
 # A scan's k = _ASKED * its share of the rows + _LEAST_ASKED. Lower: quicker, but more are repeated.
 _ASKED, _LEAST_ASKED = 2, 32
 
@@ -53,12 +55,6 @@ class Searcher:
         # The first of equal projections serves, since the oldest shards outlast the others.
         self._projections = {part.projection.key: part.projection for part in self._parts[::-1]}
         self._sizes = np.concatenate([np.empty(0), *(part.sizes for part in self._parts)])
-        self._bounds = np.cumsum([0, *(len(part.sizes) for part in self._parts)]).tolist()
-        self._scales = np.concatenate(
-            [np.empty(0, "f4"), *(p.centroids.scales for p in self._parts)]
-        )
-        self._owners = np.repeat(np.arange(len(self._parts)), np.diff(self._bounds))
-        """For each list, the number of its part."""
 
     def candidates(self, queries: Floats, count: int, effort: Effort) -> list[Rows]:
         """The rows that no shard holds, and the nearest to each query."""
@@ -70,52 +66,67 @@ class Searcher:
             return Found(np.empty(0, np.intp), np.empty(0, np.float32))
         query = np.ascontiguousarray(query, np.float32)
         projected = {key: projection(query) for key, projection in self._projections.items()}
-        queries = [projected[part.projection.key] for part in self._parts]
-        by_part = zip(self._parts, queries, strict=True)
-        scores = np.concatenate([part.centroids.scores(its) for part, its in by_part])
-        kept = round(count * effort.surplus)
-        deviation = float(np.linalg.norm(queries[0])) * self._parts[0].deviation
-        lists = self._lists_to_read(scores, deviation, count, effort)
-        best = _best_of(self._scans(queries, lists, scores), kept)
-        if len(best.rows) < kept and len(lists) < len(scores):  # The lists' sizes are estimates.
-            return _best_of(self._scans(queries, np.argsort(-scores), scores), kept)
+        scores = [part.centroids.scores(projected[part.projection.key]) for part in self._parts]
+
+        def scans_down_to(floor: float) -> list[_Scan]:
+            return [
+                scan
+                for part, its_scores in zip(self._parts, scores, strict=True)
+                for scan in part.scans(projected[part.projection.key], its_scores, floor)
+            ]
+
+        largest = max(self._parts, key=lambda part: len(part.sizes))
+        deviation = float(np.linalg.norm(projected[largest.projection.key] * largest.deviations))
+        floor = self._floor(np.concatenate(scores), deviation, count, effort)
+        kept, scans = round(count * effort.surplus), scans_down_to(floor)
+        best = _best_of(scans, kept)
+        # The lists' sizes are estimates.
+        if len(best.rows) < kept and sum(len(scan.lists) for scan in scans) < len(self._sizes):
+            return _best_of(scans_down_to(-np.inf), kept)
         return best
 
-    def _lists_to_read(self, scores: Floats, deviation: float, count: int, effort: Effort) -> Rows:
+    def _floor(self, scores: Floats, deviation: float, count: int, effort: Effort) -> float:
+        """The lowest score of a centroid whose list is read."""
         order = np.argsort(-scores)
         read = np.cumsum(self._sizes[order])
         wanted, most = count * self._parts[0].per_picture ** 0.5, effort.breadth * read[-1] ** 0.5
         least = max(_LEAST_READ * wanted * effort.surplus, _LEAST_BREADTH * most)
         places = read[:-1].searchsorted([wanted, least, max(least, most)])
-        best, highest, lowest = scores[order[places]]
-        floor = min(max(best - effort.reach * deviation, lowest), highest)
-        return order[: np.count_nonzero(scores >= floor)]
+        best, highest, lowest = scores[order[places]].tolist()
+        return min(max(best - effort.reach * deviation, lowest), highest)
 
-    def _scans(self, queries: list[Floats], lists: Rows, scores: Floats) -> list["_Scan"]:
-        """One for each shard and scale among `lists`, which it reads in the order of memory."""
-        lists = lists[np.lexsort((lists, self._scales[lists], self._owners[lists]))]
-        owners, scales = self._owners[lists], self._scales[lists]
-        sizes, scores = self._sizes[lists], scores[lists]
-        starts = np.flatnonzero(np.diff(owners, prepend=-1) | (np.diff(scales, prepend=0) != 0))
-        shares = np.add.reduceat(sizes, starts) / max(sizes.sum(), 1)
-        scans = []
-        for start, stop, share in zip(starts, [*starts[1:], len(lists)], shares, strict=True):
-            number = owners[start]
-            own = lists[start:stop] - self._bounds[number]
-            query = queries[number] * scales[start]
-            scans.append(_Scan(self._parts[number], query, own, scores[start:stop], share))
-        return scans
+
+class _Part:
+    """A shard, limited to the allowed rows."""
+
+    def __init__(self, shard: Shard, rows: Rows, chosen: Mask, places: Rows) -> None:
+        from edgel.vector_index.ivf import id_filter
+
+        self.index, self.rows, self.allowed = shard.index, rows, id_filter(chosen)
+        self.projection, self.centroids = shard.projection, shard.centroids
+        self.deviations, self._by_scale = shard.deviations, shard.lists_by_scale
+        self.per_picture: int = shard.lists.shape[1]
+        lists = shard.lists.take(places[: _COUNTED_VECTORS // self.per_picture], 0).ravel()
+        counts = np.bincount(lists, minlength=len(self.centroids.scales))
+        self.sizes: Array = counts * (len(places) * self.per_picture / len(lists))
+        """About how many allowed vectors each list holds."""
+
+    def scans(self, query: Floats, scores: Floats, floor: float) -> Iterator["_Scan"]:
+        """The lists whose centroids reach `floor`, in the order of memory."""
+        for scale, lists in self._by_scale.items():
+            if len(scores) > _FEW_LISTS:
+                lists = lists[scores[lists] >= floor]
+            if len(lists):
+                yield _Scan(self, query * scale, lists, scores[lists])
 
 
 class _Scan(NamedTuple):
     """Lists of one shard and one scale, which faiss reads in one call."""
 
-    part: "_Part"
+    part: _Part
     query: Floats
     lists: Rows
     scores: Floats
-    share: float
-    """Its fraction of all the vectors that the query reads."""
 
     def best(self, count: int) -> Found:
         ids, estimates = self.part.index.best(
@@ -129,9 +140,10 @@ def _best_of(scans: list[_Scan], count: int) -> Found:
 
     Each scan is first asked for little more than its share, and again if it may hold more.
     """
+    sizes = np.array([scan.part.sizes[scan.lists].sum() for scan in scans])
+    shares = np.minimum(_ASKED * sizes / max(sizes.sum(), 1), 1)
     asked = [
-        round(count * scan.part.per_picture**0.5 * min(1, _ASKED * scan.share)) + _LEAST_ASKED
-        for scan in scans
+        round(count * scans[0].part.per_picture ** 0.5 * each) + _LEAST_ASKED for each in shares
     ]
     found = [scan.best(most) for scan, most in zip(scans, asked, strict=True)]
     while True:
@@ -148,22 +160,6 @@ def _best_of(scans: list[_Scan], count: int) -> Found:
         for number in cut_short:
             asked[number] *= 4
             found[number] = scans[number].best(asked[number])
-
-
-class _Part:
-    """A shard, limited to the allowed rows."""
-
-    def __init__(self, shard: Shard, rows: Rows, chosen: Mask, places: Rows) -> None:
-        from edgel.vector_index.ivf import id_filter
-
-        self.index, self.rows, self.allowed = shard.index, rows, id_filter(chosen)
-        self.projection, self.centroids = shard.projection, shard.centroids
-        self.deviation = float(shard.deviations.mean())
-        self.per_picture: int = shard.lists.shape[1]
-        lists = shard.lists.take(places[: _COUNTED_VECTORS // self.per_picture], 0).ravel()
-        counts = np.bincount(lists, minlength=len(self.centroids.scales))
-        self.sizes: Array = counts * (len(places) * self.per_picture / len(lists))
-        """About how many allowed vectors each list holds."""
 
 
 def searcher_for(snapshot: Snapshot, spec: IndexSpec, allowed: RowSet) -> Searcher:
@@ -184,11 +180,8 @@ def searcher_for(snapshot: Snapshot, spec: IndexSpec, allowed: RowSet) -> Search
 
 def _best_places(rows: Rows, estimates: Floats, count: int) -> Rows:
     """The places of the `count` best rows, best first. A row may come many times."""
-    tried = 2 * count
-    while True:
-        top = np.argpartition(-estimates, min(tried, len(rows) - 1))[:tried]
-        top = top[np.argsort(-estimates[top])]
-        firsts = np.unique(rows[top], return_index=True)[1]
-        if len(firsts) >= count or tried >= len(rows):
-            return top[np.sort(firsts)[:count]]
-        tried *= 4
+    order = np.argsort(-estimates)
+    # One sort of both numbers, since the stable one in `np.unique` takes several times as long.
+    keys = np.sort(rows[order] * len(rows) + np.arange(len(rows)))
+    sorted_rows, ranks = np.divmod(keys, len(rows))
+    return order[np.sort(ranks[np.diff(sorted_rows, prepend=-1) > 0])[:count]]

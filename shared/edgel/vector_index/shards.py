@@ -18,7 +18,7 @@ from edgel.vector_index.spec import Floats, IndexSpec
 if TYPE_CHECKING:
     from edgel.vector_index.ivf import Builder, InvertedFile
 
-VERSION = 2
+VERSION = 3
 """Raise it whenever the files' layout changes, or the vectors of any `IndexSpec`."""
 LEAST_ROWS = 256
 """A smaller segment is scanned about as quickly as its index would be searched."""
@@ -37,7 +37,7 @@ class Shard:
         self.centroids = Centroids(*(parts[name] for name in Centroids._fields))
         self.deviations: Floats = parts["deviations"]
         self.lists: Array = parts["lists"]
-        """Of shape `(rows, per_picture)`: each vector's list, or `NO_LIST` if it is not held."""
+        """Of shape `(rows, codes for each)`: each code's list, or `NO_LIST` if it is not held."""
 
     @staticmethod
     def record(
@@ -66,6 +66,11 @@ class Shard:
     @cached_property
     def held(self) -> Mask:
         return self.lists[:, 0] != NO_LIST
+
+    @cached_property
+    def lists_by_scale(self) -> dict[float, Rows]:
+        scales = self.centroids.scales
+        return {scale: np.flatnonzero(scales == scale) for scale in set(scales.tolist())}
 
     @cached_property
     def index(self) -> "InvertedFile":

@@ -1,6 +1,7 @@
 """What an index holds."""
 
 from abc import ABC, abstractmethod
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,10 +23,14 @@ class IndexSpec(ABC):
     size: int
     depth: int
     """The coordinates that the codes keep. More are more exact, and take longer to read."""
+    fine: int = 0
+    """How many of those get four bits instead of two: the ones along which vectors vary most."""
     lists_per_root: float = 4
     """Lists = this * sqrt(vectors in the shard). More: better recall, and slower to build."""
     per_picture: int = 1
     """A picture with several vectors scores as its best one."""
+    copies: Literal[1, 2] = 1
+    """How many lists hold each vector. With two, a search reads about half as many codes."""
 
     @property
     def name(self) -> str:
@@ -38,7 +43,7 @@ class IndexSpec(ABC):
     @property
     def code_bytes(self) -> int:
         """For one picture."""
-        return self.per_picture * self.depth // 4
+        return self.per_picture * self.copies * (self.depth + self.fine) // 4
 
     @abstractmethod
     def vectors(self, stored: list[Array], mean: Floats) -> Floats:

@@ -32,18 +32,21 @@ def trained_shard(snapshot: Snapshot, spec: IndexSpec, slot: Slot) -> Array:
     def read(some: Rows) -> Floats:
         return projection(spec.read(snapshot, rows[some], mean))
 
-    vectors = len(places) * spec.per_picture
+    vectors = len(places) * spec.per_picture * spec.copies
     count = max(1, min(round(spec.lists_per_root * vectors**0.5), vectors // _LEAST_PER_LIST))
     # Rows are in the order of their ids, which are hashes, so the first ones are a fair sample.
     sampled = places[: -(-count * _SAMPLES_PER_LIST // spec.per_picture)]
     few = sampled[: _AXES_SAMPLE // spec.per_picture]
     first = np.vstack([*map(read, _chunks(spec, few))])
     centroids = Centroids.fit(first, map(read, _chunks(spec, sampled)), count)
-    builder = Builder(centroids, first)
-    lists = np.full((len(rows), spec.per_picture), NO_LIST, np.uint16)
+    builder = Builder(centroids, first, spec.fine)
+    lists = np.full((len(rows), spec.copies, spec.per_picture), NO_LIST, np.uint16)
     for some in _chunks(spec, places):
-        lists[some] = builder.add(read(some), some.repeat(spec.per_picture)).reshape(len(some), -1)
-    return Shard.record(mean, projection, centroids, lists, builder)
+        chunk = read(some)
+        for copy, its_lists in enumerate(centroids.lists_for(chunk, spec.copies)):
+            builder.add(chunk, some.repeat(spec.per_picture), its_lists)
+            lists[some, copy] = its_lists.reshape(len(some), -1)
+    return Shard.record(mean, projection, centroids, lists.reshape(len(rows), -1), builder)
 
 
 def _projection(snapshot: Snapshot, spec: IndexSpec) -> Projection:
@@ -58,7 +61,7 @@ def _projection(snapshot: Snapshot, spec: IndexSpec) -> Projection:
     sample = np.empty((count, spec.per_picture, spec.size), np.float32)
     for places in _chunks(spec, np.arange(count)):
         sample[places] = spec.read(snapshot, spread[places], mean).reshape(-1, *sample.shape[1:])
-    return Projection.fit(sample.reshape(-1, spec.size), spec.depth, len(rows))
+    return Projection.fit(sample.reshape(-1, spec.size), spec.depth, spec.fine, len(rows))
 
 
 def _chunks(spec: IndexSpec, rows: Rows) -> Iterator[Rows]:

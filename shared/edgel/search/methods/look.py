@@ -19,6 +19,7 @@ from edgel.search.vectors.indexes import BY_FIRST_PASS, FusedIndex
 from edgel.store.snapshot import Snapshot
 from edgel.vector_index.searching import Effort
 
+_WEIGHTS = {MEANING: 2.5, EMBEDDING: 1, COLOR: 0.175, EDGES: 0.07}
 CLASS_WEIGHTS = {MEANING: 0.7, EMBEDDING: 0.3}
 _BACKGROUND_SAMPLE = 256
 # In a library of landscapes any landscape resembles some picture, so this fraction of the query's
@@ -36,9 +37,11 @@ def class_similarity(scored: ScoredRows) -> Floats:
     Normalization for SVM-based Speaker Recognition", 2006).
     """
     scanner = scored.scanner
-    wanted = _normalised(scanner.examples.vectors)[scanner.examples.wanted]
+    examples, stored = scanner.examples, scanner.stored(scored.rows)
+    both = {d: np.vstack([examples.vectors[d][examples.wanted], stored[d]]) for d in CLASS_WEIGHTS}
+    wanted, found = np.split(_normalised(both), [examples.wanted.stop])
     background = np.median(wanted @ _sample(scanner.snapshot).T, axis=1).clip(*_BACKGROUND_RANGE)
-    cosines = wanted @ _normalised(scanner.stored(scored.rows)).T
+    cosines = wanted @ found.T
     return (cosines - _BACKGROUND_SHARE * background[:, None]).max(axis=0)
 
 
@@ -70,11 +73,10 @@ LOOK = Method(
     strength=Thresholds(fair=0.326, strong=0.489, copy=0.928),
     fallback=CLASSIC,
 ).with_siglip(
-    weights={MEANING: 2.5, EMBEDDING: 1, COLOR: 0.175, EDGES: 0.07},
-    # Stores hold indexes that were built with these weights. A query brings its own.
-    index=FusedIndex({MEANING: 2.5, EMBEDDING: 1, COLOR: 0.35, EDGES: 0.2}, depth=512),
+    weights=_WEIGHTS,
+    index=FusedIndex(_WEIGHTS, depth=320, fine=64),
     # With SigLIP, similar pictures fall into fewer of the index's lists.
-    effort=Effort(surplus=3.25, reach=11, breadth=500),
+    effort=Effort(surplus=3.5, reach=6.7, breadth=550),
     # SigLIP puts different scenes of one kind close together, so link only the closest pairs.
     reranker=partial(by_diffusion, neighbours=5),
     strength=Thresholds(fair=0.211, strong=0.464, copy=0.928, similarity=class_similarity),

@@ -99,7 +99,8 @@ SKETCH = Method(
     finds_classes=False,
 ).with_siglip(
     weights=_WEIGHTS,
-    index=FusedIndex(_WEIGHTS, depth=768),
+    index=FusedIndex(_WEIGHTS, depth=448, fine=96),
+    effort=Effort(surplus=4.5, reach=4.5, breadth=700),
     reranker=by_window_layout,
     strength=Thresholds(fair=0.207, strong=0.31),
 )

@@ -52,7 +52,7 @@ _FEEDBACK_ROWS, _FEEDBACK_TEMPERATURE = 10, 0.06
 _FEEDBACK_WEIGHT = 0.4
 # The index of whole pictures is asked for 1 + this * window weight times the wanted rows.
 _SURPLUS_FOR_WINDOWS = 6
-_WINDOW_EFFORT = Effort(surplus=3, reach=6, breadth=60)
+_WINDOW_EFFORT = Effort(surplus=2, reach=2.25, breadth=120)
 _UNCENTRED = Space({MEANING: 1}, {MEANING: np.zeros(MEANING.size, np.float32)})
 
 
@@ -171,7 +171,7 @@ WORDS = Method(
     weights={MEANING: 1, WINDOWS: 1},
     scanner=WordsScanner,
     index=BY_MEANING,
-    effort=Effort(surplus=2.5, reach=6, breadth=400),
+    effort=Effort(surplus=2.25, reach=2.7, breadth=450),
     reranker=by_feedback,
     shortlist=90,
     strength=Thresholds(fair=0.088, strong=0.25, similarity=_similarity),

@@ -26,13 +26,13 @@ class FusedIndex(IndexSpec):
     those near the index's weights, by which its axes and its lists are chosen.
     """
 
-    def __init__(self, weights: Mapping[Descriptor, float], depth: int) -> None:
+    def __init__(self, weights: Mapping[Descriptor, float], depth: int, fine: int = 0) -> None:
         self.descriptors = tuple(weights)
         self.keys = tuple(descriptor.key for descriptor in weights)
         bounds = np.cumsum([0, *(descriptor.size for descriptor in weights)]).tolist()
         self._spans = dict(zip(weights, map(slice, bounds, bounds[1:]), strict=True))
         self._scales = {d: (weight / sum(weights.values())) ** 0.5 for d, weight in weights.items()}
-        self.size, self.depth = bounds[-1], depth
+        self.size, self.depth, self.fine = bounds[-1], depth, fine
 
     def mean(self, snapshot: Snapshot) -> Floats:
         means = Space.of_library(snapshot, dict.fromkeys(self.descriptors, 1)).means
@@ -57,7 +57,9 @@ class MeaningIndex(IndexSpec):
 
     keys = (MEANING.key,)
     size = MEANING.size
-    depth = 384
+    depth, fine = 416, 32
+    # Words are far from every picture, so their best matches lie in many lists.
+    copies, lists_per_root = 2, 5.6
 
     def vectors(self, stored: list[Array], mean: Floats) -> Floats:
         return unit(stored[0]) - windows.projection().whole_mean
