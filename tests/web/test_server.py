@@ -79,6 +79,8 @@ def test_a_read_only_store_is_served(filled, store, collection, tmp_path):
         assert (refused.status_code, refused.json()["error"]) == (503, "store_error")
         assert server.post("/api/v1/duplicates", json={}, headers=bearer).ok
         assert list(tmp_path.glob("edgel-*"))
+        server.post("/sign-in", data={"token": token}, allow_redirects=False)
+        assert list(tmp_path.glob("edgel-sessions-*"))
         server.process.terminate()
         server.process.wait(30)
     assert not list(tmp_path.glob("edgel-*"))

@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from edgel.errors import StoreError
+from edgel.runners.exiting import at_exit
 
 COOKIE = "edgel-session"
 SESSION_SECONDS = 30 * 24 * 3600
@@ -63,8 +64,9 @@ class Sessions:
             self._in_store.mkdir(mode=0o700, parents=True, exist_ok=True)
         if os.access(self._in_store, os.W_OK):
             return self._in_store
-        self._temporary = TemporaryDirectory(prefix="edgel-sessions-")
-        return Path(self._temporary.name)
+        temporary = TemporaryDirectory(prefix="edgel-sessions-")
+        at_exit(temporary.cleanup)
+        return Path(temporary.name)
 
 
 def _expiry(name: str) -> int:
