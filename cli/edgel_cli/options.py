@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 OUTPUT: dict[str, Any] = {"rich_help_panel": "Output"}
 
+# For `**keywords`: `commands.py` makes an option of each field of the record.
 Filters = Annotated[Any, FILTERS]
 PaperConstants = Annotated[Any, PAPER_CONSTANTS]
+
 Json = Annotated[bool, Option("--json", help="Write JSON Lines.", **OUTPUT)]
 NoModel = Annotated[bool, Option("--no-model", help="Index without either model.")]
 SecondPass = Annotated[
@@ -67,7 +69,10 @@ class Location:
 
 @dataclass(frozen=True)
 class StoreLocation(Location):
-    """It takes `--redis` and ignores it, so a script may give every command the same options."""
+    """For a command that needs no workers.
+
+    It accepts `--redis` and ignores it, so a script may give every command the same options.
+    """
 
     redis: Annotated[str | None, Option(hidden=True)] = None
 

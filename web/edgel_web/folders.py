@@ -33,7 +33,7 @@ def trimmed(path: str) -> str:
 
 
 class Passes(TypedDict):
-    """How what web users add is indexed. With None, as each folder remembers."""
+    """Indexing options for the folders and uploads that web users add. None keeps a folder's."""
 
     model: bool
     words: bool | None

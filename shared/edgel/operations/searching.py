@@ -101,7 +101,7 @@ class Searching(Gathering):
         gather: Callable[[Iterable[File]], None],
     ) -> Iterator[Answer]:
         first = [*islice(queries, 2)]
-        # Counting the cores imports a large package, which one query is spared.
+        # Counting the cores imports loky, which is slow to load. One query needs no count.
         threads = settings().process_count if len(first) > 1 else 1
         pool = ThreadPoolExecutor(threads)
         submitted = ((q, pool.submit(self._search, q, template)) for q in chain(first, queries))
