@@ -10,7 +10,7 @@ from PIL import ImageDraw
 from playwright.sync_api import expect
 
 from edgel import Library
-from tests.pictures import scene, write_scenes
+from tests.pictures import encoded, scene, write_scenes
 from tests.web.browsing import HeldRequests, downloaded_by, requests_to
 from tests.web.served import Served, id_of, on_both_runners, serving
 
@@ -124,6 +124,50 @@ def test_a_dismissal_covers_the_files_that_its_card_does_not_list(open_page, tmp
         page.close()
 
 
+def test_a_card_counts_and_dismisses_all_the_files_that_are_also_kept(open_page, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    picture = scene(1, (640, 480))
+    large, reduced = encoded(picture), encoded(picture.resize((320, 240)))
+    for number, content in enumerate([large] * 105 + [reduced]):  # Each stays for its name's date.
+        (folder / f"{1900 + number}-06-15.jpg").write_bytes(content)
+    library = Library(tmp_path / ".store")
+    library.index(folder, model=False)
+    with Served(tmp_path, "--store", tmp_path / ".store", "--no-model") as server:
+        page = open_page(f"{server.url}/#/duplicates?section=undecided")
+        expect(page.locator(".duplicate")).to_have_count(1)
+        title = page.locator(".duplicate h2").inner_text()
+        page.get_by_text("Keep all").click()
+        expect(page.locator(".toast")).to_contain_text("Dismissed")
+        assert [len(each.ids) for each in library.dismissals()] == [2]
+        assert title == "106 copies of one picture"
+        expect(page.locator(".blank")).to_contain_text("Nothing to choose")
+        page.close()
+
+
+def test_a_group_with_too_many_pictures_is_not_dismissed_in_part(open_page, server, photos):
+    files = []
+
+    def with_more_pictures(route):
+        """Comparing a thousand real copies would take minutes."""
+        found, asked = route.fetch().json(), route.request.post_data_json
+        [group] = found["groups"]
+        start, limit = (asked["offset"], asked["limit"]) if "group" in asked else (0, 100)
+        files.extend(group["files"])
+        group["also_kept"] = [
+            files[0] | {"id": f"{number:064x}", "path": f"/{number}.jpg"}
+            for number in range(1200)[start : start + limit]
+        ]
+        route.fulfill(json=found)
+
+    page = open_page(f"{server.url}/#/library", expected=[404])  # For the missing thumbnails.
+    page.route(REVIEW, with_more_pictures)
+    dismissals = requests_to(page, "/dismissals")
+    page.goto(f"{server.url}/#/duplicates?in={photos}/edits")
+    page.get_by_text("Keep all").click()
+    expect(page.locator(".toast")).to_contain_text("This group has 1,202 different pictures")
+    assert not dismissals
+
+
 def test_versions_are_apart_and_compared(open_page, server, photos):
     page = open_page(f"{server.url}/#/duplicates?in={photos}/edits")
     expect(page.locator(".duplicate h2")).to_have_text(["2 copies of one picture"])
@@ -139,6 +183,9 @@ def test_versions_are_apart_and_compared(open_page, server, photos):
     left.hover()
     page.mouse.wheel(-1000, 0)
     expect(right).to_have_js_property("scrollLeft", 0)
+    page.set_viewport_size({"width": 360, "height": 740})
+    close, zoom = page.get_by_label("Close"), page.get_by_text("Full size")
+    assert close.bounding_box()["y"] == pytest.approx(zoom.bounding_box()["y"], abs=2)
     page.keyboard.press("Escape")
     page.get_by_role("link", name="Safe to remove").click()
     page.get_by_label("Back to all folders").click()

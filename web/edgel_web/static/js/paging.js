@@ -15,6 +15,13 @@ export async function firstOf(name, count, fetchPage) {
   return { ...pages[0], [name]: pages.flatMap((page) => page[name]) };
 }
 
+// The whole of a list whose length is not known.
+export async function allOf(name, fetchPage, offset = 0) {
+  const { [name]: items } = await fetchPage({ offset, limit: MOST_IN_A_PAGE });
+  if (items.length < MOST_IN_A_PAGE) return items;
+  return items.concat(await allOf(name, fetchPage, offset + MOST_IN_A_PAGE));
+}
+
 export const countShown = ({ shown }, fallback) => (/^[1-9]\d{0,4}$/.test(shown) ? Number(shown) : fallback);
 
 export const lengthen = (shown) => change({ shown }, { replace: true });

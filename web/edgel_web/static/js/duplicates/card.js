@@ -16,6 +16,8 @@ import { pathsApart } from "./paths.js";
 
 export const FILES_AT_FIRST = 6;
 const UNDO_SECONDS = 10;
+// The API's limit. Several smaller dismissals would not keep all the pictures apart.
+const MOST_DISMISSED = 1000;
 const TITLES = {
   identical: (count) => counted(count, "identical file"),
   copy: (count) => `${counted(count, "copy", "copies")} of one picture`,
@@ -27,7 +29,12 @@ export const undoDismissal = (key) => send("DELETE", `dismissals/${key}`).then(s
 async function dismiss(group, withFiles) {
   // One id stands for all identical files. Other groups may have pictures that are not listed yet.
   const whole = group.kind === "identical" ? group : await withFiles(group.count);
-  const { key } = await post("dismissals", { ids: [...new Set(filesOf(whole).map(({ id }) => id))] });
+  const ids = [...new Set(filesOf(whole).map(({ id }) => id))];
+  if (ids.length > MOST_DISMISSED) {
+    const limit = `Only the command “edgel dismiss” takes more than ${number(MOST_DISMISSED)}.`;
+    throw new Error(`This group has ${number(ids.length)} different pictures. ${limit}`);
+  }
+  const { key } = await post("dismissals", { ids });
   const undo = action(() => undoDismissal(key));
   toast("Dismissed. These files will not be shown together again.", { seconds: UNDO_SECONDS, undo });
   await showAgain();
@@ -71,13 +78,13 @@ function member(file, group, pathOf) {
   );
 }
 
-// `shown` is how many of its files to list; `showMore` asks for more of them.
+// `shown` is how many to list of its `files`, and of its `also_kept`; `showMore` asks for more.
 // `withFiles(count)` gives the group with that many of its files.
 export function groupCard(group, shown, withFiles, showMore) {
   const files = filesOf(group);
   const count = group.count + files.length - group.files.length;
   const pathOf = pathsApart(files.map(({ path }) => path));
-  const listed = files.filter((file, index) => index < shown || !group.files.includes(file));
+  const listed = [group.files, group.also_kept ?? []].flatMap((list) => list.slice(0, shown));
   const safe = group.count > 1 ? `${bytes(group.frees)} to free` : "Each may have something of its own";
   const worth = group.kind === "version" ? "Each may be somebody's work" : safe;
   const dismissal = group.kind === "version" ? "Not related" : "Keep all";

@@ -10,7 +10,7 @@ import { choices, forgetChoices, showChoicesOfOtherTabs } from "../duplicates/ch
 import { dismissed } from "../duplicates/dismissed.js";
 import { bytes, counted, number } from "../format.js";
 import { showAgain } from "../history.js";
-import { countShown, firstOf, lengthen, refine, showMoreButton } from "../paging.js";
+import { allOf, countShown, firstOf, lengthen, refine, showMoreButton } from "../paging.js";
 import { chooseLibraryFolder } from "../parts/chooser.js";
 import { resultJob } from "../parts/result-job.js";
 import { patch } from "../patch.js";
@@ -18,6 +18,8 @@ import { folderName, library } from "../status.js";
 
 const PAGE = 30;
 const MORE_FILES = 100;
+// A page of groups lists this many of each one's `also_kept`, and does not count the rest.
+const ALSO_KEPT_LISTED = 100;
 const SECTIONS = {
   spare: "Safe to remove",
   undecided: "Your choice",
@@ -102,9 +104,14 @@ export function duplicatesView(root, leaving) {
   async function cardOf(group, review) {
     const [first] = group.paths;
     const count = opened.get(first) ?? FILES_AT_FIRST;
-    const files = async (paging) => (await review({ group: first, ...paging })).groups[0] ?? group;
-    const withFiles = (wanted) =>
-      group.files.length < Math.min(wanted, group.count) ? firstOf("files", wanted, files) : group;
+    const part = async (paging) => (await review({ group: first, ...paging })).groups[0];
+    if (group.also_kept?.length === ALSO_KEPT_LISTED) group.also_kept = await allOf("also_kept", part);
+
+    async function withFiles(wanted) {
+      if (group.files.length >= Math.min(wanted, group.count)) return group;
+      return { ...(await firstOf("files", wanted, part)), also_kept: group.also_kept };
+    }
+
     return groupCard(await withFiles(count), count, withFiles, () => {
       opened.set(first, count + MORE_FILES);
       return showAgain();
