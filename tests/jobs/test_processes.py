@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 from edgel import Library
 from edgel.runners import child
 from edgel.runners.local import LocalRunner
@@ -32,3 +36,13 @@ def test_one_process_serves_every_pass_and_ends_with_the_last(
     assert done == {"index", "parts", "describe", "text"}
     [process] = started
     assert process.returncode is not None
+
+
+def test_a_process_loads_its_decoders_before_its_first_batch(store, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "edgel.runners.child", "index"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    imports = tmp_path / "imports.txt"
+    with imports.open("w") as log, subprocess.Popen(command, stderr=log, **pipes) as process:
+        print(json.dumps(str(store)), file=process.stdin, flush=True)
+        assert process.stdout.readline() == "ready\n"
+    assert "PIL.Image" in imports.read_text()

@@ -1,17 +1,17 @@
 """Loading what a worker's process needs before its first task comes."""
 
 from contextlib import suppress
-from importlib import import_module
 
 from edgel import system
 from edgel.errors import EdgelError
+from edgel.jobs.steps import preload
 from edgel.models import cache, dinov2, siglip
 from edgel.store.store import Store
 
 
 def warm_up_for_jobs(store: Store) -> None:
     system.run_in_background()
-    import_module("edgel.jobs.index.reading")
+    preload("index")
     with suppress(EdgelError):
         store.snapshot()
 

@@ -91,6 +91,13 @@ def kind_named(name: JobKind) -> Kind:
     return cast(Kind, import_module(f"edgel.jobs.{name}"))
 
 
+def preload(name: JobKind) -> None:
+    """Import all that the kind's batches need, while the process still waits for its first."""
+    kind_named(name)
+    if name == "index":
+        import_module("edgel.jobs.index.reading")
+
+
 def _plan(kind: Kind, work: Work, step: Step) -> None:
     plan = kind.plan(work)
     name = storage.write_plan(work.store, work.job, plan) if plan.columns else None

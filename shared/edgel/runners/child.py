@@ -17,7 +17,7 @@ from typing import TextIO, cast
 
 from edgel import system
 from edgel.errors import EdgelError, JobFailed
-from edgel.jobs.steps import Step, kind_named, run_step
+from edgel.jobs.steps import Step, preload, run_step
 from edgel.models import cache
 from edgel.runners.spawning import process_for
 from edgel.schema.job import JobKind
@@ -78,7 +78,6 @@ def reason_for(error: Exception) -> str:
 
 
 def _serve(kind: JobKind) -> None:
-    gc.freeze()  # Collections then pass over the modules' objects, which are never garbage.
     system.prepare_process()
     system.run_in_background()
     replies = os.fdopen(os.dup(1), "w", buffering=1)
@@ -89,7 +88,8 @@ def _serve(kind: JobKind) -> None:
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=[requests, lines], daemon=True).start()
     with suppress(Exception):  # An import error recurs in the first step, which reports it.
-        kind_named(kind)
+        preload(kind)
+    gc.freeze()  # Collections then skip the modules' objects, which are never garbage.
     store = Store(json.loads(lines.get()))
     print("ready", file=replies)
     job = None
