@@ -19,7 +19,8 @@ from edgel.store.segments.keys import hex_ids
 BATCH_FILES = 128
 BATCH_BYTES = 256 << 20
 # Batches shrink towards the end of a job, so that all processes finish together: each takes half
-# of a process's share of the rest. That is reckoned for this many at most, and for a cluster.
+# of one process's share of the remaining work. More processes than this count as this many, as
+# does a cluster, whose size the plan does not know.
 MOST_PROCESSES = 3
 SMALLEST_BATCH = 1 / 8
 

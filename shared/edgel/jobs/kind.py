@@ -43,8 +43,8 @@ class Outcome:
     added: Sequence[SegmentEntry] = ()
     notes: Sequence[str] = ()
     counts: Mapping[str, int] = field(default_factory=dict)
+    """Added to the job's, as is `postponed`."""
     postponed: int = 0
-    """These two are added to the job's."""
     is_valid: Callable[[], bool] = lambda: True
     """False repeats the step: a forget has removed what it worked on, which must not come back."""
     commit: Callable[[Job, State], Commit] = lambda job, _: Commit(jobs=(job,))

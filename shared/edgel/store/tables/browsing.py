@@ -75,9 +75,8 @@ class FileList:
         if listing.distinct:
             if listing.folder is not None:
                 self._all_passing = self._passing & self._catalogue.under([listing.folder])
-            if (
-                first := without_repeats(self._catalogue, self._all_passing)
-            ) is not self._all_passing:
+            first = without_repeats(self._catalogue, self._all_passing)
+            if first is not self._all_passing:
                 self._passing, self._index = first, FolderIndex(self._catalogue, first)
         self._counts = self._index.under(listing.folder)
 
