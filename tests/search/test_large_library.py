@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 from benchmarks.speed_ranking import queries_for
 from benchmarks.synthetic import ROOT
 from edgel.descriptors.papers.aeh import AEH
+from edgel.schema.filters import Filters
 from edgel.schema.query import Query
 from edgel.search.methods import method_named
 from edgel.search.ranking import best_rows
 from edgel.search.run import prepare
+from edgel.vector_index.spec import EXACT_UP_TO
 from tests.pictures import scene
 from tests.search.answers import METHODS, paths, scores
 from tests.search.conftest import LARGE_COUNT as COUNT
@@ -75,3 +77,12 @@ def test_a_score_does_not_depend_on_where_its_row_lies(large, method):
     together = sum(scanner.parts(rows).values())
     alone = [sum(scanner.parts(rows[[n]]).values())[0] for n in range(len(rows))]
     assert together.tolist() == alone
+
+
+def test_the_pictures_of_a_common_fact_are_kept_for_the_next_search(large):
+    snapshot, query = large.store.snapshot(), Query(text="a red circle in 2001", method="words")
+    first, second = (prepare(snapshot, query, {}) for _ in range(2))
+    [group] = first.interpretation.groups
+    assert len(group) > EXACT_UP_TO
+    assert second.interpretation.groups[0] is group
+    assert group.mask.tolist() == snapshot.allowed_set(Filters(before=2001)).mask.tolist()

@@ -13,7 +13,7 @@ from edgel.vector_index.shards import Shard, picture_rows, slots
 from edgel.vector_index.spec import Floats, IndexSpec
 
 # Sample size for estimating how many allowed vectors each list holds.
-_COUNTED_VECTORS = 65_536
+_COUNTED_VECTORS = 16_384
 # Lower bounds on the vectors read: a multiple of the rows returned, and a fraction of the maximum.
 _LEAST_READ, _LEAST_BREADTH = 16, 1 / 8
 # A shard with no more lists than this is read whole, since its centroids say little of a vector.

@@ -5,8 +5,8 @@ phrase, then those that fit the most facts, and then all others.
 """
 
 import os
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from edgel.schema.query import Query, Strength
 from edgel.search.understanding.mentions import Mention, Mentions
 from edgel.search.understanding.printed import PrintedText
 from edgel.search.understanding.vocabulary import SMALL_WORDS
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.keys import path_keys
 from edgel.store.snapshot import Snapshot
@@ -25,6 +26,9 @@ from edgel.store.tables.row_set import RowSet
 from edgel.store.tables.text_indexes import name_of
 from edgel.store.tables.unread import unread_notes
 from edgel.text_index.index import Label, every, phrase
+from edgel.vector_index.spec import EXACT_UP_TO
+
+_RECENT_SETS = 8  # each takes about 4 bytes for each picture of the library
 
 
 class Interpretation:
@@ -51,7 +55,7 @@ class Interpretation:
             as_phrase = _either(as_phrase, self.printed.with_phrase(mentions.words))
         both = [] if printed is None else [each & printed for each in fitting]
         groups = [each for each in (as_phrase, *both, *fitting, printed) if each is not None]
-        self.groups = [group for each in groups if (group := RowSet(snapshot.pictures, each))]
+        self.groups = [_row_set(snapshot, each) for each in groups if each.any()]
         """The pictures that come first, the best group first. They may overlap."""
         sure = fitting[:1] if fits_all and mentions.accounts_for_all else []
         self._sure = _either(as_phrase, *sure, *(both if fitting else [printed]))
@@ -149,6 +153,25 @@ class Interpretation:
         if files is None:
             return None
         return self._snapshot.shown_by(files & self._passing, self._snapshot.pictures)
+
+
+def _row_set(snapshot: Snapshot, mask: Mask) -> RowSet:
+    """A recent large set is used again, with the searchers that it has cached."""
+    if np.count_nonzero(mask) <= EXACT_UP_TO:
+        return RowSet(snapshot.pictures, mask)
+    return _recent_sets(snapshot)(np.packbits(mask).tobytes())
+
+
+@memoized
+def _recent_sets(snapshot: Snapshot) -> Callable[[bytes], RowSet]:
+    pictures = snapshot.pictures  # A cycle through the snapshot would keep its segments mapped.
+
+    @lru_cache(_RECENT_SETS)
+    def unpacked(bits: bytes) -> RowSet:
+        mask = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(pictures))
+        return RowSet(pictures, mask.view(bool))
+
+    return unpacked
 
 
 def _with_line(result: Result, matched: list[str], line: Line | None) -> Result:
