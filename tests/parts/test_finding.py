@@ -174,3 +174,11 @@ def test_only_identical_files_are_spare_and_a_live_photo_stays_whole(local, tmp_
     local.index(folder, model=False)
     spare = {Path(path).name for path in local.duplicates(versions=True).spare()}
     assert spare == {"film.mp4", "scan.pdf", "1.jpg", "2.mov"}
+
+
+def test_a_note_counts_a_file_once_for_all_its_pages(local, tmp_path):
+    (tmp_path / "in").mkdir()
+    write_album(tmp_path / "in" / "album.pdf", range(3))
+    scene(9).save(tmp_path / "in" / "photo.jpg")
+    local.index(tmp_path / "in", model=False)
+    assert "2 of 2 pictures" in local.search(scene(1)).notes[0]

@@ -26,9 +26,8 @@ def gaps(snapshot: Snapshot, method: Method, rows: RowSet) -> dict[Descriptor, G
     found = {}
     for descriptor in method.weights:
         if lacking := rows.split(descriptor.key)[1]:
-            note = (
-                f"{len(lacking):,} of {len(rows):,} pictures {_why(snapshot, descriptor, lacking)}"
-            )
+            counts = f"{_file_count(lacking, snapshot):,} of {_file_count(rows, snapshot):,}"
+            note = f"{counts} pictures {_why(snapshot, descriptor, lacking)}"
             found[descriptor] = Gap(len(lacking) == len(rows), note)
     return found
 
@@ -55,6 +54,18 @@ def choose(snapshot: Snapshot, name: str, rows: RowSet) -> tuple[Method, list[st
 def fallback_note(fallback: Method, name: str, cause: str) -> str:
     instead = "without SigLIP" if fallback.name == name else f"by {fallback.name}, not {name}"
     return f"Ranked {instead}. {cause}"
+
+
+def _file_count(rows: RowSet, snapshot: Snapshot) -> int:
+    """A video or a document counts once, whichever of its parts are among `rows`."""
+    if not snapshot.parts.segments:
+        return len(rows)
+
+    def compute() -> int:
+        files = snapshot.held_in(snapshot.pictures, rows.mask) & snapshot.catalogue.indexed
+        return int(snapshot.shown_by(files, snapshot.pictures, parts=False).sum())
+
+    return rows.memo("file count", compute)
 
 
 def _why(snapshot: Snapshot, descriptor: Descriptor, lacking: RowSet) -> str:
