@@ -4,7 +4,7 @@ import os
 import random
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -24,14 +24,9 @@ _PAGE = 10_000
 class Searchable(Protocol):
     """What an evaluation needs of a `Library`."""
 
-    @property
-    def browse(self) -> Callable[..., Page]: ...
-
-    @property
-    def search_many(self) -> Callable[..., Iterator[Answer]]: ...
-
-    @property
-    def vectors(self) -> Callable[..., Any]: ...
+    def browse(self, *args: Any, **options: Any) -> Page: ...
+    def search_many(self, *args: Any, **options: Any) -> Iterator[Answer]: ...
+    def vectors(self, *args: Any, **options: Any) -> Any: ...
 
 
 class Trial(NamedTuple):

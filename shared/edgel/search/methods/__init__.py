@@ -28,4 +28,4 @@ def method_named(name: str) -> Method:
 
 def default_for(kind: QueryKind) -> Method:
     """The first method that suits a kind of query."""
-    return next((method for method in METHODS.values() if kind in method.suits), LOOK)
+    return next(method for method in METHODS.values() if kind in method.suits)

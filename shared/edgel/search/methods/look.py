@@ -16,6 +16,7 @@ from edgel.search.scoring.strengths import Thresholds
 from edgel.search.vectors import fitted
 from edgel.search.vectors.fusion import Floats, Vectors, lowest_ids, stored_vectors, unit
 from edgel.search.vectors.indexes import BY_FIRST_PASS, FusedIndex
+from edgel.store.memo import memoized
 from edgel.store.snapshot import Snapshot
 from edgel.vector_index.searching import Effort
 
@@ -54,12 +55,10 @@ def _normalised(vectors: Vectors) -> Floats:
     return np.hstack(parts)
 
 
+@memoized
 def _sample(snapshot: Snapshot) -> Floats:
-    def compute() -> Floats:
-        rows = lowest_ids(snapshot, snapshot.one_per_file.split(MEANING.key)[0], _BACKGROUND_SAMPLE)
-        return _normalised(stored_vectors(snapshot, CLASS_WEIGHTS, rows))
-
-    return snapshot.memo("background sample", compute)
+    rows = lowest_ids(snapshot, snapshot.one_per_file.split(MEANING.key)[0], _BACKGROUND_SAMPLE)
+    return _normalised(stored_vectors(snapshot, CLASS_WEIGHTS, rows))
 
 
 LOOK = Method(

@@ -21,7 +21,7 @@ from edgel.search.scoring.scanner import (
 )
 from edgel.search.scoring.strengths import Thresholds
 from edgel.search.scoring.window_products import centred_cosines
-from edgel.search.vectors.fusion import Floats, Vectors, unit, window_mean
+from edgel.search.vectors.fusion import Floats, Vectors, shares, unit, window_mean
 from edgel.search.vectors.indexes import BY_WINDOW
 from edgel.store.segments.columns import Rows
 from edgel.store.tables.row_set import RowSet
@@ -37,7 +37,7 @@ _EXPANSION_FACTOR = 1.2
 class ObjectScanner(WindowScanner):
     def __init__(self, encoder: QueryEncoder, method: Method) -> None:
         super().__init__(encoder, method)
-        self._window_share = self.weights[WINDOWS] / sum(self.weights.values())
+        self._window_share = shares(self.weights)[WINDOWS]
         self.mean = window_mean(self.snapshot)
         """The library's mean window, which stands for what all its pictures share."""
         self._fixed_probes = _as_window(self.examples.vectors)

@@ -14,6 +14,7 @@ from edgel.schema.lines import Line
 from edgel.search.understanding.subjects import VERY_COMMON, describes_a_photo, is_common
 from edgel.search.understanding.vocabulary import SMALL_WORDS
 from edgel.search.vectors.fusion import Floats
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Mask, Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables import text_search
@@ -120,18 +121,9 @@ class PrintedText:
         return rows[[bool(pattern.search(each)) for each in texts]]
 
     def _pictures(self, text_rows: Rows) -> Rows:
-        snapshot = self._snapshot
-
-        def picture_of_each_row() -> Rows:
-            rows_in_text = snapshot.pictures.rows_in(snapshot.text)
-            read = np.flatnonzero((rows_in_text != ABSENT) & snapshot.live)
-            pictures = np.full(len(snapshot.text), ABSENT, np.intp)
-            pictures[rows_in_text[read]] = read
-            return pictures
-
         if not len(text_rows):
             return text_rows
-        rows = snapshot.memo("pictures of text", picture_of_each_row)[text_rows]
+        rows = _pictures_of_text(self._snapshot)[text_rows]
         return rows[(rows != ABSENT) & self._allowed.mask[rows]]
 
     def _mask(self, found: Sequence[Rows]) -> Mask | None:
@@ -139,6 +131,15 @@ class PrintedText:
         if not (found and all(map(len, found))):
             return None
         return np.logical_and.reduce([*map(self._snapshot.pictures.mask_at, found)])
+
+
+@memoized
+def _pictures_of_text(snapshot: Snapshot) -> Rows:
+    rows_in_text = snapshot.pictures.rows_in(snapshot.text)
+    read = np.flatnonzero((rows_in_text != ABSENT) & snapshot.live)
+    pictures = np.full(len(snapshot.text), ABSENT, np.intp)
+    pictures[rows_in_text[read]] = read
+    return pictures
 
 
 def _halves(code: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from edgel.descriptors import windows
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.windows import WINDOWS
 from edgel.search.vectors import fitted
+from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.row_set import RowSet
@@ -43,12 +44,12 @@ class Space:
     @classmethod
     def of_library(cls, snapshot: Snapshot, weights: Mapping[Descriptor, float]) -> "Space":
         """Ranks best, since it discounts whatever the library's pictures have in common."""
-        return cls(_shares(weights), {d: _library_mean(snapshot, d) for d in weights})
+        return cls(shares(weights), {d: _library_mean(snapshot, d) for d in weights})
 
     @classmethod
     def of_prior(cls, weights: Mapping[Descriptor, float]) -> "Space":
         """Gives a pair of pictures the same score in every library."""
-        return cls(_shares(weights), {d: fitted.centre("photo", d) for d in weights})
+        return cls(shares(weights), {d: fitted.centre("photo", d) for d in weights})
 
     def centred(self, vectors: Vectors) -> dict[Descriptor, Floats]:
         return {d: unit(unit(vectors[d]) - mean) for d, mean in self.means.items()}
@@ -142,29 +143,23 @@ def _stored(snapshot: Snapshot, descriptor: Descriptor, rows: Rows) -> Array:
     return vectors
 
 
-def _shares(weights: Mapping[Descriptor, float]) -> dict[Descriptor, float]:
+def shares(weights: Mapping[Descriptor, float]) -> dict[Descriptor, float]:
     return {descriptor: weight / sum(weights.values()) for descriptor, weight in weights.items()}
 
 
+@memoized
 def _library_mean(snapshot: Snapshot, descriptor: Descriptor) -> Floats:
-    def compute() -> Floats:
-        rows = _mean_sample(snapshot, descriptor)
-        total = unit(stored_vectors(snapshot, [descriptor], rows)[descriptor]).sum(axis=0)
-        prior = fitted.centre("photo", descriptor)
-        return (total + PRIOR_WEIGHT * prior) / (len(rows) + PRIOR_WEIGHT)
-
-    return snapshot.memo(("mean", descriptor.key), compute)
+    rows = _mean_sample(snapshot, descriptor)
+    total = unit(_stored(snapshot, descriptor, rows)).sum(axis=0)
+    return (total + PRIOR_WEIGHT * fitted.centre("photo", descriptor)) / (len(rows) + PRIOR_WEIGHT)
 
 
+@memoized
 def window_mean(snapshot: Snapshot) -> Floats:
     """Windows are stored less the mean of pictures at large, so the prior is zero."""
-
-    def compute() -> Floats:
-        rows = _mean_sample(snapshot, WINDOWS)[:_WINDOW_MEAN_SAMPLE]
-        vectors = windows.vectors_of(_stored(snapshot, WINDOWS, rows))
-        return vectors.sum(axis=0).mean(axis=0) / (len(rows) + PRIOR_WEIGHT)
-
-    return snapshot.memo(("mean", WINDOWS.key), compute)
+    rows = _mean_sample(snapshot, WINDOWS)[:_WINDOW_MEAN_SAMPLE]
+    vectors = windows.vectors_of(_stored(snapshot, WINDOWS, rows))
+    return vectors.sum(axis=0).mean(axis=0) / (len(rows) + PRIOR_WEIGHT)
 
 
 def _mean_sample(snapshot: Snapshot, descriptor: Descriptor) -> Rows:

@@ -13,7 +13,7 @@ from edgel.descriptors.embedding import EMBEDDING
 from edgel.descriptors.layout import LAYOUT
 from edgel.descriptors.meaning import MEANING
 from edgel.descriptors.windows import WINDOWS
-from edgel.search.vectors.fusion import Floats, Space, unit, window_mean
+from edgel.search.vectors.fusion import Floats, Space, shares, unit, window_mean
 from edgel.store.segments.columns import Array
 from edgel.store.snapshot import Snapshot
 from edgel.vector_index.spec import IndexSpec
@@ -31,7 +31,7 @@ class FusedIndex(IndexSpec):
         self.keys = tuple(descriptor.key for descriptor in weights)
         bounds = np.cumsum([0, *(descriptor.size for descriptor in weights)]).tolist()
         self._spans = dict(zip(weights, map(slice, bounds, bounds[1:]), strict=True))
-        self._scales = {d: (weight / sum(weights.values())) ** 0.5 for d, weight in weights.items()}
+        self._shares = shares(weights)
         self.size, self.depth, self.fine = bounds[-1], depth, fine
 
     def mean(self, snapshot: Snapshot) -> Floats:
@@ -39,16 +39,15 @@ class FusedIndex(IndexSpec):
         return np.concatenate([*means.values()], dtype=np.float32)
 
     def vectors(self, stored: list[Array], mean: Floats) -> Floats:
-        vectors = np.empty((len(stored[0]), self.size), np.float32)
-        for (descriptor, span), rows in zip(self._spans.items(), stored, strict=True):
-            np.multiply(unit(unit(rows) - mean[span]), self._scales[descriptor], vectors[:, span])
-        return vectors
+        space = Space(self._shares, {d: mean[span] for d, span in self._spans.items()})
+        return space.fused(dict(zip(self.descriptors, stored, strict=True)))
 
     def queries(self, weighted: Mapping[Descriptor, Floats]) -> Floats:
         """From rows of centred unit vectors, each times its descriptor's weight."""
         queries = np.zeros((max(map(len, weighted.values())), self.size), np.float32)
         for descriptor in self._spans.keys() & weighted.keys():
-            queries[:, self._spans[descriptor]] = weighted[descriptor] / self._scales[descriptor]
+            scale = self._shares[descriptor] ** 0.5
+            queries[:, self._spans[descriptor]] = weighted[descriptor] / scale
         return queries
 
 
