@@ -173,6 +173,30 @@ def test_recordings_that_were_joined_with_cat_follow_each_other(
             assert gap_between(file.decode(Part(time=3 * seed + 1.5)), shot(seed, 1)[0]) < 12
 
 
+def test_a_recording_of_many_hours_keeps_its_own_clock(tmp_path):
+    """Far into it, one step of the search for joins covers more than an hour."""
+    minutes = range(12 * 60)
+    frames = [shot(0, 1)[0]] * (len(minutes) - 1) + [shot(1, 1)[0]]
+    times = [minute * 60 * RATE for minute in minutes]
+    with media.open(write_video(tmp_path / "a.ts", frames, "mpeg2video", times=times)) as file:
+        assert file.facts().duration >= 60 * minutes[-1]
+        assert gap_between(file.decode(Part(time=60 * minutes[-2] - 1)), frames[0]) < 12
+
+
+@pytest.mark.parametrize("share", [0.5, 1])
+def test_a_run_of_zeros_in_a_transport_stream_is_passed_over(local, tmp_path, share):
+    """A recorder that loses power leaves one at the end, and a rescued file has some within."""
+    frames = [frame for seed in range(6) for frame in shot(seed, 3)]
+    path = write_video(tmp_path / "in" / "a.mts", frames, "mpeg2video")
+    data = path.read_bytes()
+    at = int(len(data) * share)
+    path.write_bytes(data[:at] + bytes(1 << 18) + data[at:])
+    local.index(path.parent, model=False)
+    [file] = local.list_files()
+    assert file.duration == pytest.approx(18, abs=0.5)
+    assert {int((time + 0.3) // 3) for time in views(path)} == set(range(6))
+
+
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.mts"])
 def test_a_cut_off_video_keeps_its_start(local, tmp_path, name):
     frames = [frame for seed in range(6) for frame in shot(seed, 3)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from edgel.errors import UnreadablePicture
 from edgel.media.chunks import CHUNK_SECONDS, check_duration
-from edgel.media.file import MediaFile, Part, length_of, read_at
+from edgel.media.file import MediaFile, Part, length_of, plain_errors, read_at
 from edgel.media.images.bands import Samples
 from edgel.media.images.cicp import Cicp, color_space
 from edgel.media.images.file import needed_scale
@@ -45,6 +45,7 @@ class VideoFile(MediaFile):
         return self._turn.size(self._stored_size)
 
     @cached_property
+    @plain_errors("video")
     def _length(self) -> tuple[float, bool]:
         """The seconds that can be read, and whether the file lacks its end."""
         declared, (end, cut_off) = self._track.declared_duration(), self._track.readable_end()
@@ -66,6 +67,7 @@ class VideoFile(MediaFile):
         return Part(time=self._cover.time)
 
     @cached_property
+    @plain_errors("video")
     def _cover(self) -> Sample:
         """The first frame that shows something, at the start or else in the middle."""
         if not self._is_blank(self._first):

@@ -25,6 +25,10 @@ class _Probe(NamedTuple):
     ticks: int
     duration: int
 
+    def follows(self, earlier: "_Probe") -> bool:
+        """Whether the two can be on one clock."""
+        return 0 <= self.ticks - earlier.ticks < _MAX_STEP
+
 
 class Recordings:
     """Found by reading a few dozen packets of each, and not the whole file."""
@@ -34,10 +38,12 @@ class Recordings:
         self._starts: list[int] = []
         self._shifts: list[int] = []
         """For each recording, its first byte and the ticks to add to its times."""
-        first, end = self._probe(0), 0
+        first, last, end = self._probe(0), None, 0
         while first and len(self._starts) < _MAX_RECORDINGS:
-            self._shifts.append(end - first.ticks if self._starts else 0)
-            self._starts.append(first.position)
+            # Hours into a recording, a step of the search is so long that it passes for a join.
+            if not (last and first.follows(last)):
+                self._shifts.append(end - first.ticks if last else 0)
+                self._starts.append(first.position)
             last = self._last_of(first)
             end = last.ticks + self._shifts[-1] + (last.duration or _USUAL_FRAME)
             first = self._probe(last.position + 1)
@@ -72,7 +78,7 @@ class Recordings:
         while last.position + 1 < stop:
             step = _FIRST_STEP_BYTES + int(_GROWTH * (last.position - first.position))
             at = min(last.position + step, (last.position + stop) // 2)
-            if (found := self._probe(at)) and 0 <= found.ticks - last.ticks < _MAX_STEP:
+            if (found := self._probe(at)) and found.follows(last):
                 last = found
             else:
                 stop = at

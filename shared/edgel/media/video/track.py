@@ -177,8 +177,14 @@ class Track:
             self.container.seek(int(seconds * av.time_base))
 
     def _packets(self, every_track: bool) -> Iterator[Packet]:
+        if self._joined:  # Another track's packet beside a join may have either clock.
+            return self._joined.shifted(self._demuxed(self.stream))
+        return self._demuxed() if every_track else self._demuxed(self.stream)
+
+    def _demuxed(self, *streams: av.VideoStream) -> Iterator[Packet]:
         with suppress(av.InvalidDataError, av.EOFError):
-            packets = self.container.demux() if every_track else self.container.demux(self.stream)
-            if self._joined:  # Another track's packet beside a join may have either clock.
-                packets = self._joined.shifted(self.container.demux(self.stream))
-            yield from (packet for packet in packets if packet.size)
+            while True:
+                # After 64 kB with no packet, as in a run of zeros, FFmpeg wants to be asked again.
+                with suppress(av.BlockingIOError):
+                    yield from (packet for packet in self.container.demux(*streams) if packet.size)
+                    return
