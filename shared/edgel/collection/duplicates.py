@@ -10,18 +10,11 @@ import numpy as np
 
 from edgel.collection import scope
 from edgel.collection.dismissals import Dismissals
+from edgel.collection.graph import links_of
 from edgel.collection.on_disk import Entry, on_disk
 from edgel.collection.reasons import why_kept, why_spare
 from edgel.collection.spare import Kept, Selection
-from edgel.collection.verdicts import (
-    COPIES,
-    MATCHERS,
-    POSTPONED,
-    VERSIONS,
-    Pair,
-    Verdicts,
-    links_of,
-)
+from edgel.collection.verdicts import COPIES, MATCHERS, POSTPONED, VERSIONS, Pair, Verdicts
 from edgel.collection.versions import VersionGraph
 from edgel.paths import resolved
 from edgel.schema.answer import File
@@ -108,7 +101,7 @@ def duplicates(
     shown = [entry for same in alike for entry in same]
     for each in kept:
         shown += [each.entry, *_shown_spare(each, most_files), *(e for e, _ in each.also_kept)]
-    rows = np.array([entry.file.number for entry in shown], np.intp)
+    rows = np.array([entry.file.row for entry in shown], np.intp)
     files = dict(zip(shown, snapshot.catalogue.files(rows), strict=True))
     safe = [_group(each, matches.copies, files, most_files) for each in kept]
     versions = [

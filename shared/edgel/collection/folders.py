@@ -36,7 +36,7 @@ FINGERPRINT_BYTES = 1 << 18
 
 class _Listing:
     def __init__(self, folder: str) -> None:
-        self.readable, self.marked = True, False
+        self.readable, self.has_library_marker = True, False
         self.pictures: list[str] = []
         self.others: defaultdict[str, list[str]] = defaultdict(list)
         """Names by each of their beginnings that ends before a dot. RAW files are here too."""
@@ -49,7 +49,7 @@ class _Listing:
             if "." in name and _is_developed(name.rpartition(".")[2]):
                 self.pictures.append(name)
             elif not is_folder:
-                self.marked |= bool(_LIBRARY_MARKER.fullmatch(name))
+                self.has_library_marker |= bool(_LIBRARY_MARKER.fullmatch(name))
                 for dot in re.finditer(r"\.", key := folded(name)):
                     self.others[key[: dot.start()]].append(name)
         json = [os.fsencode(name) for name, _ in names if name.lower().endswith(".json")]
@@ -79,7 +79,7 @@ class Folders:
         parent, name = os.path.split(folder)
         if not name:
             return False
-        is_library = _LIBRARY_FOLDER.fullmatch(name) or self._listing(folder).marked
+        is_library = _LIBRARY_FOLDER.fullmatch(name) or self._listing(folder).has_library_marker
         return bool(is_library) or self.is_in_library(parent)
 
     def companions(self, path: str) -> dict[str, tuple[str, str]]:

@@ -12,9 +12,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
-from edgel import system
 from edgel.collection.folders import NOTHING, Companions, Folders, Labels, labels_of
 from edgel.collection.same_file import same_files
 from edgel.indexing.name_dates import date_in_name
@@ -24,14 +21,14 @@ from edgel.store.segments.keys import hex_ids, id_keys
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.catalogue import EPOCH, Catalogue
 from edgel.store.tables.rows import NOT_TAKEN
-from edgel.store.unchanged import same_stamps, stamp_of, unchanged_files
+from edgel.store.unchanged import is_unchanged, recorded_stamps
+from edgel.system import remote_mounts
 
 
-class Row(NamedTuple):
-    """What the choice needs of a file. Making a `File` takes longer than checking it on disk."""
+class FileSummary(NamedTuple):
+    """A few columns of the catalogue. Making a `File` takes longer than checking it on disk."""
 
-    number: int
-    """In the catalogue."""
+    row: int
     id: str
     path: str
     size: int
@@ -43,17 +40,17 @@ class Row(NamedTuple):
 class Entry:
     """One name in one folder: what a user removes."""
 
-    file: Row
+    file: FileSummary
     listed: bool
     """Whether the search asked about it."""
     name: str
     real: str
     """The path with every link to a folder resolved."""
     target: str
-    """And with the link that it is resolved too."""
-    own: os.stat_result
+    """`real`, or for a link the path that it leads to."""
+    own_status: os.stat_result
     status: os.stat_result
-    """Of its content, so for a link that of the target."""
+    """`own_status`, or for a link that of its target."""
     in_library: bool
     taken: datetime.datetime | None
     """The time of the shot, if the file itself records one."""
@@ -105,30 +102,27 @@ def on_disk(
         picture: None if time == NOT_TAKEN else EPOCH + datetime.timedelta(seconds=time)
         for picture, time in zip(ids, seconds, strict=True)
     }
-    folders, remote, found = Folders(), system.remote_mounts(), defaultdict(list)
+    folders, remote, found = Folders(), remote_mounts(), defaultdict(list)
     for file in _unchanged(snapshot.catalogue, rows):
         with suppress(OSError):
-            entry = _entry(file, file.number in asked, taken[file.id], folders)
+            entry = _entry(file, file.row in asked, taken[file.id], folders)
             found[file.id].append(entry)
     absent = len(asked) - sum(entry.listed for same in found.values() for entry in same)
     return {picture: _merged(same, folders, remote) for picture, same in found.items()}, absent
 
 
-def _unchanged(catalogue: Catalogue, rows: Rows) -> Iterator[Row]:
+def _unchanged(catalogue: Catalogue, rows: Rows) -> Iterator[FileSummary]:
     ids, paths = hex_ids(catalogue.take("id", rows)), catalogue.paths(rows)
-    stamps = np.full((len(rows), 4), -1, np.int64)
-    for position, path in enumerate(paths):
-        with suppress(OSError):
-            if not system.is_dataless(status := system.stat(path)):
-                stamps[position] = stamp_of(status)
-    same = same_stamps(catalogue, rows, stamps)
-    touched = {file.path for file in unchanged_files(catalogue, catalogue.files(rows[~same]))}
     numbers = (catalogue.take(name, rows).tolist() for name in ("size", "width", "height"))
-    files = map(Row._make, zip(rows.tolist(), ids, paths, *numbers, strict=True))
-    return (file for file, kept in zip(files, same, strict=True) if kept or file.path in touched)
+    files = map(FileSummary._make, zip(rows.tolist(), ids, paths, *numbers, strict=True))
+    for file, stamp in zip(files, recorded_stamps(catalogue, rows), strict=True):
+        if is_unchanged(file.path, file.id, file.size, stamp):
+            yield file
 
 
-def _entry(file: Row, listed: bool, taken: datetime.datetime | None, folders: Folders) -> Entry:
+def _entry(
+    file: FileSummary, listed: bool, taken: datetime.datetime | None, folders: Folders
+) -> Entry:
     folder, name = os.path.split(file.path)
     real_folder = folders.real(folder)
     real = target = file.path if real_folder == folder else os.path.join(real_folder, name)
@@ -141,9 +135,9 @@ def _entry(file: Row, listed: bool, taken: datetime.datetime | None, folders: Fo
 
 
 def _merged(found: list[Entry], folders: Folders, remote: Collection[str]) -> list[Entry]:
-    """A picture's entries, of which those that are paths to one name become one."""
+    """A picture's entries, with all the paths that lead to one name merged into one entry."""
     found.sort(key=lambda each: (not each.listed, each.real != each.file.path, each.file.path))
-    names = contents = same_files([(each.real, each.own) for each in found], remote)
+    names = contents = same_files([(each.real, each.own_status) for each in found], remote)
     if any(each.is_link for each in found):
         contents = same_files([(each.target, each.status) for each in found], remote)
     entries: dict[int, Entry] = {}

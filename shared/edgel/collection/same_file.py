@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator
 
-from edgel.collection.verdicts import components, links_of
+from edgel.collection.graph import components, links_of
 from edgel.paths import is_within
 
 

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from edgel.collection.dismissals import Dismissals
+from edgel.collection.graph import components, links_of
 from edgel.collection.on_disk import Entry
-from edgel.collection.verdicts import Pair, Standing, Verdicts, components, links_of
+from edgel.collection.verdicts import Pair, Standing, Verdicts
 from edgel.paths import is_within
 
 CHOSEN, PROTECTED, WANTED = "chosen to keep", "protected", "kept on purpose"

@@ -4,11 +4,9 @@ A verdict depends on the two contents alone, so it holds wherever their files mo
 number in a topic whenever its matcher could decide otherwise.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import IntFlag, auto
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,7 +21,6 @@ MATCHERS = f"{COPIES} {VERSIONS}"
 POSTPONED = "postponed@1"
 """Pairs that may be copies, and whose files could not be read when their turn came."""
 
-_T = TypeVar("_T")
 Pair = tuple[str, str]
 Verdict = tuple[int, int]
 """For each picture of a pair, a `Standing`; under VERSIONS, one more than its `Loss`."""
@@ -122,24 +119,3 @@ def is_outdated(topic: str) -> bool:
 
 def ordered(one: str, other: str) -> Pair:
     return (one, other) if one < other else (other, one)
-
-
-def components(nodes: Iterable[_T], links: Mapping[_T, Collection[_T]]) -> Iterator[list[_T]]:
-    """The sets of nodes that links connect."""
-    seen = set()
-    for first in nodes:
-        if first not in seen:
-            seen.add(first)
-            members = [first]
-            for member in members:  # It grows as it is read.
-                members += (new := [other for other in links.get(member, ()) if other not in seen])
-                seen.update(new)
-            yield members
-
-
-def links_of(pairs: Iterable[tuple[_T, _T]]) -> defaultdict[_T, set[_T]]:
-    links = defaultdict(set)
-    for one, other in pairs:
-        links[one].add(other)
-        links[other].add(one)
-    return links

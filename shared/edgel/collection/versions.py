@@ -7,14 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from edgel.collection.dismissals import Dismissals
-from edgel.collection.on_disk import Row
-from edgel.collection.verdicts import Pair, Verdicts, components, links_of
+from edgel.collection.graph import components, links_of
+from edgel.collection.on_disk import FileSummary
+from edgel.collection.verdicts import Pair, Verdicts
 
 
 class VersionGraph:
     def __init__(
         self,
-        files: Mapping[str, Row],
+        files: Mapping[str, FileSummary],
         versions: Verdicts,
         copies: Verdicts,
         dismissals: Dismissals,

@@ -17,7 +17,11 @@ class Turn(NamedTuple):
     @classmethod
     def of(cls, orientation: int) -> "Turn":
         """From EXIF's number for it."""
-        return cls(*(orientation in each for each in ((5, 6, 7, 8), (2, 3, 6, 7), (3, 4, 7, 8))))
+        return cls(
+            swap=orientation in (5, 6, 7, 8),
+            mirror_x=orientation in (2, 3, 6, 7),
+            mirror_y=orientation in (3, 4, 7, 8),
+        )
 
     def size(self, size: tuple[int, int]) -> tuple[int, int]:
         return size[::-1] if self.swap else size

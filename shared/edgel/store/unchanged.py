@@ -45,16 +45,28 @@ def same_stamps(catalogue: Catalogue, rows: Rows, stamps: Array) -> Mask:
     return same
 
 
+def recorded_stamps(catalogue: Catalogue, rows: Rows) -> Iterator[tuple[int, ...]]:
+    return zip(*(catalogue.take(name, rows).tolist() for name in _COMPARED), strict=True)
+
+
+def is_unchanged(path: str, picture_id: str, size: int, recorded: tuple[int, ...] | None) -> bool:
+    """`recorded` is the file's stamp from `recorded_stamps`, if it has one."""
+    with suppress(OSError, StoreError):
+        if _may_hold(size, stat := system.stat(path)):
+            same_stamp = stamp_of(stat)[: len(_COMPARED)] == recorded
+            return same_stamp or has_content(Path(path), picture_id)
+    return False
+
+
 def unchanged_files(catalogue: Catalogue, files: Sequence[File]) -> Iterator[File]:
     """The files that are on disk now with the content that their id names, checked one by one."""
     rows = catalogue.find(path_keys(os.fsencode(file.path) for file in files))
     known = np.flatnonzero(rows != ABSENT)
-    stamps = zip(*(catalogue.take(name, rows[known]).tolist() for name in _COMPARED), strict=True)
     # A file may come from an older snapshot, so a stamp counts only if the ids match too.
     keys = zip(known.tolist(), hex_ids(catalogue.take("id", rows[known])), strict=True)
-    recorded = dict(zip(keys, stamps, strict=True))
+    recorded = dict(zip(keys, recorded_stamps(catalogue, rows[known]), strict=True))
     for position, file in enumerate(files):
-        if _is_unchanged(file, recorded.get((position, file.id))):
+        if is_unchanged(file.path, file.id, file.size, recorded.get((position, file.id))):
             yield file
 
 
@@ -69,7 +81,7 @@ def read_unchanged(files: Iterable[File]) -> bytes:
     """The indexed bytes, from the first of a picture's files that still has them."""
     for file in files:
         with suppress(OSError):
-            if _may_hold(file, system.stat(file.path)):
+            if _may_hold(file.size, system.stat(file.path)):
                 with system.open_file(file.path) as opened:
                     data = opened.read()
                 if hashlib.sha256(data).hexdigest() == file.id:
@@ -86,13 +98,5 @@ def has_content(path: Path, picture_id: str) -> bool:
     return False
 
 
-def _is_unchanged(file: File, recorded: tuple[int, ...] | None) -> bool:
-    with suppress(OSError, StoreError):
-        if _may_hold(file, stat := system.stat(file.path)):
-            same_stamp = stamp_of(stat)[: len(_COMPARED)] == recorded
-            return same_stamp or has_content(Path(file.path), file.id)
-    return False
-
-
-def _may_hold(file: File, stat: os.stat_result) -> bool:
-    return stat.st_size == file.size and not is_dataless(stat)
+def _may_hold(size: int, stat: os.stat_result) -> bool:
+    return stat.st_size == size and not is_dataless(stat)

@@ -16,15 +16,12 @@ def changes(one: Features, other: Features) -> list[str]:
     """Phrases such as "mirrored" and "brighter", which describe `other` beside `one`."""
     if not (overlap := best_overlap(one, other)):
         return ["too different to align"]
-    overlap = overlap if overlap.base is one else overlap.reversed()
+    overlap = overlap.seen_from(one)
     return [*_of_frame(overlap), *_of_tone(overlap), *_of_color(overlap)]
 
 
 def _of_frame(overlap: Overlap) -> Iterator[str]:
-    (a, b), (c, d) = overlap.to_moved[:, :2]
-    if mirrored := a * d < b * c:
-        a, c = -a, -c
-    degrees = round(np.degrees(np.arctan2(c - b, a + d)))
+    mirrored, degrees = overlap.is_mirrored, round(overlap.degrees)
     if mirrored and abs(degrees) != 180:
         yield "mirrored"
     if abs(degrees) == 180:

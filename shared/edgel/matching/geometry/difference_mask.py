@@ -59,9 +59,7 @@ def _alignment(one: Picture, other: Picture) -> Affine:
     same_shape = is_same_shape(first.full_size, second.full_size)
     frame_on_frame = _scaling(first.size, second.size)
     if overlap := best_overlap(first, second):
-        overlap = refined(overlap)
-        found = (overlap if overlap.base is first else overlap.reversed()).to_moved
-        affine = np.vstack([found, (0, 0, 1)])
+        affine = np.vstack([refined(overlap).seen_from(first).to_moved, (0, 0, 1)])
         # An estimate is a fraction of a pixel off, which would outline every edge of a true copy.
         if not same_shape or np.abs((affine - frame_on_frame) * (*first.size, 1)).max() > 1:
             return _scaling(second.size, _size(other)) @ affine @ _scaling(_size(one), first.size)

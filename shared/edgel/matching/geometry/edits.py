@@ -7,7 +7,7 @@ import numpy as np
 from edgel.matching.geometry.captions import captioned_sides
 from edgel.matching.geometry.differences import Differences, differences, refined
 from edgel.matching.geometry.features import Features, Floats
-from edgel.matching.geometry.framing import Outside, is_skewed, outside_of, tilt
+from edgel.matching.geometry.framing import Outside, is_skewed, outside_of
 from edgel.matching.geometry.overlap import Overlap, best_overlap
 
 # Lower finds more heavily retouched versions, and more second shots of one scene.
@@ -37,12 +37,13 @@ def losses(one: Features, other: Features, same_time: bool) -> Losses | None:
     if overlap is None or overlap.similarity < MIN_SIMILARITY:
         return None
     overlap = refined(overlap)
-    reframed = _reframed(overlap)
+    outside = [outside_of(view) for view in (overlap, overlap.reversed())]
+    reframed = _reframed(overlap, outside)
     if reframed is None or _recolored(overlap):
         return None
     found = differences(overlap)
     captioned = captioned_sides(overlap, found)
-    if captioned is None and not _is_marked(overlap, found, same_time):
+    if captioned is None and not _is_marked(found, outside, same_time):
         return None
     degraded = _degraded(overlap, found)
     base, moved = (
@@ -52,24 +53,21 @@ def losses(one: Features, other: Features, same_time: bool) -> Losses | None:
     return (base, moved) if overlap.base is one else (moved, base)
 
 
-def _is_marked(overlap: Overlap, found: Differences, same_time: bool) -> bool:
+def _is_marked(found: Differences, outside: list[Outside], same_time: bool) -> bool:
     """In what cannot be a second shot, a few changes need not look like lines of text."""
-    outside = {outside_of(view) for view in (overlap, overlap.reversed())}
     few = found.differing.sum() <= MARKED_SHARE * found.detailed.sum()
-    return bool(few and (same_time or outside == {Outside.BORDER, Outside.NOTHING}))
+    return bool(few and (same_time or set(outside) == {Outside.BORDER, Outside.NOTHING}))
 
 
-def _reframed(overlap: Overlap) -> set[int] | None:
+def _reframed(overlap: Overlap, outside: list[Outside]) -> set[int] | None:
     """The sides (0 is the base) that were cut or framed, or None if no edit frames them so."""
-    views = overlap, overlap.reversed()
-    outside = [outside_of(view) for view in views]
     if outside == [Outside.NOTHING] * 2:
         return set()
     if Outside.OTHER_PICTURES in outside or outside == [Outside.SCENERY] * 2 or is_skewed(overlap):
         return None
     if Outside.SCENERY in outside:
         wide = outside.index(Outside.SCENERY)
-        return None if _zoomed(views[wide]) else {1 - wide}
+        return None if _zoomed(overlap.reversed() if wide else overlap) else {1 - wide}
     return {side for side in (0, 1) if outside[side] != Outside.NOTHING}
 
 
@@ -80,7 +78,8 @@ def _zoomed(overlap: Overlap) -> bool:
     afterwards is told from a closer shot by being dead level and equally exposed.
     """
     gain = overlap.zoom * max(overlap.moved.full_size) / max(overlap.base.full_size)
-    return gain > 1.02 and (tilt(overlap) > 0.12 or overlap.tone_gap > 3)
+    tilt = abs((overlap.degrees + 45) % 90 - 45)  # from the nearest quarter turn
+    return gain > 1.02 and (tilt > 0.12 or overlap.tone_gap > 3)
 
 
 def _recolored(overlap: Overlap) -> bool:

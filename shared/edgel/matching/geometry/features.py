@@ -75,14 +75,12 @@ class Features:
     @property
     def keypoints(self) -> Keypoints:
         # Not a cached_property: in Python 3.11 that holds one lock for all pictures.
-        self._keypoints = self._keypoints or self._detect()
+        if self._keypoints is None:
+            small = resized(self.gray, scaled(self.size, SIFT_SIDE / WORKING_SIDE))
+            found = sift_keypoints(small, MOST_KEYPOINTS)
+            points = (found.points + 0.5) * np.divide(self.size, small.shape[::-1]) - 0.5
+            self._keypoints = replace(found, points=points.astype(np.float32))
         return self._keypoints
-
-    def _detect(self) -> Keypoints:
-        small = resized(self.gray, scaled(self.size, SIFT_SIDE / WORKING_SIDE))
-        found = sift_keypoints(small, MOST_KEYPOINTS)
-        points = (found.points + 0.5) * np.divide(self.size, small.shape[::-1]) - 0.5
-        return replace(found, points=points.astype(np.float32))
 
     @cached_property
     def coarse_signature(self) -> Floats:

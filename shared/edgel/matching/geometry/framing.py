@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from edgel.matching.geometry.features import Floats
-from edgel.matching.geometry.overlap import Mask, Overlap, blurred, frame
+from edgel.matching.geometry.overlap import Mask, Overlap, blurred
 
 SLACK = 0.9  # pixels by which a frame may seem to stick out
 # An edit keeps angles, up to the error of the alignment. More would admit a moved camera.
@@ -61,13 +61,6 @@ def is_skewed(overlap: Overlap) -> bool:
     return bool(most / least > 1 + LARGEST_SKEW + 1 / min(overlap.base.size))
 
 
-def tilt(overlap: Overlap) -> float:
-    """Degrees from the nearest quarter turn."""
-    (a, b), (c, d) = overlap.to_moved[:, :2]
-    across = np.sign(a * d - b * c)
-    return float(abs((np.degrees(np.arctan2(c * across - b, a * across + d)) + 45) % 90 - 45))
-
-
 def _depth_outside(overlap: Overlap) -> Floats:
     """How far each pixel of the base lies outside the other frame; negative inside."""
     x, y = np.arange(overlap.base.size[0]), np.arange(overlap.base.size[1])[:, None]
@@ -80,8 +73,7 @@ def _depth_outside(overlap: Overlap) -> Floats:
 
 def _seam_share(overlap: Overlap) -> float:
     """How much of the other picture's frame can be seen as an edge in the base."""
-    to_base = overlap.reversed().to_moved
-    corners = frame(overlap.moved.size) @ to_base[:, :2].T + to_base[:, 2]
+    corners = overlap.reversed().corners
     sides = np.roll(corners, -1, axis=0) - corners
     normals = sides[:, ::-1] * (1, -1) / np.linalg.norm(sides, axis=1, keepdims=True)
     points = corners[:, None] + np.linspace(0.03, 0.97, 48)[:, None] * sides[:, None]

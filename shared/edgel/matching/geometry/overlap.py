@@ -17,7 +17,7 @@ MARGIN = 3  # pixels; the rim of an overlap is mixed with what lies outside it
 # Lower values accept smaller crops and heavier edits, and more chance alignments.
 SMALLEST_OVERLAP = 0.25
 FEWEST_PIXELS = 1000
-MIN_SIMILARITY = 0.5
+MIN_SIMILARITY, ENOUGH_SIMILARITY = 0.5, 0.9
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,25 @@ class Overlap:
     def reversed(self) -> "Overlap":
         """The same overlap in the frame of the other picture."""
         return Overlap(self.moved, self.base, np.asarray(cv2.invertAffineTransform(self.to_moved)))
+
+    def seen_from(self, picture: Features) -> "Overlap":
+        return self if picture is self.base else self.reversed()
+
+    @property
+    def is_mirrored(self) -> bool:
+        (a, b), (c, d) = self.to_moved[:, :2]
+        return bool(a * d < b * c)
+
+    @property
+    def degrees(self) -> float:
+        """By how much `moved` is turned to the right, after any mirroring."""
+        (a, b), (c, d) = self.to_moved[:, :2] * (-1 if self.is_mirrored else 1, 1)
+        return float(np.degrees(np.arctan2(c - b, a + d)))
+
+    @property
+    def corners(self) -> NDArray[np.float64]:
+        """Those of `base`, in the frame of `moved`."""
+        return frame(self.base.size) @ self.to_moved[:, :2].T + self.to_moved[:, 2]
 
     @property
     def zoom(self) -> float:
@@ -46,8 +65,7 @@ class Overlap:
     @cached_property
     def shares(self) -> tuple[float, float]:
         """How much of `base`, and how much of `moved`, the overlap is."""
-        corners = frame(self.base.size) @ self.to_moved[:, :2].T + self.to_moved[:, 2]
-        area = cv2.intersectConvexConvex(corners.astype(np.float32), frame(self.moved.size))[0]
+        area = cv2.intersectConvexConvex(self.corners.astype(np.float32), frame(self.moved.size))[0]
         return area / self.zoom**2 / self.base.gray.size, area / self.moved.gray.size
 
     @cached_property
@@ -97,8 +115,8 @@ class Overlap:
         )
 
 
-def best_overlap(one: Features, other: Features, enough: float = 0.9) -> Overlap | None:
-    """The alignment that the pixels confirm best, or the first whose similarity is `enough`."""
+def best_overlap(one: Features, other: Features) -> Overlap | None:
+    """The alignment that the pixels confirm best, or the first that is similar enough."""
     best = None
     for affine in alignments(one, other):
         overlap = Overlap(one, other, affine)
@@ -107,7 +125,7 @@ def best_overlap(one: Features, other: Features, enough: float = 0.9) -> Overlap
             continue
         if overlap.similarity > (best.similarity if best else MIN_SIMILARITY):
             best = overlap
-            if best.similarity >= enough:
+            if best.similarity >= ENOUGH_SIMILARITY:
                 break
     return best
 

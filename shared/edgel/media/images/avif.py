@@ -22,7 +22,7 @@ class AvifFile(PillowFile):
         image, data = AvifImageFile(stream), read_at(stream)
         properties = primary_properties(data)
         clap = dict(properties).get(b"clap")
-        self._use(image, _BYTES_PER_PIXEL, _clean_aperture(clap, image.size) if clap else None)
+        self._adopt(image, _BYTES_PER_PIXEL, _clean_aperture(clap, image.size) if clap else None)
         self.cicp = nclx_of(properties)
         self.holds_more |= bool(data[data.find(b"av1C") + 6] & _HIGH_BIT_DEPTH)
 

@@ -32,9 +32,10 @@ class PillowFile(ImageFile):
         rescaled = self.format == "PPM" and any(tile.codec_name != "raw" for tile in image.tile)
         self.lossy = self.format == "JPEG2000"
         self.holds_more = self.lossy or rescaled
-        self._use(image, bytes_per_pixel)
+        self._adopt(image, bytes_per_pixel)
 
-    def _use(self, image: Image.Image, bytes_per_pixel: int, crop: Box | None = None) -> None:
+    def _adopt(self, image: Image.Image, bytes_per_pixel: int, crop: Box | None = None) -> None:
+        """Take the header's values from an opened image, and later its pixels."""
         check_pixels(*image.size)
         self._image, self._crop = image, crop
         self.stored_size = (crop[2] - crop[0], crop[3] - crop[1]) if crop else image.size

@@ -24,7 +24,7 @@ _PALETTE = 3
 class PngFile(ImageFile):
     def _read_header(self, stream: BinaryIO) -> None:
         header = read_at(stream, 16, 13)
-        width, height, depth, colors, interlaced = struct.unpack(">IIBBxxB", header)
+        width, height, depth, colors, self._interlaced = struct.unpack(">IIBBxxB", header)
         check_pixels(width, height)
         blocks, text, room = dict[bytes, bytes](), dict[str, bytes](), _MAX_METADATA_BYTES
         for kind, where in chunks(stream):
@@ -40,13 +40,13 @@ class PngFile(ImageFile):
         self.metadata = _metadata(blocks.get(b"eXIf"), text)._replace(dpi=dpi)
         self.stored_size, self.icc = (width, height), blocks.get(b"iCCP")
         self.cicp = Cicp(*code_points) if len(code_points) == 2 else None
-        self.held_bytes = width * height * max(8, depth) if interlaced else 0
+        self.held_bytes = width * height * max(8, depth) if self._interlaced else 0
         self.deep, self.palette = depth > 8, colors == _PALETTE
         self.holds_more, self.has_more_frames = self.deep or room <= 0, b"acTL" in blocks
 
     def bands(self, scale: float) -> Iterator[Band]:
         # An interlaced file is decoded whole: into memory, and not into a temporary file.
-        with vips_image("pngload_source", self.stream, memory=self.held_bytes > 0) as image:
+        with vips_image("pngload_source", self.stream, memory=bool(self._interlaced)) as image:
             yield from vips_bands(image, scale)
 
 

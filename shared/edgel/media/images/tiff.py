@@ -91,7 +91,7 @@ class TiffFile(PillowFile):
         else:
             self._decoder, image = "Pillow", TiffImage(io.BytesIO(read_at(stream)))
             image.seek(self._directory)
-            self._use(image, _PILLOW_BYTES_PER_PIXEL)
+            self._adopt(image, _PILLOW_BYTES_PER_PIXEL)
             self.metadata = metadata._replace(orientation=1)  # Pillow turns a TIFF upright itself.
         colors = _COLOR_CHANNELS.get(photometric, 0)
         has_more_channels = colors > 3 or samples > colors + extra_is_alpha(tags)
@@ -111,7 +111,8 @@ class TiffFile(PillowFile):
                 yield from vips_bands(_as_shown(image, self._tags), scale, cmyk)
 
     def facts(self) -> Facts:
-        return Facts("document", pages=1 + len(self._pages)) if self._pages else Facts()
+        pages = 1 + len(self._later_directories)
+        return Facts("document", pages=pages) if pages > 1 else Facts()
 
     def size_of(self, part: Part) -> tuple[int, int]:
         page = self._later_page(part)
@@ -126,13 +127,13 @@ class TiffFile(PillowFile):
 
     def _later_page(self, part: Part) -> "TiffFile | None":
         if (page := part.page or 1) > 1 and page not in self._last_opened:
-            number, offset = self._pages[page - 2]
+            number, offset = self._later_directories[page - 2]
             tags = tiff_directory(self.stream, offset)
             self._last_opened = {page: TiffFile(self.stream, tags, number)}
         return self._last_opened.get(page)
 
     @cached_property
-    def _pages(self) -> list[tuple[int, int]]:
+    def _later_directories(self) -> list[tuple[int, int]]:
         """The number and the offset of each later page's directory."""
         pages, offset, seen = [], self._tags.next, set[int]()
         while offset and offset not in seen:
