@@ -129,6 +129,10 @@ def test_new_metadata_is_the_files_own(name):
     assert decode(NEW[name]()).facts - decode(SOURCE).facts
 
 
+def test_a_jpeg_whose_exif_cannot_be_parsed_is_compared_by_its_bytes_alone():
+    assert decode(encoded(ORIGINAL, exif=b"Exif\0\0no TIFF, but a caption", dpi=(72, 72))) is None
+
+
 @pytest.mark.parametrize("name", ["PNG", "TIFF"])
 def test_the_same_metadata_gives_the_same_facts_in_another_format(name):
     assert decode(tagged(name)).facts == decode(tagged("JPEG")).facts != frozenset()

@@ -1,5 +1,6 @@
 """A picture file decoded at full size, with all that tells it from a copy."""
 
+import io
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +14,6 @@ from edgel.matching.files.facts import facts_of, is_as_shot
 from edgel.media.file import plain_errors
 from edgel.media.images.cicp import Cicp
 from edgel.media.images.file import ImageFile
-from edgel.media.images.jpeg import JpegFile
 from edgel.media.images.render import in_srgb, is_srgb
 
 Coding = Literal["jpeg", "lossy", "palette", "lossless"]
@@ -87,8 +87,9 @@ def _original(file: ImageFile, data: bytes) -> Original | None:
         return None
     coding: Coding = "lossy" if file.lossy else "lossless"
     jpeg = None
-    if isinstance(file, JpegFile):
-        jpeg, coding = jpeg_settings(file.header), "jpeg"
+    if file.format == "JPEG":
+        # Opened anew, since Pillow raises for EXIF that it cannot parse only the first time.
+        jpeg, coding = jpeg_settings(JpegImageFile(io.BytesIO(data))), "jpeg"
     elif file.palette and not image.getcolors(FULL_PALETTE):
         coding = "palette"
     return Original(

@@ -25,7 +25,7 @@ class JpegFile(ImageFile):
     lossy = True
 
     def _read_header(self, stream: BinaryIO) -> None:
-        self.header = header = JpegImageFile(stream)
+        self._header = header = JpegImageFile(stream)
         self.truncated = not _ends_after(stream, stream.tell())
         check_pixels(*header.size)
         self.stored_size, self.holds_more = header.size, header.mode == "CMYK"
@@ -37,8 +37,8 @@ class JpegFile(ImageFile):
         (width, height), divisor = self.stored_size, self._divisor(scale)
         needed = read_at(self.stream)
         if divisor == 8 and self._progressive and not self.truncated:
-            needed = _block_means_only(needed, self.header.layers)
-        if self.header.mode != "CMYK":
+            needed = _block_means_only(needed, self._header.layers)
+        if self._header.mode != "CMYK":
             try:
                 least = {"min_width": -(-width // divisor), "min_height": -(-height // divisor)}
                 pixels = simplejpeg.decode_jpeg(needed, **(least if divisor > 1 else {}))
@@ -56,9 +56,9 @@ class JpegFile(ImageFile):
         yield Band(0, height, image)
 
     def decoder_bytes(self, scale: float) -> int:
-        pixels = self.header.width * self.header.height
+        pixels = self._header.width * self._header.height
         # A progressive file's coefficients are all held, at 16 bits, whatever the scale.
-        coefficients = 2 * self.header.layers * self._progressive
+        coefficients = 2 * self._header.layers * self._progressive
         return pixels * coefficients + 8 * pixels // self._divisor(scale) ** 2
 
     def _divisor(self, scale: float) -> int:
