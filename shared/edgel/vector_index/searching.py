@@ -12,8 +12,8 @@ from edgel.store.tables.table import ABSENT
 from edgel.vector_index.shards import Shard, picture_rows, slots
 from edgel.vector_index.spec import Floats, IndexSpec
 
-# Sample size for estimating how many allowed vectors each list holds.
-_COUNTED_VECTORS = 16_384
+# Sample size for estimating how many allowed vectors each list holds. Less costs `object` recall.
+_COUNTED_VECTORS = 65_536
 # Lower bounds on the vectors read: a multiple of the rows returned, and a fraction of the maximum.
 _LEAST_READ, _LEAST_BREADTH = 16, 1 / 8
 # A shard with no more lists than this is read whole, since its centroids say little of a vector.
