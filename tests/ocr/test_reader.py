@@ -1,3 +1,5 @@
+from itertools import chain
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -21,6 +23,50 @@ def texts(lines):
 def test_a_page_is_read_in_order_whichever_way_it_lies(angle):
     turned = page(LINES).rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
     assert texts(lines_in(turned, QUICK)) == LINES
+
+
+COLUMNS = [
+    ["The ferry leaves the harbour", "at dawn and comes back", "before dusk."],
+    ["Tickets are sold on board", "and children under twelve", "travel free of charge."],
+    ["Bicycles must be stowed", "on the lower deck beside", "the cars."],
+]
+
+
+@pytest.mark.parametrize(("angle", "offset"), [(0, 0), (0, 13), (90, 0)])
+def test_columns_are_read_one_after_the_other(angle, offset):
+    heading = "Everything that you need to know about crossing to the islands in summer and winter"
+    image = page([heading], (1000, 260), 22)
+    for number, lines in enumerate(COLUMNS):
+        page(lines, height=20, paper=image, at=(30 + 320 * number, 80 + number * offset), pitch=28)
+    page(["Return ticket for one adult"], height=20, paper=image, at=(30, 205))
+    page(["12.50"], height=20, paper=image, at=(670, 205))
+    found = texts(lines_in(image.rotate(angle, expand=True), CAREFUL))
+    assert found == [heading, *chain(*COLUMNS), "Return ticket for one adult", "12.50"]
+
+
+def test_a_narrow_gutter_parts_lines_that_are_detected_as_one():
+    left = [f"the harbour opens at dawn {number}" for number in range(101, 107)]
+    right = [f"the ferry sails at dusk {number}" for number in range(201, 207)]
+    image = page(left, (1200, 500), 20, pitch=24)
+    gutter = image.point(lambda value: 255 * (value < 128)).getbbox()[2] + 10
+    page(right, height=20, paper=image, at=(gutter + 10, 30), pitch=24)
+    lines = lines_in(image, QUICK)
+    assert texts(lines) == left + right
+    assert [line.box_in(*image.size)[0] > gutter - 10 for line in lines] == [False] * 6 + [True] * 6
+
+
+@pytest.mark.parametrize(
+    ("right", "offset"),
+    [
+        (["4.50", "2 x 1,200.00 = 2,400.00", "12.00"], 0),  # A receipt.
+        (["free", "sold out", "included"], 0),  # A table.
+        (COLUMNS[2], 40),  # A chat.
+    ],
+)
+def test_rows_that_are_no_columns_are_read_across(right, offset):
+    image = page(COLUMNS[1], (700, 280), 20, pitch=80)
+    page(right, height=20, paper=image, at=(380, 30 + offset), pitch=80)
+    assert texts(lines_in(image, CAREFUL)) == [*chain(*zip(COLUMNS[1], right, strict=True))]
 
 
 @pytest.mark.parametrize("angle", [0, 90])

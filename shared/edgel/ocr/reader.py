@@ -15,8 +15,9 @@ from edgel.media.file import Region
 from edgel.media.picture import Pixels, scaled
 from edgel.ocr.detection import Area, Candidate, detect
 from edgel.ocr.gate import QUICK
+from edgel.ocr.order import in_reading_order
 from edgel.ocr.recognition import LINE_HEIGHT, Reading, recognize
-from edgel.ocr.strips import Strip, reading_order
+from edgel.ocr.strips import Strip
 from edgel.ocr.tiles import tiles
 from edgel.schema.lines import Line
 
@@ -67,9 +68,8 @@ def read_lines(
             strip = strip._replace(x=strip.x + region[0], y=strip.y + region[1])
             if section.core.start <= strip[axis] < section.core.stop:
                 readings.append(reading._replace(strip=strip))
-    readings = _without_chance_readings(readings)
-    order = reading_order([each.strip for each in readings])
-    return [Line(readings[n].text, _box(readings[n].strip, size)) for n in order]
+    lines = in_reading_order(_without_chance_readings(readings))
+    return [Line(text, _box(strip, size)) for text, strip in lines]
 
 
 def _read_region(

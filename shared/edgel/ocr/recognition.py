@@ -14,6 +14,8 @@ LINE_HEIGHT = 48
 FRAME_WIDTH = 8
 """The network gives a character, or a blank, for each so many pixels."""
 TILE_FRAMES, MARGIN_FRAMES = 256, 16
+# In a line's mean steps from one character to the next. An ordinary space makes about 1.6.
+WIDE_GAP = 1.9
 # A line that is read with less confidence is also tried upside down. The first lines set the
 # direction for the others, and so must be surer: "69.00" upside down reads as "00.69" at 0.96.
 SURE_OF_FIRST_LINES, SURE_OF_LATER_LINES = 0.97, 0.6
@@ -22,10 +24,20 @@ _ARABIC = re.compile("[\u0600-\u06ff]")
 _LEFT_TO_RIGHT_RUN = re.compile(r"[A-Za-z\d]+(?:[ :./%+-]+[A-Za-z\d]+)*|.")
 
 
+class Piece(NamedTuple):
+    """A stretch of a line between wide gaps. The detector may join the lines of two columns."""
+
+    text: str
+    start: float
+    stop: float
+    """Where its first and last characters lie, as fractions of the line's length."""
+
+
 class Reading(NamedTuple):
     text: str
     confidence: float
     strip: Strip
+    pieces: list[Piece]
 
 
 def recognize(pixels: Pixels, strip: Strip, earlier: list[Reading]) -> Reading:
@@ -55,9 +67,20 @@ def _read(pixels: Pixels, strip: Strip) -> Reading:
         probabilities.append(frames[np.arange(len(frames)), classes[-1]])
     best = np.concatenate(classes)
     kept = (best != 0) & (np.diff(best, prepend=0) != 0)
-    text = " ".join("".join(characters[n] for n in best[kept]).split())
-    confidence = float(np.concatenate(probabilities)[kept].mean()) if text else 0
-    return Reading(in_logical_order(text), confidence, strip)
+
+    def spelled(frames: slice) -> str:
+        text = "".join(characters[n] for n in best[frames][kept[frames]])
+        return in_logical_order(" ".join(text.split()))
+
+    if not (text := spelled(np.s_[:])):
+        return Reading("", 0, strip, [])
+    inked = np.flatnonzero(kept & (best != len(characters) - 1))  # The last class is the space.
+    steps = np.diff(inked, prepend=inked[0])
+    pieces = [
+        Piece(spelled(np.s_[run[0] : run[-1] + 1]), run[0] / len(best), (run[-1] + 1) / len(best))
+        for run in np.split(inked, np.flatnonzero(steps > WIDE_GAP * steps.mean()))
+    ]
+    return Reading(text, float(np.concatenate(probabilities)[kept].mean()), strip, pieces)
 
 
 def in_logical_order(text: str) -> str:

@@ -1,5 +1,6 @@
-"""The turned rectangle around one line of text, and the order in which such lines are read."""
+"""The turned rectangle around one line of text."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -38,6 +39,12 @@ class Strip(NamedTuple):
         x, y, length, height = (factor * value for value in self[:4])
         return self._replace(x=x, y=y, length=length, height=height)
 
+    def between(self, start: float, stop: float) -> Self:
+        """The part between two fractions of the length."""
+        shift = cmath.rect(self.length * (start + stop - 1) / 2, math.radians(self.angle))
+        x, y = self.x + shift.real, self.y + shift.imag
+        return self._replace(x=x, y=y, length=self.length * (stop - start))
+
     def turned(self, quarters: int) -> Self:
         """The same rectangle, read in another direction."""
         length, height = (self.height, self.length) if quarters % 2 else (self.length, self.height)
@@ -68,17 +75,3 @@ def main_direction(strips: Sequence[Strip]) -> float:
     directions = np.exp(1j * np.radians([strip.angle for strip in elongated]))
     mean = directions @ np.array([strip.length for strip in elongated])
     return elongated[np.argmax((directions * mean.conjugate()).real)].angle
-
-
-def reading_order(strips: Sequence[Strip]) -> list[int]:
-    """Row by row and from left to right, once the text is turned upright."""
-    upright = np.exp(-1j * math.radians(main_direction(strips)))
-    centres = [complex(strip.x, strip.y) * upright for strip in strips]
-    rows: list[list[int]] = []
-    for n in sorted(range(len(strips)), key=lambda n: centres[n].imag):
-        first = rows[-1][0] if rows else n
-        gap = centres[n].imag - centres[first].imag
-        if not rows or gap > min(strips[n].height, strips[first].height) / 2:
-            rows.append([])
-        rows[-1].append(n)
-    return [n for row in rows for n in sorted(row, key=lambda n: centres[n].real)]
