@@ -30,6 +30,8 @@ LARGEST_FIRST_SCALE = 0.6
 SMALL_PIXELS, LARGEST_SMALL_SCALE = 400_000, 1.5
 # Lines are cut from a copy with this many times the first scale, but no more pixels than this.
 CUTTING_SCALE, CUTTING_PIXELS = 3, 4_000_000
+# Lines this high read as well from the first copy, which saves decoding the file again.
+SHARP_HEIGHT = 28
 # A picture is given the scale of a part of it that is no longer than this times its width.
 LONGEST_SHAPE = 3
 LONGEST_SECTION = 16_000
@@ -85,7 +87,7 @@ def _read_region(
     pixels = decode(region, cutting if expects_text else first)
     scale = first * region[2] / pixels.shape[1]
     candidates = detect(pixels, scale, [(0, 0, pixels.shape[1], pixels.shape[0])])
-    has_small = any(each.strip.height < LINE_HEIGHT for each in candidates)
+    has_small = any(each.strip.height < SHARP_HEIGHT for each in candidates)
     if has_small and pixels.shape[1] < int(cutting * region[2]):
         alive()
         smaller, pixels = pixels, decode(region, cutting)
