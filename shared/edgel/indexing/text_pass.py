@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 
 from edgel.descriptors.meaning import MEANING
+from edgel.descriptors.windows import WINDOWS
 from edgel.indexing.asking import NOTHING_DUE, Due, asking, due_in
 from edgel.media.chunks import LONG_RATIO
 from edgel.ocr import gate
@@ -17,7 +18,8 @@ from edgel.store.snapshot import Snapshot
 from edgel.store.tables.text import Origin
 
 _ALWAYS_READ = [KINDS.index("screenshot"), KINDS.index("document")]
-_ROWS_AT_ONCE = 8192
+# A row's windows take 26 kB as floats.
+_ROWS_AT_ONCE = 512
 
 
 def recognizer_key() -> int:
@@ -31,7 +33,7 @@ def due(state: State, snapshot: Snapshot, job: Job) -> Due:
     if not (wanted := asking("text", state, job.paths)):
         return NOTHING_DUE
     settled = np.append(~_to_read_again(snapshot, job.retry_failed), False)  # ABSENT is the last.
-    missing = snapshot.live & snapshot.pictures.having(MEANING.key)
+    missing = snapshot.live & snapshot.pictures.having(MEANING.key, WINDOWS.key)
     missing &= ~settled[snapshot.pictures.rows_in(snapshot.text)]
     return due_in(state, snapshot, wanted, missing, online=True)
 
@@ -40,7 +42,8 @@ def efforts(snapshot: Snapshot, rows: Rows) -> Array:
     """For rows of `pictures`. Screenshots and documents are read whatever they look like."""
     pictures = snapshot.pictures
     pieces = np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
-    found = np.concatenate([gate.efforts(pictures.take(MEANING.key, piece)) for piece in pieces])
+    stored = ((pictures.take(MEANING.key, p), pictures.take(WINDOWS.key, p)) for p in pieces)
+    found = np.concatenate([gate.efforts(*each, gate.fitted_weights()) for each in stored])
     sides = np.array([pictures.take(name, rows) for name in ("width", "height")])
     # SigLIP sees a long picture squeezed into a square.
     found[sides.max(axis=0) >= LONG_RATIO * sides.min(axis=0)] = gate.CAREFUL

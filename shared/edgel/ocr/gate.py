@@ -1,39 +1,45 @@
-"""How hard to look for text in a photo, told from the SigLIP vector that the store has already.
+"""How hard to look for text in a photo, told from SigLIP's vectors that the store has already.
 
-The score is a ridge regression on the reader's own output: see benchmarks/fit_text_gate.py.
+One linear model scores the whole photo, and another each of its windows, where a small sign stands
+out. Both are fitted to the reader's own output: see benchmarks/fit_text_gate.py.
 """
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edgel.descriptors.meaning import MEANING
+from edgel.descriptors.windows import WINDOWS, vectors_of
 
 WEIGHTS_FILE = Path(__file__).with_name("gate.npz")
 # An effort is the pixels of the first detection, which finds letters that are 6 px high in it.
 NONE, QUICK, CAREFUL, THOROUGH = 0, 200_000, 1_000_000, 3_000_000
-# The scores from which a photo gets a quick and a careful look. Lower: more words, and more time.
-THRESHOLDS = 0.2, 0.6
+# A photo gets a careful look by its own score, and a quick one by that plus a share of its best
+# window's. Lower thresholds: more words, and more time.
+CAREFUL_SCORE, QUICK_SCORE, WINDOW_SHARE = 0.6, 0.0, 0.1
 
 
-def efforts(meanings: NDArray[Any]) -> NDArray[np.int32]:
-    return efforts_by(scores(meanings, _weights()))
+class Weights(NamedTuple):
+    """The last of each is the intercept."""
+
+    meaning: NDArray[np.float32]
+    windows: NDArray[np.float32]
 
 
-def efforts_by(scores: NDArray[Any]) -> NDArray[np.int32]:
-    return np.array([NONE, QUICK, CAREFUL], np.int32)[np.searchsorted(THRESHOLDS, scores)]
-
-
-def scores(meanings: NDArray[Any], weights: NDArray[Any]) -> NDArray[Any]:
-    """The last weight is the intercept."""
+def efforts(meanings: NDArray[Any], windows: NDArray[Any], weights: Weights) -> NDArray[np.int32]:
+    """From the stored rows of both descriptors."""
     vectors = meanings.astype(np.float32)
-    return vectors @ weights[:-1] / np.linalg.norm(vectors, axis=1).clip(1e-9) + weights[-1]
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    whole = vectors @ weights.meaning[:-1] + weights.meaning[-1]
+    best = (vectors_of(windows) @ weights.windows[:-1]).max(axis=1) + weights.windows[-1]
+    passed = [whole > CAREFUL_SCORE, whole + WINDOW_SHARE * best > QUICK_SCORE]
+    return np.select(passed, [CAREFUL, QUICK], NONE).astype(np.int32)
 
 
 @cache
-def _weights() -> NDArray[np.float32]:
+def fitted_weights() -> Weights:
     with np.load(WEIGHTS_FILE) as file:
-        return file[MEANING.key]
+        return Weights(file[MEANING.key], file[WINDOWS.key])
