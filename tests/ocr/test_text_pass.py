@@ -1,6 +1,7 @@
 import json
 from importlib.resources import files
 
+import pypdfium2
 import pytest
 from PIL import Image
 
@@ -9,7 +10,8 @@ from edgel.jobs.steps import due_steps, run_step
 from edgel.ocr import networks
 from edgel.settings import settings
 from tests.jobs.stepping import run_one_step, without_runner
-from tests.ocr.pages import write_page
+from tests.ocr.pages import page, write_page
+from tests.parts.files import prose, text_pdf
 from tests.processes import edgel
 
 
@@ -57,6 +59,56 @@ def test_no_ocr_is_remembered_and_an_offline_folder_is_filled_in_later(local, no
     away.rename(note.parent)
     assert kinds_of_rescan(local) == ["text"]
     assert texts(local, note) == ["wifi password", "kettle4729"]
+
+
+def write_pasted(path, typed, entries="", in_form=False):
+    """A page of typed lines, with a picture of two more at the bottom. The second page is plain."""
+    path.parent.mkdir(exist_ok=True)
+    with pypdfium2.PdfDocument(text_pdf([typed, typed], entries=entries)) as document:
+        first, source = document[0], pypdfium2.PdfDocument.new() if in_form else document
+        image = pypdfium2.PdfImage.new(source)
+        image.set_bitmap(pypdfium2.PdfBitmap.from_pil(page(["wifi password", "kettle4729"])))
+        image.set_matrix(pypdfium2.PdfMatrix().scale(210, 120).translate(300, 20))
+        if in_form:
+            (pasted := source.new_page(595, 842)).insert_obj(image)
+            pasted.gen_content()
+            image = source.page_as_xobject(0, document).as_pageobject()
+        first.insert_obj(image)
+        first.gen_content()
+        document.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("entries", "in_form", "corner"),
+    [("", False, (870, 2065)), ("", True, (870, 2065)), ("/Rotate 90", False, (235, 870))],
+)
+def test_a_picture_on_a_page_with_a_text_layer_is_read(entries, in_form, corner, local, tmp_path):
+    typed = prose(1, 8)
+    path = write_pasted(tmp_path / "in/report.pdf", typed, entries, in_form)
+    local.index(path.parent, ocr=False)
+    layer = texts(local, path, page=2)
+    assert texts(local, path, page=1) == layer
+    assert [local.text(path, page=n).state for n in (1, 2)] == ["unread", "read"]
+    assert (local.status().without_text, kinds_of_rescan(local, ocr=True)) == (1, ["text"])
+    assert texts(local, path, page=1) == [*layer, "wifi password", "kettle4729"]
+    assert local.text(path, page=1).lines[-1].box[:2] == pytest.approx(corner, abs=15)
+    assert (local.status().without_text, kinds_of_rescan(local)) == (0, [])
+
+
+def test_typed_text_over_a_picture_hides_none_of_it_and_outlasts_a_failure(
+    local, tmp_path, monkeypatch
+):
+    # The last of these lines run through the picture's.
+    typed = [f"{' ' * 85}typed over the picture {number}" for number in range(46)]
+    path = write_pasted(tmp_path / "in/stamped.pdf", typed)
+    with monkeypatch.context() as patched:
+        patched.setattr("edgel.indexing.read_text.read_lines", lambda *_: 1 / 0)
+        local.index(path.parent)
+    layer = [line.strip() for line in typed]
+    assert (local.text(path).state, texts(local, path, page=1)) == ("failed", layer)
+    kinds_of_rescan(local, retry_failed=True)
+    assert texts(local, path, page=1) == [*layer, "wifi password", "kettle4729"]
 
 
 def up_to_the_batch(library, folder):

@@ -56,6 +56,7 @@ def _to_read_again(snapshot: Snapshot, retry_failed: bool) -> Mask:
     origins = snapshot.text.column("origin")
     # A skipped photo may have come again under a name that shows it to be a screenshot.
     again = (origins == Origin.SKIPPED) & snapshot.shown_by(_always_read(snapshot), snapshot.text)
+    again |= origins == Origin.PARTLY_READ
     if retry_failed:
         again |= origins == Origin.FAILED
     # A process without the setting undoes nothing that one with it has read.

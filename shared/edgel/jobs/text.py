@@ -52,7 +52,7 @@ def batch(work: Work, items: Rows) -> Outcome:
             case None:
                 postponed += 1
             case str(reason):
-                lines[picture_id], origins[picture_id] = [], Origin.FAILED
+                lines[picture_id], origins[picture_id] = snapshot.lines(picture_id), Origin.FAILED
                 [file] = snapshot.files([picture_id], most=1)[picture_id]
                 notes.append(f"The text of {file.path} cannot be read: {reason}.")
             case found:

@@ -52,6 +52,8 @@ class MediaFile(ABC):
     """Whether the file lacks its end. That may show only as it is decoded."""
     raw = False
     """Whether it is a camera RAW file."""
+    draws_text_layer = True
+    """Set it to False to decode what lies under a page's own text."""
 
     def __init__(self, stream: BinaryIO, format: str) -> None:
         self.stream, self.format = stream, format
@@ -92,6 +94,10 @@ class MediaFile(ABC):
     def text_layer(self, part: Part) -> list[Line]:
         """The lines of text that the file itself holds for a page."""
         return []
+
+    def pictures_on(self, part: Part) -> Region | None:
+        """The region around the pictures of a page whose text layer leaves them out."""
+        return None
 
     @abstractmethod
     def size_of(self, part: Part) -> tuple[int, int]:

@@ -16,7 +16,7 @@ from PIL.ExifTags import Base
 
 from edgel.errors import TooLarge, UnreadablePicture
 from edgel.media.chunks import check_pages
-from edgel.media.file import MediaFile, Part, length_of, read_at
+from edgel.media.file import MediaFile, Part, Region, length_of, read_at
 from edgel.media.images.file import needed_scale
 from edgel.media.metadata import Exif, Metadata
 from edgel.media.picture import WORKING_SIDE, Picture, scaled
@@ -31,10 +31,13 @@ _POINTS_PER_INCH, _POINTS_PER_METRE = 72, 72 / 0.0254
 _END_WITHIN_BYTES = 2048
 # Less text than this on a scan is the scanner's stamp, and not the page's own.
 _MAX_STAMP_CHARACTERS = 200
+# Thinner images are rules and bullets.
+_MIN_PICTURE_POINTS = 6
 _GRID = 10_000
 _MAX_BLANK_FIRST_PAGES = 8
 # PDFium's marks for a hyphen that joins two lines, and for a glyph of unknown meaning.
 _MARKS = re.compile("[\0\2\ufffd\ufffe\uffff]")
+_Rect = tuple[float, float, float, float]
 _PDFIUM = threading.RLock()  # It is not thread-safe, even for separate documents.
 
 
@@ -85,6 +88,9 @@ class PdfFile(MediaFile):
         place = -round(left * factor), -round(top * factor), *scaled(size, factor), 0
         flags = pdfium.raw.FPDF_ANNOT | pdfium.raw.FPDF_REVERSE_BYTE_ORDER
         with self._page(part) as page:
+            if not self.draws_text_layer:
+                for each in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]):
+                    pdfium.raw.FPDFPageObj_SetIsActive(each, False)
             layout = pdfium.raw.FPDFBitmap_BGR
             with closing(pdfium.PdfBitmap.new_native(width, height, layout, True)) as bitmap:
                 bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
@@ -98,6 +104,18 @@ class PdfFile(MediaFile):
             lines = list(_lines(page, text))
             is_short = sum(len(line.text) for line in lines) < _MAX_STAMP_CHARACTERS
             return [] if is_short and _is_unread_scan(page) else lines
+
+    def pictures_on(self, part: Part) -> Region | None:
+        with self._page(part) as page:
+            # The bounds of an image within a form are not those of the page, so the form's count.
+            rects = [
+                each.get_bounds() for each in page.get_objects(max_depth=1) if _has_image(each)
+            ]
+            rects = [r for r in rects if min(r[2] - r[0], r[3] - r[1]) >= _MIN_PICTURE_POINTS]
+            if not rects or _has_recognized_text(page):
+                return None
+            region = Line("", _box_around(page, rects)).box_in(*self.size_of(part))
+        return region if min(region[2:]) > 1 else None
 
     def close(self) -> None:
         with _PDFIUM:
@@ -139,10 +157,13 @@ def _lines(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[Line]:
         start += length + 2
         words = _MARKS.sub("", line).strip()
         if words and first >= 0 and (count := text.count_rects(first, length)):
-            rects = np.array([text.get_rect(number) for number in range(count)])
-            corners = [_on_page(page, *rects[:, :2].min(0)), _on_page(page, *rects[:, 2:].max(0))]
-            (left, top), (right, bottom) = np.sort(corners, axis=0).clip(0, 1).tolist()
-            yield Line(words, (left, top, right - left, bottom - top))
+            yield Line(words, _box_around(page, [text.get_rect(n) for n in range(count)]))
+
+
+def _box_around(page: pdfium.PdfPage, rects: list[_Rect]) -> tuple[float, float, float, float]:
+    corners = _on_page(page, *np.min(rects, 0)[:2]), _on_page(page, *np.max(rects, 0)[2:])
+    (left, top), (right, bottom) = np.sort(corners, axis=0).clip(0, 1).tolist()
+    return left, top, right - left, bottom - top
 
 
 def _on_page(page: pdfium.PdfPage, x: float, y: float) -> tuple[float, float]:
@@ -153,15 +174,19 @@ def _on_page(page: pdfium.PdfPage, x: float, y: float) -> tuple[float, float]:
 
 
 def _is_unread_scan(page: pdfium.PdfPage) -> bool:
-    """Whether images cover half the page, with none of the invisible text that OCR adds."""
-    covered = 0.0
-    for each in page.get_objects():
-        if each.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE:
-            left, bottom, right, top = each.get_bounds()
-            covered += (right - left) * (top - bottom)
-        elif (
-            pdfium.raw.FPDFTextObj_GetTextRenderMode(each)
-            == pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        ):
-            return False
-    return covered > math.prod(page.get_size()) / 2
+    rects = [each.get_bounds() for each in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])]
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in rects)
+    return covered > math.prod(page.get_size()) / 2 and not _has_recognized_text(page)
+
+
+def _has_recognized_text(page: pdfium.PdfPage) -> bool:
+    """OCR lays invisible text over a scan."""
+    texts = page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT])
+    modes = map(pdfium.raw.FPDFTextObj_GetTextRenderMode, texts)
+    return pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE in modes
+
+
+def _has_image(content: pdfium.PdfObject) -> bool:
+    if content.type == pdfium.raw.FPDF_PAGEOBJ_FORM:
+        return any(content.page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE], form=content))
+    return content.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE

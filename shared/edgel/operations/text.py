@@ -14,6 +14,7 @@ from edgel.store.tables.text import Origin
 # A file has the first of these states that one of its pages or frames has.
 _STATES: dict[Origin | None, TextState] = {
     None: "unread",
+    Origin.PARTLY_READ: "unread",
     Origin.FAILED: "failed",
     Origin.READ: "read",
     Origin.TEXT_LAYER: "read",

@@ -12,7 +12,7 @@ from edgel.schema.lines import Line
 from edgel.store.log.state import SegmentEntry
 from edgel.store.tables.parts import PartRow, PartStatus, part_id, write_parts
 from edgel.store.tables.rows import NOT_TAKEN, PictureRow, write_pictures, write_thumbnails
-from edgel.store.tables.text import write_text
+from edgel.store.tables.text import Origin, write_text
 
 
 class Extraction:
@@ -21,6 +21,7 @@ class Extraction:
         self.pictures: dict[str, PictureRow] = {}
         self._thumbnails: dict[str, bytes] = {}
         self._lines: dict[str, list[Line]] = {}
+        self._origins: dict[str, Origin] = {}
 
     def extract(
         self,
@@ -55,12 +56,13 @@ class Extraction:
         self.pictures |= other.pictures
         self._thumbnails |= other._thumbnails
         self._lines |= other._lines
+        self._origins |= other._origins
 
     def write(self, store: Path) -> list[SegmentEntry]:
         return [
             *write_pictures(store, self.pictures),
             *write_thumbnails(store, self._thumbnails),
-            *write_text(store, self._lines),
+            *write_text(store, self._lines, self._origins),
             *write_parts(store, self.parts),
         ]
 
@@ -69,6 +71,8 @@ class Extraction:
         status = PartStatus.PICTURE
         if (lines := file.text_layer(part)) or part.region:
             self._lines[row.id] = lines
+            if file.pictures_on(part):
+                self._origins[row.id] = Origin.PARTLY_READ
             status = (
                 PartStatus.PLAIN_TEXT if is_plain_text(picture, lines) else PartStatus.WITH_TEXT
             )

@@ -24,6 +24,8 @@ class Origin(IntEnum):
     SKIPPED = 2
     """A photo that is unlikely to hold text, and was not opened."""
     FAILED = 3
+    PARTLY_READ = 4
+    """The text layer of a page whose pictures await the text pass."""
 
 
 class TextTable(IdTable):

@@ -8,7 +8,7 @@ from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask
 from edgel.store.segments.segment import Segment
 from edgel.store.snapshot import Snapshot
-from edgel.store.tables.table import ABSENT
+from edgel.store.tables.text import Origin
 from edgel.text import counted
 
 _FACT_FILTERS = "place", "kind", "camera", "keyword", "min_rating"
@@ -37,7 +37,8 @@ def unextracted(snapshot: Snapshot) -> Mask:
 @memoized
 def without_text(snapshot: Snapshot) -> Mask:
     """The rows of the catalogue with a picture, extracted or not, that awaits the text pass."""
-    unread = snapshot.pictures.rows_in(snapshot.text) == ABSENT
+    awaiting = np.append(snapshot.text.column("origin") == Origin.PARTLY_READ, True)
+    unread = awaiting[snapshot.pictures.rows_in(snapshot.text)]  # ABSENT is the last.
     return snapshot.held_in(snapshot.pictures, unread) | unextracted(snapshot)
 
 
