@@ -14,7 +14,7 @@ from edgel.store.segments.columns import Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.row_set import RowSet
 
-VERSION = 4
+VERSION = 5
 """Part of the cache key: raise it whenever a query's answer changes."""
 
 
