@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from edgel import system
 from edgel.errors import EdgelError, NotFound
-from edgel.text import counted
+from edgel.text import counted, say
 from edgel_cli.options import Output
-from edgel_cli.output import say, show_table
+from edgel_cli.output import show_table
 
 if TYPE_CHECKING:
     from edgel import Library

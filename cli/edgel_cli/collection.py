@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 from edgel.errors import BadInput
 from edgel.runners.spawning import start_early
-from edgel.text import counted
+from edgel.text import counted, say
 from edgel_cli import options as shared
-from edgel_cli.output import say, show_table
-from edgel_cli.progress import job_progress
+from edgel_cli.output import show_table
+from edgel_cli.progress import JobProgress
 
 if TYPE_CHECKING:
     from edgel.schema.collection import DuplicateGroup, Duplicates, VersionGroup
@@ -39,7 +39,7 @@ def duplicates(
     from edgel.reports import sheets, tables
 
     library = location.open()
-    with job_progress(says_notes=False) as progress:
+    with JobProgress(says_notes=False) as progress:
         found = library.duplicates(
             versions=versions, protect=protect or (), progress=progress, **filters
         )
@@ -94,7 +94,7 @@ def groups(
     from edgel.reports import sheets, tables
 
     library = location.open()
-    with job_progress(says_notes=False) as progress:
+    with JobProgress(says_notes=False) as progress:
         found = library.groups(method, count, progress, **filters)
     for number, group in enumerate(found.groups, 1):
         output.show(group, partial(_show_group, number, group.paths))

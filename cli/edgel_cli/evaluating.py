@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from edgel.text import counted
+from edgel.text import counted, say
 from edgel_cli import options as shared
-from edgel_cli.output import say, show_table
-from edgel_cli.progress import job_progress, working
+from edgel_cli.output import show_table
+from edgel_cli.progress import JobProgress, working
 from edgel_cli.searching import AnyRotation
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def evaluate(
             if not (words or ocr or needed.intersection(SECOND_PASS)):
                 no_model, words = no_model or needed.issubset(MODEL_FREE), False
         if not is_within(absolute(folder), library.roots()):
-            with job_progress() as progress:
+            with JobProgress() as progress:
                 library.index(folder, model=not no_model, words=words, ocr=ocr, progress=progress)
         with working("Searching") as searched:
             evaluation = evaluate(library, folder, methods, tops, searched, **options)

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from typer import Exit
 
-from edgel.text import counted
-from edgel_cli.output import say
+from edgel.text import counted, say
 
 if TYPE_CHECKING:
     from edgel import Library

@@ -11,10 +11,9 @@ from typer import Argument, Option, confirm
 from edgel import system
 from edgel.errors import BadInput, EdgelError
 from edgel.runners.spawning import start_early
-from edgel.text import counted
+from edgel.text import counted, say
 from edgel_cli import options as shared
-from edgel_cli.output import say
-from edgel_cli.progress import job_progress
+from edgel_cli.progress import JobProgress
 
 if TYPE_CHECKING:
     from edgel.schema.job import Counts, Job
@@ -66,7 +65,7 @@ def index(
         job = library.start_index(*paths, exclude=exclude or None, **options)
     else:
         job = library.start_rescan(**options)
-    with job_progress() as progress:
+    with JobProgress() as progress:
         job = library.wait(job.id, progress)
     _show_counts(job.counts, as_json)
     say_how_to_confirm(path for root in job.roots for path in root.empty)
@@ -139,7 +138,7 @@ def resume(
 ) -> None:
     """Take up a job that was cancelled, failed or interrupted, and wait for it."""
     library = location.open()
-    with job_progress() as progress:
+    with JobProgress() as progress:
         ended = library.wait(library.resume(job).id, progress)
     _show_job(ended, as_json)
 

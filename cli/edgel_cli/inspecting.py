@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from edgel.text import counted, printable
+from edgel.text import counted, printable, say
 from edgel_cli import options as shared
 from edgel_cli.indexing import say_how_to_confirm
-from edgel_cli.output import say, show_table
-from edgel_cli.progress import job_progress
+from edgel_cli.output import show_table
+from edgel_cli.progress import JobProgress
 
 if TYPE_CHECKING:
     from edgel.schema.job import Job
@@ -99,7 +99,7 @@ def verify(
     as_json: shared.Json = False,
 ) -> None:
     """Check the store's checksums and references. Exits with 1 if it is damaged or absent."""
-    with job_progress() as progress:
+    with JobProgress() as progress:
         report = location.open().verify(repair, progress)
     if as_json:
         print(report.to_json())

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from edgel.text import counted, printable
+from edgel.text import counted, printable, say
 from edgel_cli import options as shared
 from edgel_cli.gathering import gather
-from edgel_cli.output import check_report_paths, say, write_report
+from edgel_cli.output import check_report_paths, write_report
 
 if TYPE_CHECKING:
     from edgel.schema.answer import File

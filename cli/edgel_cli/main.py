@@ -9,11 +9,12 @@ from typer import Exit, Option, Typer
 
 from edgel import system
 from edgel.errors import EdgelError
+from edgel.text import say
 from edgel_cli import collection, indexing, inspecting, listing, searching, serving, uploads
 from edgel_cli.commands import add_command
 from edgel_cli.evaluating import evaluate
 from edgel_cli.explaining import explain
-from edgel_cli.output import exit_at_once, say
+from edgel_cli.output import exit_at_once
 
 INTERRUPTED = 130
 _TAGLINE = (

@@ -1,4 +1,4 @@
-"""Results on stdout, and messages on stderr. Names are always written as plain text."""
+"""Results on stdout, and reports in files. Names are always written as plain text."""
 
 import codecs
 import os
@@ -10,15 +10,10 @@ from typing import NoReturn
 
 from edgel.errors import BadInput
 from edgel.runners.exiting import clean_up
-from edgel.text import printable
+from edgel.text import printable, say
 
 STDOUT = Path("-")
 """As a report's name. The report then takes the place of the usual output."""
-
-
-def say(*messages: object) -> None:
-    for message in messages:
-        print(printable(str(message)), file=sys.stderr)
 
 
 def show_table(

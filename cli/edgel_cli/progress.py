@@ -8,7 +8,7 @@ from datetime import timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from edgel_cli.output import say
+from edgel.text import say
 
 if TYPE_CHECKING:
     from edgel.schema.job import Job
@@ -41,9 +41,12 @@ def _phase_of(job: "Job") -> _Phase:
     return _Phase(*ACTIVITIES[job.kind], job.files_done, job.files)
 
 
-class _Meter:
-    def __init__(self, stack: ExitStack, says_notes: bool) -> None:
-        self._stack, self._says_notes = stack, says_notes
+class JobProgress(ExitStack):
+    """A command whose result repeats the job's notes turns `says_notes` off."""
+
+    def __init__(self, says_notes: bool = True) -> None:
+        super().__init__()
+        self._says_notes = says_notes
         self._notes: set[str] = set()
         self._first: tuple[_Phase, float] | None = None
         self._logged_at = time.monotonic()
@@ -73,7 +76,7 @@ class _Meter:
         bar = Progress(
             *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
         )
-        return partial(bar.update, self._stack.enter_context(bar).add_task("", total=None))
+        return partial(bar.update, self.enter_context(bar).add_task("", total=None))
 
 
 def _pace(phase: _Phase, seen_done: int, seconds: float) -> str:
@@ -85,13 +88,6 @@ def _pace(phase: _Phase, seen_done: int, seconds: float) -> str:
     rate = seen_done / seconds
     left = timedelta(seconds=round((phase.total - phase.done) / rate))
     return f"{done}, {rate:,.{int(rate < 10)}f} a second, {left} left"
-
-
-@contextmanager
-def job_progress(says_notes: bool = True) -> Iterator[Callable[["Job"], None]]:
-    """A command whose result repeats the job's notes turns `says_notes` off."""
-    with ExitStack() as stack:
-        yield _Meter(stack, says_notes)
 
 
 @contextmanager

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Exit, Option
 
+from edgel.text import say
 from edgel_cli import options as shared
 from edgel_cli.answers import AnswerWriter
 from edgel_cli.commands import PAPER_CONSTANTS
 from edgel_cli.gathering import gather
-from edgel_cli.output import say
 
 
 def _top(text: str) -> int | str:

@@ -10,11 +10,11 @@ from typer import Argument, Option
 
 from edgel.errors import BadInput
 from edgel.runners.spawning import start_early
-from edgel.text import printable
+from edgel.text import printable, say
 from edgel.times import utc_time_at
 from edgel_cli import options as shared
-from edgel_cli.output import say, show_table
-from edgel_cli.progress import job_progress
+from edgel_cli.output import show_table
+from edgel_cli.progress import JobProgress
 
 
 def add(
@@ -42,7 +42,7 @@ def add(
         _contents(files), folder=folder, replace=replace, skip_unreadable=skip_unreadable, **options
     )
     say(*(f"Passed over {each.name}: {each.reason}" for each in job.refused))
-    with job_progress() as progress:
+    with JobProgress() as progress:
         library.wait(job.id, progress)
     if as_json:
         print("\n".join(picture.to_json() for picture in job.pictures))

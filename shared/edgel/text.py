@@ -1,6 +1,7 @@
-"""Users' text: made safe to show, and folded for searching."""
+"""Users' text: shown safely, and folded for searching."""
 
 import re
+import sys
 import unicodedata
 
 # Control characters, overrides of the writing direction, and bytes that were not UTF-8.
@@ -23,6 +24,12 @@ def printable(text: str) -> str:
 def _escape(match: re.Match[str]) -> str:
     code = ord(match[0])
     return f"\\x{code - 0xDC00:02x}" if 0xDC80 <= code <= 0xDCFF else ascii(match[0])[1:-1]
+
+
+def say(*messages: object) -> None:
+    """Tell whoever runs the command or the server, on stderr, a line for each message."""
+    if lines := [printable(str(message)) for message in messages]:
+        print("\n".join(lines), file=sys.stderr, flush=True)
 
 
 def counted(count: int, noun: str) -> str:

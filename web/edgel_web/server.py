@@ -20,8 +20,8 @@ from edgel import system
 from edgel.errors import BadInput, EdgelError, StoreError, Unavailable
 from edgel.paths import absolute
 from edgel.schema.job import Job
+from edgel.text import say
 from edgel_web.access.peer import can_tell_users
-from edgel_web.console import say
 from edgel_web.errors import refusal
 from edgel_web.site import Site
 

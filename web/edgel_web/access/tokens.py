@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from edgel import system
-from edgel_web.console import say
+from edgel.text import say
 from edgel_web.settings import WebSettings
 
 TOKEN_FILE = "access-token"
