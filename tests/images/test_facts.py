@@ -111,6 +111,7 @@ NEW = {
     "linear light as code points": lambda: avif(1, 8),
     "Adobe RGB as chromaticities": lambda: png({}, chromaticities((21000, 71000))),
     "Adobe RGB in EXIF": lambda: encoded(ORIGINAL, exif=adobe_rgb_exif()),
+    "a few bytes of EXIF that are no TIFF": lambda: encoded(ORIGINAL, exif=b"Exif\0\0a caption"),
     "a gamma": lambda: png({}, (b"gAMA", (100_000).to_bytes(4))),
     **{
         f"a print resolution in {name}": lambda name=name: encoded(ORIGINAL, name, dpi=(600, 600))

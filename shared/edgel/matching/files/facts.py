@@ -37,7 +37,8 @@ _ENCODING_TEXT = re.compile(
 # It keeps a JPEG's unknown segments as a name, a length and hexadecimal digits.
 _SEGMENT_AS_TEXT = re.compile(r"\napp(\d|1[0-5])\n *\d+\n((?:[0-9a-f]{2}\n?)+)", re.IGNORECASE)
 _XMP_PACKET = re.compile(rb"<x:xmpmeta.*?</x:xmpmeta>", re.DOTALL)
-_EMPTY_EXIF = 64  # bytes
+# A TIFF header, and no more than a directory without entries needs.
+_EMPTY_EXIF = re.compile(rb"(Exif\0\0)?((II\*\0|MM\0\*).{0,54})?", re.DOTALL)
 # Programs write up to this many dots per inch into a file that was given no resolution.
 _SCREEN_DPI = 96
 _PER_CENTIMETRE = 3
@@ -62,7 +63,7 @@ def facts_of(file: ImageFile, data: bytes) -> frozenset[Fact]:
         else:
             tags.append((tag, from_text(tag, text)))
     found.update(exif_facts(tags))
-    if len(metadata.exif_block) > _EMPTY_EXIF and not metadata.exif.main:
+    if not (metadata.exif.main or _EMPTY_EXIF.fullmatch(metadata.exif_block)):
         found.add(Fact("EXIF", "unread", digest(metadata.exif_block)))
     return frozenset(found).union(
         _color_space(file), _resolution(metadata), facts_in_blocks(file, data)
