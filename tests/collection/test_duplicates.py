@@ -316,3 +316,13 @@ def test_verdicts_of_an_older_matcher_give_no_advice(indexed, monkeypatch):
     assert (names(old), old.complete) == ({"original": ["twin"]}, False)
     new = indexed.duplicates()
     assert (names(new), new.complete) == ({"original": ["half", "third", "twin"]}, True)
+
+
+def test_more_equal_pictures_than_a_shortlist_holds_make_one_group(inline, tmp_path):
+    source = original(photo_of(1), tmp_path / "in", "original.jpg")
+    half(source).save(small := tmp_path / "small.jpg", quality=90)
+    for padding in range(60):
+        (tmp_path / f"in/{padding}.jpg").write_bytes(small.read_bytes() + bytes(padding))
+    inline.index(tmp_path / "in", model=False)
+    [group] = inline.duplicates().groups
+    assert (Path(group.keep).name, len(group.spare)) == ("original.jpg", 60)

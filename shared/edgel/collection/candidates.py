@@ -62,7 +62,7 @@ WITHOUT_MODEL = WITH_MODEL[0], CandidateSource(COLOR, 0.75, 6), CandidateSource(
 
 
 def copy_shortlists(snapshot: Snapshot, rows: Rows, new: Mask) -> Shortlists:
-    """For each picture, the larger ones of which it may be a copy. One of each pair is new."""
+    """For each picture, those, no smaller, of which it may be a copy. One of each pair is new."""
     centre = fitted.centre("photo", EDGES)
     width, height, taken = (
         snapshot.pictures.take(name, rows).astype(np.int64) for name in ("width", "height", "taken")
@@ -97,7 +97,9 @@ def copy_shortlists(snapshot: Snapshot, rows: Rows, new: Mask) -> Shortlists:
     kept = ~same_size
     kept[same_size] = _places_in_runs(one[same_size]) < SAME_SIZE_NEIGHBOURS
     one, other, ranks = one[kept], other[kept], ranks[kept]
-    swap = (area[one] > area[other]) | ((area[one] == area[other]) & (one > other))
+    # A pair of one size stays on its finder's list. Many equal pictures all find the same few,
+    # whose lists could not hold them.
+    swap = area[one] > area[other]
     smaller, larger = np.where(swap, other, one), np.where(swap, one, other)
     return _lists_of(pictures[smaller], pictures[larger], ranks)
 

@@ -93,8 +93,9 @@ class Comparer:
         for other in sorted(others, key=gaps.__getitem__):
             if gaps[other] > LARGEST_PREVIEW_GAP or not misses:
                 return
-            standing, _ = self.compare_files(picture, other)
-            if standing & Standing.SPARE:
+            standing, its_standing = self.compare_files(picture, other)
+            # Of two equal files, one must go on to look for a better source.
+            if standing & Standing.SPARE and (picture < other or not its_standing & Standing.SPARE):
                 return
             misses -= not standing
 

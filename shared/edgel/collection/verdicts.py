@@ -15,7 +15,7 @@ from edgel.store.snapshot import Snapshot
 from edgel.store.tables.rows import write_pairs
 from edgel.store.tables.table import ABSENT
 
-COPIES, VERSIONS = "copies@5", "versions@3"
+COPIES, VERSIONS = "copies@6", "versions@3"
 MATCHERS = f"{COPIES} {VERSIONS}"
 """A job names them in its request, so that no later release takes its result for a current one."""
 POSTPONED = "postponed@1"
