@@ -21,11 +21,10 @@ Area = tuple[int, int, int, int]
 STRIDE = 32
 # Larger tiles spend less on margins and need more memory.
 TILE_SIDE, TILE_MARGIN = 1024, 32
-# These two are RapidOCR's.
+# These three are RapidOCR's.
 KERNEL_PROBABILITY = 0.3
+LEAST_SCORE = 0.5
 UNCLIP_RATIO = 1.6
-# RapidOCR's is 0.5. This one wins back the faint lines that int8 loses, and tries more false ones.
-LEAST_SCORE = 0.4
 # Below this many pixels, kernels break up and neighbours merge: the letters are about 8 px high.
 THIN_KERNEL = 4.5
 

@@ -19,7 +19,7 @@ WEIGHTS_FILE = Path(__file__).with_name("gate.npz")
 NONE, QUICK, CAREFUL, THOROUGH = 0, 200_000, 1_000_000, 3_000_000
 # A photo gets a careful look by its own score, and a quick one by that plus a share of its best
 # window's. Lower thresholds: more words, and more time.
-CAREFUL_SCORE, QUICK_SCORE, WINDOW_SHARE = 0.6, 0.0, 0.1
+CAREFUL_SCORE, QUICK_SCORE, WINDOW_SHARE = 0.6, -0.02, 0.1
 
 
 class Weights(NamedTuple):

@@ -13,8 +13,6 @@ from edgel.errors import ModelUnavailable
 from edgel.media.picture import Pixels
 from edgel.settings import settings
 
-DETECTOR, RECOGNIZER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
-
 
 class Network:
     def __init__(self, model: Path | bytes) -> None:
@@ -39,18 +37,16 @@ class Network:
 
 @cache
 def detector() -> Network:
-    from edgel.ocr.quantization import quantized_detector  # Importing onnx is slow.
-
-    return Network(quantized_detector(bundled(DETECTOR)))
+    return Network(_bundled("PP-OCRv6_det_small.onnx"))
 
 
 @cache
 def recognizer() -> tuple[Network, list[str]]:
     """The network, and the character of each of its classes. The first is CTC's blank."""
     if not (path := settings().ocr_model):
-        from edgel.ocr.quantization import quantized_recognizer
+        from edgel.ocr.quantization import quantized  # Importing onnx is slow.
 
-        return _with_characters(Network(quantized_recognizer(bundled(RECOGNIZER))))
+        return _with_characters(Network(quantized(_bundled("PP-OCRv6_rec_small.onnx"))))
     try:
         return _with_characters(Network(path))
     except Exception as error:  # The errors of ONNX Runtime share no base class.
@@ -63,5 +59,5 @@ def _with_characters(network: Network) -> tuple[Network, list[str]]:
     return network, ["", *network.metadata["character"].splitlines(), " "]
 
 
-def bundled(name: str) -> Path:
+def _bundled(name: str) -> Path:
     return Path(str(files("rapidocr") / "models" / name))
