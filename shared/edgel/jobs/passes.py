@@ -1,6 +1,7 @@
 """The chain of passes: the commit that ends one begins the next that has work."""
 
 from collections.abc import Callable
+from functools import partial
 
 from edgel.indexing import text_pass
 from edgel.indexing.asking import Due, to_describe
@@ -23,13 +24,12 @@ _DUE: dict[JobKind, Callable[[State, Snapshot, Job], Due | Chunks]] = {
 def end_of_pass(work: Work) -> Ending:
     """Its commit has the ended job, and then the next if there is one."""
     now = work.store.state_and_snapshot()
-    later = PASSES[PASSES.index(work.job.kind) + 1 :]
-    found = ((kind, _DUE[kind](*now, work.job).roots) for kind in later)
-    if not (first := next(((kind, roots) for kind, roots in found if roots), None)):
-        return Ending()
+    for kind in PASSES[PASSES.index(work.job.kind) + 1 :]:
+        if roots := _DUE[kind](*now, work.job).roots:
+            return Ending(commit=partial(_followed_by, kind, roots))
+    return Ending()
 
-    def commit(done: Job, state: State) -> Commit:
-        following = later_pass(*first, done, state)
-        return Commit(jobs=(done.replace(next=following.id), following))
 
-    return Ending(commit=commit)
+def _followed_by(kind: JobKind, roots: tuple[str, ...], done: Job, state: State) -> Commit:
+    following = later_pass(kind, roots, done, state)
+    return Commit(jobs=(done.replace(next=following.id), following))

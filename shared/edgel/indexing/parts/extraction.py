@@ -38,9 +38,9 @@ class Extraction:
                 on_progress()
                 if picture:
                     own_id = file_id if part == cover else _id_of(file_id, part)
-                    self._add(
-                        file, PartRow(own_id, file_id, chunk, PartStatus.PICTURE), part, picture
-                    )
+                    own_status = self._add_text(own_id, file, part, picture)
+                    row = PartRow(own_id, file_id, chunk, own_status, picture.width, picture.height)
+                    self.parts.append(row._replace(**part._asdict()))
                     if own_id != file_id:  # The first pass has described the file's own picture.
                         self._describe(own_id, picture, descriptors)
                 elif part.page:
@@ -66,21 +66,14 @@ class Extraction:
             *write_parts(store, self.parts),
         ]
 
-    def _add(self, file: MediaFile, row: PartRow, part: Part, picture: Picture) -> None:
+    def _add_text(self, own_id: str, file: MediaFile, part: Part, picture: Picture) -> PartStatus:
         # The text pass reads a long picture whole. A row with no lines spares it the tiles.
-        status = PartStatus.PICTURE
-        if (lines := file.text_layer(part)) or part.region:
-            self._lines[row.id] = lines
-            if file.pictures_on(part):
-                self._origins[row.id] = Origin.PARTLY_READ
-            status = (
-                PartStatus.PLAIN_TEXT if is_plain_text(picture, lines) else PartStatus.WITH_TEXT
-            )
-        self.parts.append(
-            row._replace(
-                status=status, width=picture.width, height=picture.height, **part._asdict()
-            )
-        )
+        if not (lines := file.text_layer(part)) and not part.region:
+            return PartStatus.PICTURE
+        self._lines[own_id] = lines
+        if file.pictures_on(part):
+            self._origins[own_id] = Origin.PARTLY_READ
+        return PartStatus.PLAIN_TEXT if is_plain_text(picture, lines) else PartStatus.WITH_TEXT
 
     def _describe(self, own_id: str, picture: Picture, descriptors: Sequence[Descriptor]) -> None:
         vectors = {descriptor.key: descriptor.describe(picture) for descriptor in descriptors}
