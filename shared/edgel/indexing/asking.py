@@ -28,7 +28,7 @@ NOTHING_DUE = Due(np.empty(0, np.intp), ())
 
 def asking(kind: JobKind, state: State, paths: Collection[str]) -> tuple[str, ...]:
     """Those of these roots that want the pass now."""
-    roots = [state.roots[path] for path in paths if path in state.roots]
+    roots = state.roots_at(paths)
     return tuple(root.path for root in roots if is_wanted(kind, root) and not is_paused(kind, root))
 
 

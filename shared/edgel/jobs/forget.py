@@ -19,7 +19,7 @@ from edgel.store.replacements import record_of
 from edgel.store.segments.columns import Mask
 from edgel.store.store import Store
 from edgel.store.tables.catalogue import Catalogue
-from edgel.store.tables.rows import FileRow, FileStatus, write_files
+from edgel.store.tables.rows import write_tombstones
 
 
 class Removal(NamedTuple):
@@ -77,8 +77,7 @@ def finish(work: Work) -> Ending:
             purge_due=True,
         )
 
-    tombstones = [FileRow(path, FileStatus.REMOVED) for path in paths]
-    return Ending(added=write_files(work.store.path, tombstones, work.job.id), commit=commit)
+    return Ending(added=write_tombstones(work.store.path, paths, work.job.id), commit=commit)
 
 
 def _outer_roots(state: State, folder: str) -> tuple[Root, ...]:

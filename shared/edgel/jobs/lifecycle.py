@@ -16,7 +16,7 @@ from edgel.schema.job import Job
 from edgel.schema.passes import is_paused
 from edgel.store.disk import RESERVED_FROM_JOBS_BYTES, require_room, writing_to
 from edgel.store.log.state import Commit, SegmentEntry, State
-from edgel.store.maintenance.sweep import discard
+from edgel.store.maintenance.sweep import commit_or_discard
 from edgel.store.store import Store
 
 
@@ -105,10 +105,7 @@ def advance(
         commit = decide(now, state) if now and now.active else None
         return commit and commit.replace(added=tuple(added))
 
-    committed = store.commit(if_active)
-    if not committed:
-        discard(store, added)
-    return bool(committed)
+    return commit_or_discard(store, if_active, added)
 
 
 def update(store: Store, number: int, change: Callable[[Job], Job | None]) -> bool:
@@ -137,12 +134,9 @@ def cancel(store: Store, number: int) -> None:
     """Stop a job and its waiting repeats. The watcher leaves its unfinished folders alone."""
 
     def decide(job: Job, state: State) -> Commit:
-        repeats = [
-            other
-            for other in state.active_jobs
-            if job.id in other.after and other.kind == job.kind and {*other.paths} <= {*job.paths}
-        ]
-        roots = [state.roots[path] for path in _unfinished(store, job) if path in state.roots]
+        waiting = [other for other in state.active(job.kind) if job.id in other.after]
+        repeats = [other for other in waiting if {*other.paths} <= {*job.paths}]
+        roots = state.roots_at(_unfinished(store, job))
         return Commit(
             jobs=tuple(each.ended("cancelled") for each in (job, *repeats)),
             roots=tuple(r.replace(paused=job.kind) for r in roots if not is_paused(job.kind, r)),

@@ -74,7 +74,7 @@ def request_watched(store: Store, paths: Collection[str], restless: Collection[s
 
 def later_pass(kind: JobKind, working_in: tuple[str, ...], job: Job, state: State) -> Job:
     """The job that goes on with the roots of `job`."""
-    roots = tuple(state.roots[path].for_job() for path in job.paths if path in state.roots)
+    roots = tuple(root.for_job() for root in state.roots_at(job.paths))
     request = Job(kind=kind, roots=roots, working_in=working_in, retry_failed=job.retry_failed)
     return admitted(request, state, _sharing_a_root(request, state))
 
@@ -92,13 +92,12 @@ def request_forget(store: Store, folder: str, files: Sequence[str] = ()) -> Job:
         kept = {path for path in state.roots if is_within(path, [folder])} - {*removal.roots}
         stopped = [
             job.ended("cancelled", f"The job was stopped to forget {folder}.")
-            for job in state.active_jobs
-            if stops_jobs and job.kind == "index" and _overlaps(folder, {*job.paths} - kept)
+            for job in state.active("index")
+            if stops_jobs and _overlaps(folder, {*job.paths} - kept)
         ]
         # Join a repeated request: a second job would fail, or also remove the inner roots.
-        for job in state.active_jobs:
-            repeated = (job.kind, job.request) == ("forget", request)
-            if repeated and stops_jobs and not stopped:
+        for job in state.active("forget"):
+            if job.request == request and stops_jobs and not stopped:
                 return Commit(jobs=(job.replace(merged=job.merged + 1),))
         job = admitted(Job(kind="forget", request=request), state)
         return Commit(jobs=(*stopped, job))
@@ -138,7 +137,7 @@ def request_again(store: Store, job: Job) -> Job:
         return request_result(store, job.kind, job.request)
 
     def roots(state: State) -> list[Root]:
-        if kept := [state.roots[path] for path in job.paths if path in state.roots]:
+        if kept := state.roots_at(job.paths):
             return kept
         raise NotFound(f"The folders of job {job.id} are no longer in the library.")
 
@@ -156,22 +155,17 @@ def _has_work(root: Root, state: State) -> bool:
     """Whether it is plain, without a scan, that a root is not fully indexed."""
     if not (known := state.roots.get(root.path)) or known.paused:
         return True
-    busy = any(root.path in (j.working_in or ()) for j in state.active_jobs if j.kind == "index")
+    busy = any(root.path in (job.working_in or ()) for job in state.active("index"))
     return busy or root.model > known.model or root.words > known.words
 
 
 def _before(request: Job, state: State, unattended: Collection[int]) -> list[Job]:
-    forgets = [
-        job
-        for job in state.active_jobs
-        if job.kind == "forget" and _overlaps(job.request["folder"], request.paths)
-    ]
+    forgets = [j for j in state.active("forget") if _overlaps(j.request["folder"], request.paths)]
     return forgets + [job for job in _sharing_a_root(request, state) if job.id not in unattended]
 
 
 def _sharing_a_root(request: Job, state: State) -> list[Job]:
-    same_kind = [job for job in state.active_jobs if job.kind == request.kind]
-    return [job for job in same_kind if {*job.paths} & {*request.paths}]
+    return [job for job in state.active(request.kind) if {*job.paths} & {*request.paths}]
 
 
 def _overlaps(folder: str, paths: Collection[str]) -> bool:

@@ -9,7 +9,7 @@ from edgel.schema.job import JobKind
 from edgel.store.log.state import Commit, State
 from edgel.store.maintenance.compaction import compact
 from edgel.store.maintenance.purge import purge
-from edgel.store.maintenance.sweep import sweep_leftovers, sweep_retired
+from edgel.store.maintenance.sweep import GRACE_SECONDS, sweep_leftovers, sweep_retired
 from edgel.store.store import Store
 from edgel.store.tables.text_indexes import build_missing_text_indexes
 from edgel.vector_index.building import bring_up_to_date, build_missing, is_large
@@ -21,10 +21,7 @@ def tidy(store: Store, after: JobKind = "index") -> None:
         redact_results(store)
     store.commit(_retiring_outdated_verdicts)
     purge(store)
-    if after == "forget":
-        sweep_retired(store, grace=0)
-    else:
-        sweep_retired(store)
+    sweep_retired(store, grace=0 if after == "forget" else GRACE_SECONDS)
     sweep_leftovers(store)
     sweep_job_files(store)
     has_indexes = after not in ("duplicates", "groups") and is_large(store.snapshot())

@@ -66,8 +66,8 @@ def _pause(store: Store, stop: threading.Event, seconds: float) -> None:
 
 def _idle_roots(state: State, paths: Collection[str]) -> list[str]:
     """A root is left alone while it is being indexed, and after the user has cancelled that."""
-    busy = {path for job in state.active_jobs if job.kind == "index" for path in job.paths}
-    roots = [state.roots[path] for path in paths or state.roots if path in state.roots]
+    busy = {path for job in state.active("index") for path in job.paths}
+    roots = state.roots_at(paths or state.roots)
     return [root.path for root in roots if root.path not in busy and root.paused != "index"]
 
 

@@ -23,7 +23,7 @@ from edgel.store.log.state import Commit, State
 from edgel.store.segments.columns import Rows
 from edgel.store.segments.keys import hex_ids
 from edgel.store.tables.catalogue import Catalogue
-from edgel.store.tables.rows import FileRow, FileStatus, write_files
+from edgel.store.tables.rows import write_tombstones
 
 
 def finish(work: Work) -> Ending:
@@ -41,8 +41,8 @@ def finish(work: Work) -> Ending:
     moved = _count_common(catalogue, pictures_gone, new)
     if left_roots:
         gone = np.union1d(gone, np.flatnonzero(catalogue.under(left_roots)))
-    tombstones = [FileRow(path, FileStatus.REMOVED) for path in catalogue.take_bytes("path", gone)]
-    added, ending = write_files(work.store.path, tombstones, job.id), end_of_pass(work)
+    added = write_tombstones(work.store.path, catalogue.take_bytes("path", gone), job.id)
+    ending = end_of_pass(work)
 
     def commit(job: Job, state: State) -> Commit:
         done, *following = ending.commit(job, state).jobs
@@ -58,9 +58,8 @@ def _lost_uploads(work: Work, state: State, catalogue: Catalogue, gone: Rows) ->
     if not any(is_upload(work.store, path) for path in work.job.paths):
         return gone[:0]
     deleted = [*work.job.request.get("emptied", ())]
-    for job in state.active_jobs:
-        if job.kind == "forget":
-            deleted += job.request.get("files", [job.request["folder"]])
+    for job in state.active("forget"):
+        deleted += job.request.get("files", [job.request["folder"]])
 
     def is_lost(path: str) -> bool:
         is_missing = is_upload(work.store, path) and not os.path.lexists(path)

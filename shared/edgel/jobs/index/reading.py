@@ -21,7 +21,7 @@ from edgel.jobs.kind import Outcome, Work
 from edgel.store.disk import Damaged
 from edgel.store.replacements import replacements_of
 from edgel.store.segments.columns import Rows
-from edgel.store.segments.keys import ID_BYTES, hex_ids
+from edgel.store.segments.keys import hex_ids
 from edgel.store.store import Store
 from edgel.store.tables.catalogue import Catalogue, seconds
 from edgel.store.tables.rows import (
@@ -33,6 +33,7 @@ from edgel.store.tables.rows import (
     write_pictures,
     write_thumbnails,
 )
+from edgel.store.unchanged import recorded_stamps
 
 # How long a watched file that lacks its end is taken to be still arriving.
 ARRIVING_SECONDS = 30
@@ -101,12 +102,11 @@ def _is_damaged_upload(store: Store, item: Item, content: Content | FileRow | No
 def _known(catalogue: Catalogue, items: Sequence[Item]) -> dict[bytes, Content]:
     """What is indexed at the items' paths."""
     rows = catalogue.indexed_at(item.path for item in items if item.id_before != NO_ID)
-    stamps = (catalogue.take(name, rows).tolist() for name in ("size", "mtime", "ctime"))
-    paths = catalogue.take_bytes("path", rows)
-    ids = hex_ids(catalogue.take("id", rows).reshape(-1, ID_BYTES))
+    paths, ids = catalogue.take_bytes("path", rows), hex_ids(catalogue.take("id", rows))
+    stamps = recorded_stamps(catalogue, rows)
     return {
         path: Content(picture_id, os.fsdecode(path), Stamp(*stamp))
-        for path, picture_id, *stamp in zip(paths, ids, *stamps, strict=True)
+        for path, picture_id, stamp in zip(paths, ids, stamps, strict=True)
     }
 
 

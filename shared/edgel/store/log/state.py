@@ -1,11 +1,12 @@
 """What a commit says, and the state that the commits add up to."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Self
 
 from edgel.paths import is_within
-from edgel.schema.job import Job, without_old
+from edgel.schema.job import Job, JobKind, without_old
 from edgel.schema.record import Record
 from edgel.schema.root import Root
 
@@ -91,6 +92,13 @@ class State(Record):
     @property
     def active_jobs(self) -> list[Job]:
         return [job for job in self.jobs.values() if job.active]
+
+    def active(self, kind: JobKind) -> list[Job]:
+        return [job for job in self.active_jobs if job.kind == kind]
+
+    def roots_at(self, paths: Iterable[str]) -> list[Root]:
+        """Those of these roots that the library still has."""
+        return [self.roots[path] for path in paths if path in self.roots]
 
     def covers(self, path: str) -> bool:
         """Whether a path lies in one of the library's folders, and in no forgotten part of it."""

@@ -6,7 +6,7 @@ is killed, or finds a folder offline, never leaves a store that passes for sound
 """
 
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -33,7 +33,7 @@ from edgel.store.segments.relocation import is_own
 from edgel.store.segments.segment import Segment
 from edgel.store.snapshot import Snapshot
 from edgel.store.store import Store
-from edgel.store.tables.rows import FileRow, FileStatus, write_files
+from edgel.store.tables.rows import write_tombstones
 from edgel.store.tables.table import Table
 
 
@@ -75,10 +75,10 @@ def _give_up(store: Store, uploads: list[Path]) -> None:
     notes = [f"The upload {path} cannot be recomputed. Add it again.{rest}" for path in uploads]
 
     def decide(state: State) -> Commit:
-        tombstones = _tombstones(store, state, map(bytes, uploads))
+        tombstones = write_tombstones(store.path, map(bytes, uploads), state.commit + 1)
         # An upload that is added again needs a newer job, whose rows outrank the tombstones.
         jobs = tuple(job.replace(merging=False) for job in state.active_jobs)
-        return Commit(added=tombstones, jobs=jobs, lost=(*state.lost, *notes))
+        return Commit(added=tuple(tombstones), jobs=jobs, lost=(*state.lost, *notes))
 
     store.commit(decide)
 
@@ -87,11 +87,6 @@ def _has_marker(store: Store) -> bool:
     with suppress(Damaged):
         return bool(read_marker(store.path))
     return False
-
-
-def _tombstones(store: Store, state: State, paths: Iterable[bytes]) -> tuple[SegmentEntry, ...]:
-    rows = [FileRow(path, FileStatus.REMOVED) for path in paths]
-    return tuple(write_files(store.path, rows, state.commit + 1))
 
 
 def _set_aside(store: Store, damaged: list[SegmentEntry]) -> None:
@@ -114,9 +109,9 @@ def _set_aside(store: Store, damaged: list[SegmentEntry]) -> None:
         if not (retired or paths or incomplete):
             return None
         # Running jobs' plans assume rows that are now gone.
-        stopped = [job for job in state.active_jobs if incomplete and job.kind == "index"]
+        stopped = state.active("index") if incomplete else []
         return Commit(
-            added=(*rescued, *_tombstones(store, state, paths)),
+            added=(*rescued, *write_tombstones(store.path, paths, state.commit + 1)),
             retired=tuple(entry.name for entry in retired),
             incomplete=incomplete,
             jobs=tuple(job.ended("cancelled", "The store was repaired.") for job in stopped),

@@ -8,7 +8,7 @@ import numpy as np
 
 from edgel.store.disk import Damaged
 from edgel.store.log.state import Commit, SegmentEntry, State
-from edgel.store.maintenance.sweep import discard
+from edgel.store.maintenance.sweep import commit_or_discard
 from edgel.store.segments.checked_file import is_intact
 from edgel.store.segments.columns import Array, Mask, Rows, Stream
 from edgel.store.segments.keys import id_index_columns
@@ -55,9 +55,7 @@ def rewrite(
             return Commit(added=tuple(merged), retired=tuple(names), rearranges=True)
         return None
 
-    if not (committed := store.commit(decide)):
-        discard(store, merged)
-    return bool(committed)
+    return commit_or_discard(store, decide, merged)
 
 
 def merge(store: Path, table: Table, keep: Mask, frees_space: bool = False) -> list[SegmentEntry]:

@@ -2,7 +2,7 @@
 
 import gc
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import get_args
@@ -10,7 +10,7 @@ from typing import get_args
 from edgel import system
 from edgel.store.closing import close_retired
 from edgel.store.disk import has_room
-from edgel.store.log.state import Commit, SegmentEntry, TableName
+from edgel.store.log.state import Commit, SegmentEntry, State, TableName
 from edgel.store.segments.segment import delete_segment
 from edgel.store.store import Store
 
@@ -46,10 +46,15 @@ def sweep_leftovers(store: Store) -> None:
                 system.delete_unless_open(path)
 
 
-def discard(store: Store, entries: Iterable[SegmentEntry]) -> None:
-    """Delete segments that the caller wrote and knows that it did not commit."""
-    for entry in entries:
+def commit_or_discard(
+    store: Store, decide: Callable[[State], Commit | None], written: Iterable[SegmentEntry]
+) -> bool:
+    """False if `decide` makes no commit. The segments that were written for it are then deleted."""
+    if store.commit(decide):
+        return True
+    for entry in written:
         delete_segment(store.path, entry.name)
+    return False
 
 
 def make_room(store: Store, size: int = 0) -> None:

@@ -103,7 +103,7 @@ def damaged_uploads(store: Store) -> list[Path]:
     catalogue = snapshot.catalogue
     own = catalogue.in_folders(lambda folder: is_own(folder, store.path)) & catalogue.indexed
     # A job deletes a file before it changes its row.
-    for request in (job.request for job in state.active_jobs if job.kind == "forget"):
+    for request in (job.request for job in state.active("forget")):
         if "files" in request:
             own[catalogue.rows_at(map(os.fsencode, request["files"]))] = False
         else:

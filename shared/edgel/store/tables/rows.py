@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -85,6 +85,10 @@ def write_files(store: Path, rows: Sequence[FileRow], generation: int) -> list[S
     folders = set(map(os.path.dirname, paths))
     has_own = any(is_own(os.fsdecode(folder), store) for folder in folders)
     return [entry.replace(home=str(store)) if has_own else entry]
+
+
+def write_tombstones(store: Path, paths: Iterable[bytes], generation: int) -> list[SegmentEntry]:
+    return write_files(store, [FileRow(path, FileStatus.REMOVED) for path in paths], generation)
 
 
 def _fact_columns(facts: Sequence[Facts]) -> dict[str, Values]:
