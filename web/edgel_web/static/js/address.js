@@ -45,3 +45,6 @@ export function currentAddress() {
   }
   return { view, params };
 }
+
+// The items of a param that holds a list.
+export const listIn = (params, name) => params[name]?.split(",") ?? [];

@@ -18,6 +18,11 @@ function remember() {
   last = { ...history.state, address: location.href };
 }
 
+function arrive(scroll) {
+  remember();
+  return show(last.place, scroll);
+}
+
 function closeDialogs(depth) {
   for (const dialog of openDialogs().slice(depth)) dialog.close();
 }
@@ -34,8 +39,7 @@ function push(address) {
 export function visit(address) {
   lastControl = null;
   push(address);
-  remember();
-  return show({ place: last.place, scroll: "top" });
+  return arrive("top");
 }
 
 // Changes some params of the current view, and resolves once they are shown. With `replace`, Back
@@ -51,7 +55,7 @@ export function change(changes, { replace = false, control = null, shown = true 
   return shown && showAgain();
 }
 
-export const showAgain = () => show({ place: last.place, scroll: "stay" });
+export const showAgain = () => show(last.place, "stay");
 
 export function addDialogEntry() {
   const depth = openDialogs().length;
@@ -64,8 +68,7 @@ function traversed() {
   if (history.state?.place !== before.place) {
     lastControl = null;
     closeDialogs(0);
-    remember();
-    return show({ place: last.place, scroll: "restore" });
+    return arrive("restore");
   }
   history.replaceState(history.state, "", before.address);
   remember();
@@ -80,12 +83,11 @@ function followLink(event) {
   visit(link.getAttribute("href"));
 }
 
-// Calls `showAddress({ place, scroll })` now, and whenever the address changes.
+// Calls `showAddress(place, scroll)` now, and whenever the address changes.
 export function followHistory(showAddress) {
   show = showAddress;
   history.scrollRestoration = "manual";
   addEventListener("popstate", traversed);
   addEventListener("click", followLink);
-  remember();
-  show({ place: last.place, scroll: "top" });
+  arrive("top");
 }

@@ -1,5 +1,7 @@
 // Query pictures, kept in the browser so that a search's address outlives a reload.
 
+import { once } from "./once.js";
+
 const MOST_KEPT = 40;
 const inMemory = new Map();
 
@@ -40,10 +42,5 @@ export async function keep(file) {
 // Gives the same object each time, or undefined if this browser does not have the file.
 export function kept(key) {
   const stored = async () => settled((await shelf("readonly")).get(key));
-  if (!inMemory.has(key))
-    inMemory.set(
-      key,
-      stored().catch(() => undefined),
-    );
-  return inMemory.get(key);
+  return once(inMemory, key, () => stored().catch(() => undefined));
 }

@@ -58,7 +58,7 @@ function showFailure(error, signal) {
   fill(stage, failure(error.message, again, afresh));
 }
 
-async function showAddress({ place, scroll }) {
+async function showAddress(place, scroll) {
   const { view, params } = currentAddress();
   const name = VIEWS.has(view) ? view : "";
   const signal = nextSignal();

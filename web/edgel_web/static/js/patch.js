@@ -3,9 +3,6 @@
 
 import { fill } from "./dom.js";
 
-// The only handler that patched elements may carry.
-const HANDLER = "onclick";
-
 const keyOf = (node) => node.dataset?.key;
 
 function copyAttributes(old, next) {
@@ -18,7 +15,7 @@ function copyAttributes(old, next) {
     if (name === "style") old.style.cssText = value;
     else old.setAttribute(name, value);
   }
-  old[HANDLER] = next[HANDLER];
+  old.onclick = next.onclick; // The only handler that patched elements may carry.
 }
 
 function updated(old, next) {

@@ -1,22 +1,14 @@
 // Asking about a query, which is `{ file, params }`: a picture from outside the library or null,
 // and the API's other fields. The file is sent once, and then named by its id.
 
+import { listIn } from "./address.js";
 import { blobOf, jsonOf, post, send } from "./api.js";
-import { marksOf } from "./parts/marks.js";
-import { literalPartsOf } from "./parts/understood.js";
+import { once } from "./once.js";
 
 const PREVIEW_SIDE = 1024;
+const LISTS = ["like", "unlike", "literal_parts"];
 const uploads = new WeakMap();
 const previews = new WeakMap();
-
-// One promise for each file. A failed one is forgotten, so that the next call tries again.
-function once(promises, file, work) {
-  if (!promises.has(file)) {
-    promises.set(file, work());
-    promises.get(file).catch(() => promises.delete(file));
-  }
-  return promises.get(file);
-}
 
 function uploaded(file) {
   return once(uploads, file, () => {
@@ -36,11 +28,7 @@ export function previewOfQuery(file) {
 }
 
 export async function ask(path, { file, params }, more, signal) {
-  const lists = {
-    like: marksOf(params, "like"),
-    unlike: marksOf(params, "unlike"),
-    literal_parts: literalPartsOf(params),
-  };
+  const lists = Object.fromEntries(LISTS.map((name) => [name, listIn(params, name)]));
   const sendOnce = async () => {
     const id = file ? (await uploaded(file)).id : params.id;
     return send("POST", path, { params: { distinct: true, ...params, id, ...lists, ...more }, signal });

@@ -9,10 +9,9 @@ import { thumbnail } from "../parts/tile.js";
 import { openViewer } from "../parts/viewer.js";
 import { nameOf } from "../paths.js";
 import { toast } from "../toast.js";
+import { measuresOf, ownFacts, pathsApart } from "./apart.js";
 import { filesOf, keepInstead, putBack, takeOut } from "./choices.js";
 import { openComparison } from "./compare.js";
-import { measuresOf, ownFacts } from "./facts.js";
-import { pathsApart } from "./paths.js";
 
 export const FILES_AT_FIRST = 6;
 const UNDO_SECONDS = 10;

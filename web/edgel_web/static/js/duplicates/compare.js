@@ -7,8 +7,8 @@ import { capitalized, dotted, sentences } from "../format.js";
 import { closeButton, openDialog } from "../parts/dialog.js";
 import { largePicture } from "../parts/large.js";
 import { signalSeries } from "../signals.js";
+import { measuresOf, ownFacts } from "./apart.js";
 import { filesOf, keepInstead } from "./choices.js";
-import { measuresOf, ownFacts } from "./facts.js";
 import { linkedPanes } from "./panes.js";
 
 const FULL_SIDE = 8192;
@@ -25,10 +25,8 @@ async function differences(file, other, signal) {
   const canvas = h("canvas.differences", { width: mask.width, height: mask.height });
   const context = canvas.getContext("2d");
   context.drawImage(mask, 0, 0);
-  const marked = context
-    .getImageData(0, 0, mask.width, mask.height)
-    .data.some((level, i) => i % 4 === 3 && level > FAINT);
-  return marked ? canvas : null;
+  const { data } = context.getImageData(0, 0, mask.width, mask.height);
+  return data.some((level, i) => i % 4 === 3 && level > FAINT) ? canvas : null;
 }
 
 async function markDifferences(pair, pictures, unmarked, signal) {

@@ -5,9 +5,9 @@ import { get } from "../api.js";
 import { blank, h } from "../dom.js";
 import { firstOf } from "../paging.js";
 import { thumbnail } from "../parts/tile.js";
+import { pathsApart } from "./apart.js";
 import { undoDismissal } from "./card.js";
 import { choices, putBack } from "./choices.js";
-import { pathsApart } from "./paths.js";
 
 const PICTURES_SHOWN = 3;
 const PURPOSE = "Groups that you dismiss, and files that you take out, are listed here.";

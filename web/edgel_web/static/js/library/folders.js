@@ -30,9 +30,8 @@ export async function askToForget(path) {
     ? `${counted(uploads, "uploaded file")} will be deleted, for good.`
     : "No file is touched.";
   const text = `${counted(images, "picture")} will leave the library. ${files}`;
-  confirmThen(`Forget ${folderName(path)}?`, text, uploads ? "Forget and delete" : "Forget", () =>
-    forget(path, uploads),
-  );
+  const label = uploads ? "Forget and delete" : "Forget";
+  confirmThen(`Forget ${folderName(path)}?`, text, label, () => forget(path, uploads));
 }
 
 const remark = (text, remedy) => h("p.remark.path", text, remedy);
@@ -40,9 +39,8 @@ const remark = (text, remedy) => h("p.remark.path", text, remedy);
 // An unplugged drive's folder looks empty too, so only the user can say that the pictures are gone.
 function askIfGone(path) {
   const text = "If this is a drive that is not plugged in, cancel. Otherwise its pictures leave the library.";
-  confirmThen(`Are the pictures in ${folderName(path)} gone?`, text, "They are gone", () =>
-    post("folders/confirm-empty", { path }),
-  );
+  const title = `Are the pictures in ${folderName(path)} gone?`;
+  confirmThen(title, text, "They are gone", () => post("folders/confirm-empty", { path }));
 }
 
 function chooseOptions(folder) {

@@ -22,10 +22,8 @@ function pathLine(path) {
 // The date is the local time where the picture was taken, so it is not converted.
 function dateFact(date) {
   const day = date.slice(0, 10);
-  const time = new Date(`${date.slice(0, 16)}Z`).toLocaleTimeString(undefined, {
-    timeStyle: "short",
-    timeZone: "UTC",
-  });
+  const inUtc = new Date(`${date.slice(0, 16)}Z`);
+  const time = inUtc.toLocaleTimeString(undefined, { timeStyle: "short", timeZone: "UTC" });
   return fact("Date", link(dateName(day), { by: "month", after: day, before: day }), `, ${time}`);
 }
 

@@ -41,7 +41,6 @@ export function showFile(file, { frame, pager, details, explain, search, removed
 
   function draw() {
     const seen = current.id === best.id ? file : { ...file, ...current, part: current.id };
-    const id = matchIdOf(seen);
     const noun = page ? "pages" : "moments";
     const turner = (label, shape, step) =>
       iconButton(label, shape, () => turnPage(step), {
@@ -51,18 +50,13 @@ export function showFile(file, { frame, pager, details, explain, search, removed
     const original = linkButton("Original", "download", originalOf(file.id));
     original.target = "_blank";
     const removable = isUpload(file.path) && !config.readOnly;
-    const alike = linkButton(
-      "Find more like it",
-      "search",
-      addressOf("search", { id, ...search }),
-      ".primary",
-    );
+    const alike = addressOf("search", { id: matchIdOf(seen), ...search });
     const tools = [
       explain && button("Why this match", "why", () => explain(seen)),
       isThere && original,
       removable && button("Remove this upload", "trash", () => askToRemove([file], removed)),
     ];
-    patch(actions, alike, h(".actions", tools));
+    patch(actions, linkButton("Find more like it", "search", alike, ".primary"), h(".actions", tools));
     const choices = strip(`Matching ${noun}`, matching) || strip(capitalized(noun), parts);
     patch(strips, choices, trouble && fact(capitalized(noun), trouble));
     strips.querySelectorAll("[aria-pressed=true]").forEach(centreInRow);

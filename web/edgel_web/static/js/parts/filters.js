@@ -58,12 +58,11 @@ export const clearFilters = () => refine(filtersOf({}));
 // The filters that are set, each as `{ text, names }`. One year, month or day takes two names.
 export function activeFilters(params) {
   const isOneDate = params.after && params.after === params.before;
-  return FILTERS.filter(([name]) => params[name] && !(isOneDate && name === "before")).map(
-    ([name, , , inWords]) =>
-      isOneDate && name === "after"
-        ? { text: dateName(params.after), names: ["after", "before"] }
-        : { text: inWords(params[name]), names: [name] },
-  );
+  return FILTERS.flatMap(([name, , , inWords]) => {
+    if (!params[name] || (isOneDate && name === "before")) return [];
+    if (isOneDate && name === "after") return { text: dateName(params.after), names: ["after", "before"] };
+    return { text: inWords(params[name]), names: [name] };
+  });
 }
 
 export function clearFiltersButton(params) {

@@ -2,6 +2,7 @@
 
 import { stepOf } from "../arrows.js";
 import { h, setStyle } from "../dom.js";
+import { once } from "../once.js";
 import { patch } from "../patch.js";
 import { follow, library } from "../status.js";
 import { toast } from "../toast.js";
@@ -26,18 +27,12 @@ export function pictureGrid(leaving) {
   let pages = new Map();
   let [total, columns, settling, fetchPage, failed] = [0, 1];
 
-  function pageOf(index) {
+  async function fileAt(index) {
     const number = Math.floor(index / PAGE);
-    if (!pages.has(number)) {
-      const [fetching, cache] = [fetchPage(number * PAGE, PAGE), pages];
-      pages.set(number, fetching);
-      fetching.catch(() => cache.delete(number));
-      if (pages.size > PAGES_KEPT) pages.delete(pages.keys().next().value);
-    }
-    return pages.get(number);
+    const page = once(pages, number, () => fetchPage(number * PAGE, PAGE));
+    if (pages.size > PAGES_KEPT) pages.delete(pages.keys().next().value);
+    return (await page).files[index % PAGE];
   }
-
-  const fileAt = async (index) => (await pageOf(index)).files[index % PAGE];
 
   function between(first, end) {
     return Promise.all(Array.from({ length: end - first }, (_, i) => fileAt(first + i)));

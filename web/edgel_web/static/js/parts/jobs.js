@@ -42,9 +42,7 @@ export function progressOf(job, status) {
   const rate = job.files_done / (Date.now() / 1000 - job.started);
   // Other kinds are planned in rounds, so their totals grow.
   const steady = job.roots.length > 0 && !downloads(job) && rate > 0;
-  return steady
-    ? `${amountOf(job)} · about ${duration((job.files - job.files_done) / rate)} left`
-    : amountOf(job);
+  return dotted(amountOf(job), steady && `about ${duration((job.files - job.files_done) / rate)} left`);
 }
 
 function outcomeOf(job) {
@@ -73,14 +71,12 @@ export function resumeButton(job) {
 
 // The job of a later pass that failed, as when its model cannot be downloaded, and is still wanted.
 export function failedPass(status) {
-  const wanted = (job, option) =>
-    status.folders.some(
-      (folder) => folder.images && folder[option] && job.roots.some(({ path }) => path === folder.path),
-    );
   const options = { parts: "images", describe: "words", text: "ocr" };
+  const wants = (folder, { kind, roots }) =>
+    folder.images && folder[options[kind]] && roots.some(({ path }) => path === folder.path);
   return Object.keys(options)
     .map((pass) => status.jobs.find(({ kind }) => kind === pass))
-    .find((job) => job?.state === "failed" && wanted(job, options[job.kind]));
+    .find((job) => job?.state === "failed" && status.folders.some((folder) => wants(folder, job)));
 }
 
 export function jobRow(job, status) {

@@ -1,11 +1,11 @@
 // One answer as it is shown: how sure it is, what was understood, its notes and its results.
 
+import { listIn } from "../address.js";
 import { config } from "../config.js";
 import { blank, button, h, iconButton, notice } from "../dom.js";
 import { capitalized, counted, number } from "../format.js";
 import { lengthen, showMoreButton } from "../paging.js";
 import { clearFiltersButton, filterChips } from "./filters.js";
-import { marksOf } from "./marks.js";
 import { plainly } from "./messages.js";
 import { labelOf } from "./methods.js";
 import { matchIdOf } from "./positions.js";
@@ -17,7 +17,7 @@ const VERDICTS = { sure: "Sure match", possible: "Only possible matches", none: 
 function card(file, index, { marks, search, selection, enlarge, explain, mark }) {
   const thumb = (kind, label) =>
     iconButton(label, kind, () => mark(kind, file), {
-      "aria-pressed": marksOf(marks, kind).includes(matchIdOf(file)),
+      "aria-pressed": listIn(marks, kind).includes(matchIdOf(file)),
     });
   const shape = Math.min(1.9, Math.max(0.85, file.width / file.height));
   const strength = h(`span.strength.${file.strength}.grow`, capitalized(file.strength));
@@ -56,11 +56,9 @@ export function ranking({ answer, query: { params } }, tools) {
     const clear = clearFiltersButton(params);
     return [above, blank("search", "No results", !clear && "Try another method.", clear)];
   }
-  const ranked = h(
-    "span.muted",
-    `${counted(results.length, "result")}, ranked by “${labelOf(answer.method)}”`,
-  );
-  const summary = h("p.grow", { role: "status" }, h(`b.certainty.${match}`, VERDICTS[match]), " ", ranked);
+  const verdict = h(`b.certainty.${match}`, VERDICTS[match]);
+  const ranked = `${counted(results.length, "result")}, ranked by “${labelOf(answer.method)}”`;
+  const summary = h("p.grow", { role: "status" }, verdict, " ", h("span.muted", ranked));
   const exporting = button("Export CSV", "download", tools.exportTable, ".quiet");
   const limit = `A search shows ${number(config.maxTop)} results at most. Filters narrow it.`;
   return [

@@ -30,8 +30,7 @@ const FAILURES = {
 
 function failureOf(error, params) {
   const title = FAILURES[error.kind] ?? "That search did not work";
-  const { like, unlike } = params;
-  const isMarked = error.kind === "not_found" && (like || unlike);
+  const isMarked = error.kind === "not_found" && (params.like || params.unlike);
   const remedies = [
     button("Try again", "rescan", showAgain),
     isMarked && button("Clear marks", null, () => refine(NO_MARKS)),
@@ -71,8 +70,8 @@ export function resultList(leaving) {
   const selection = fileSelection({ between, all, redraw: () => found && draw(list.ariaBusy) }, leaving);
 
   const exportTable = action(async () => {
-    const { file, params } = await wanted.query;
-    const query = { file, params: { ...params, ...marksIn(currentAddress().params) } };
+    const { file, params } = wanted;
+    const query = { file: await file, params: { ...params, ...marksIn(currentAddress().params) } };
     const table = ask("search/csv", query, { top: wanted.top });
     showAgain(); // The library may have changed, and the page should show what the table holds.
     await saveAs("edgel-results.csv", await table);
@@ -121,11 +120,11 @@ export function resultList(leaving) {
   // either. Each of `passes` holds further params, and its answer replaces that of the one before.
   async function show({ shown, ...params }, file, signal, passes = [{}]) {
     const top = Math.min(countShown({ shown }, PAGE), config.maxTop);
-    wanted = { params, top, query: Promise.resolve(file).then((given) => ({ file: given, params })) };
+    wanted = { file, params, top };
     selection.followAddress();
     draw(true);
     try {
-      const query = await wanted.query;
+      const query = { file: await file, params };
       for (const pass of passes) {
         found = { answer: await answerTo("search", query, { top, ...pass }, signal), query, top };
         list.classList.toggle("provisional", pass !== passes.at(-1));

@@ -1,6 +1,6 @@
 // The box at the top, which takes words, a picture, or both.
 
-import { addressOf, currentAddress } from "../address.js";
+import { addressOf, currentAddress, listIn } from "../address.js";
 import { thumbnailOf } from "../api.js";
 import { change, visit } from "../history.js";
 import { chooseQuery } from "../intake.js";
@@ -10,7 +10,6 @@ import { toast } from "../toast.js";
 import { filtersOf } from "./filters.js";
 import { marksIn } from "./marks.js";
 import { labelsFor, ownName, suggestionList } from "./suggestions.js";
-import { literalPartsOf } from "./understood.js";
 
 const NARROW = matchMedia("(max-width: 720px)");
 // Each in a long and a short form.
@@ -31,12 +30,10 @@ function search(text, { dropPicture = false } = {}) {
   const { id, upload, region, method } = params;
   const picture = !dropPicture && (id || upload) && { id, upload, region, method };
   if (!text && !picture && !dropPicture) return;
-  const goesOn =
-    picture ||
-    text === params.text ||
-    longWordsOf(text).some((word) => longWordsOf(params.text).includes(word));
+  const sharesWords = longWordsOf(text).some((word) => longWordsOf(params.text).includes(word));
+  const goesOn = picture || text === params.text || sharesWords;
   const marks = marksIn(params);
-  const literal_parts = literalPartsOf(params)
+  const literal_parts = listIn(params, "literal_parts")
     .filter((part) => text.replaceAll(",", " ").includes(part))
     .join();
   visit(addressOf("search", { text, ...picture, ...filtersOf(params), literal_parts, ...(goesOn && marks) }));

@@ -1,5 +1,6 @@
 // The parts of a search's words that were taken as facts. A click takes one back, or restores it.
 
+import { listIn } from "../address.js";
 import { h, icon } from "../dom.js";
 import { capitalized } from "../format.js";
 import { refine } from "../paging.js";
@@ -7,10 +8,8 @@ import { KINDS } from "./filters.js";
 
 const SHAPES = { date: "calendar", place: "place", camera: "camera", kind: "pictures" };
 
-export const literalPartsOf = (params) => params.literal_parts?.split(",") ?? [];
-
 export function understoodChips(understood, params) {
-  const literal = literalPartsOf(params);
+  const literal = listIn(params, "literal_parts");
   const chip = (kind, words, title, parts, ...children) => {
     const onclick = () => refine({ literal_parts: parts.join() });
     return h(`button.chip${kind}`, { title, onclick, "data-key": `words ${words}` }, children);

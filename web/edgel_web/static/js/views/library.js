@@ -19,12 +19,8 @@ function isWorthShowing(job) {
   if (job.state === "failed") return true;
   if (job.kind === "groups") return isActive(job);
   if (job.watched) return job.files > 0 || job.counts.removed > 0 || job.counts.moved > 0;
-  return (
-    job.state !== "done" ||
-    job.kind === "index" ||
-    job.kind === "forget" ||
-    (PASSES.includes(job.kind) && job.files > 0)
-  );
+  if (job.kind === "index" || job.kind === "forget") return true;
+  return job.state !== "done" || (PASSES.includes(job.kind) && job.files > 0);
 }
 
 function workerRow({ name, queues, processes }) {
@@ -54,9 +50,8 @@ function workCards(status) {
   const jobs = status.jobs.filter(isWorthShowing);
   const ended = jobs.filter((job) => !isActive(job)).slice(0, ENDED_JOBS_SHOWN);
   const rows = [...jobs.filter(isActive), ...ended].map((job) => jobRow(job, status));
-  const depths = Object.entries(status.waiting).map(
-    ([queue, count]) => `${number(count)} for ${QUEUES[queue]}`,
-  );
+  const depthOf = ([queue, count]) => `${number(count)} for ${QUEUES[queue]}`;
+  const depths = Object.entries(status.waiting).map(depthOf);
   const where = status.runner === "local" ? "This machine" : `Waiting: ${depths.join(", ") || "unknown"}`;
   return [
     card("Jobs", rows, "None yet."),

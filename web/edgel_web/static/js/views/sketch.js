@@ -34,9 +34,8 @@ export function sketchView(root, leaving) {
     const { strokes } = currentAddress().params;
     if (strokes) draw(strokesOf(strokes).slice(0, -1));
     else {
-      const cleared = beforeClearing;
+      refine(beforeClearing);
       beforeClearing = null;
-      refine(cleared);
     }
   }
 

@@ -1,10 +1,32 @@
-// Paths, shown from where they differ.
+// What tells a file of a group from the others: its measures, its own facts, and its path.
 
 import { h } from "../dom.js";
+import { bytes, counted, dimensions, dotted, duration, moment } from "../format.js";
 import { piecesOf } from "../paths.js";
 
 // Two shared folders say where the files are without hiding what tells them apart.
 const SHARED_FOLDERS_SHOWN = 2;
+
+export function measuresOf(file) {
+  const extent = file.duration
+    ? duration(file.duration)
+    : file.kind === "document" && counted(file.pages, "page");
+  return dotted(extent || dimensions(file), bytes(file.size), moment(file.date));
+}
+
+const metadataOf = ({ place, camera, description, keywords, rating }) =>
+  [
+    place?.split(", ")[0],
+    camera,
+    description && `“${description}”`,
+    ...(keywords ?? []),
+    rating && (rating < 0 ? "Rejected" : counted(rating, "star")),
+  ].filter(Boolean);
+
+export function ownFacts(file, files) {
+  const isShared = (fact) => files.every((other) => metadataOf(other).includes(fact));
+  return dotted(...metadataOf(file).filter((fact) => !isShared(fact)));
+}
 
 // Gives a function from one of `paths` to its element, with the parts that differ in bold.
 export function pathsApart(paths) {
