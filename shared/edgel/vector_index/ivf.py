@@ -90,7 +90,7 @@ class InvertedFile:
         self._bytes = serialised
         reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(serialised), serialised.size)
         lists = faiss.read_InvertedLists(reader, faiss.IO_FLAG_MMAP_IFC)
-        fine = 4 * lists.code_size - len(deviations)
+        fine = 4 * lists.code_size - len(deviations)  # A code has (depth + fine) / 4 bytes.
         self._pairs = _pairs(len(deviations), fine)
         self._index = _empty(faiss.IndexIVFPQFastScan, lists.nlist, deviations, fine)
         self._index.implem = _ONE_QUERY_IMPLEMENTATION

@@ -18,7 +18,8 @@ _COUNTED_VECTORS = 65_536
 _LEAST_READ, _LEAST_BREADTH = 16, 1 / 8
 # A shard with no more lists than this is read whole, since its centroids say little of a vector.
 _FEW_LISTS = 16
-# A scan's k = _ASKED * its share of the rows + _LEAST_ASKED. Lower: quicker, but more are repeated.
+# A scan's first k = _ASKED * its share of the wanted rows + _LEAST_ASKED. Lower: each scan is
+# quicker, but more of them must be run again with a larger k.
 _ASKED, _LEAST_ASKED = 2, 32
 
 
@@ -76,11 +77,12 @@ class Searcher:
             ]
 
         largest = max(self._parts, key=lambda part: len(part.sizes))
+        # Of a vector's score from its centroid's, along this query's direction.
         deviation = float(np.linalg.norm(projected[largest.projection.key] * largest.deviations))
         floor = self._floor(np.concatenate(scores), deviation, count, effort)
         kept, scans = round(count * effort.surplus), scans_down_to(floor)
         best = _best_of(scans, kept)
-        # The lists' sizes are estimates.
+        # The lists' sizes are estimates, so those that were read may hold too few allowed rows.
         if len(best.rows) < kept and sum(len(scan.lists) for scan in scans) < len(self._sizes):
             return _best_of(scans_down_to(-np.inf), kept)
         return best
@@ -89,7 +91,7 @@ class Searcher:
         """The lowest score of a centroid whose list is read."""
         order = np.argsort(-scores)
         read = np.cumsum(self._sizes[order])
-        wanted, most = count * self._parts[0].per_picture ** 0.5, effort.breadth * read[-1] ** 0.5
+        wanted, most = count * self._parts[0].hits_per_row, effort.breadth * read[-1] ** 0.5
         least = max(_LEAST_READ * wanted * effort.surplus, _LEAST_BREADTH * most)
         places = read[:-1].searchsorted([wanted, least, max(least, most)])
         best, highest, lowest = scores[order[places]].tolist()
@@ -105,10 +107,12 @@ class _Part:
         self.index, self.rows, self.allowed = shard.index, rows, id_filter(chosen)
         self.projection, self.centroids = shard.projection, shard.centroids
         self.deviations, self._by_scale = shard.deviations, shard.lists_by_scale
-        self.per_picture: int = shard.lists.shape[1]
-        lists = shard.lists.take(places[: _COUNTED_VECTORS // self.per_picture], 0).ravel()
+        codes_per_row = shard.lists.shape[1]
+        self.hits_per_row: float = codes_per_row**0.5
+        """A guess at how often a good row is found, since each window and each copy is a hit."""
+        lists = shard.lists.take(places[: _COUNTED_VECTORS // codes_per_row], 0).ravel()
         counts = np.bincount(lists, minlength=len(self.centroids.scales))
-        self.sizes: Array = counts * (len(places) * self.per_picture / len(lists))
+        self.sizes: Array = counts * (len(places) * codes_per_row / len(lists))
         """About how many allowed vectors each list holds."""
 
     def scans(self, query: Floats, scores: Floats, floor: float) -> Iterator["_Scan"]:
@@ -136,15 +140,13 @@ class _Scan(NamedTuple):
 
 
 def _best_of(scans: list[_Scan], count: int) -> Found:
-    """The `count` best rows of all.
+    """The `count` best rows of all the scans, each row once.
 
     Each scan is first asked for little more than its share, and again if it may hold more.
     """
     sizes = np.array([scan.part.sizes[scan.lists].sum() for scan in scans])
     shares = np.minimum(_ASKED * sizes / max(sizes.sum(), 1), 1)
-    asked = [
-        round(count * scans[0].part.per_picture ** 0.5 * each) + _LEAST_ASKED for each in shares
-    ]
+    asked = [round(count * scans[0].part.hits_per_row * each) + _LEAST_ASKED for each in shares]
     found = [scan.best(most) for scan, most in zip(scans, asked, strict=True)]
     while True:
         rows, estimates = map(np.concatenate, zip(*found, strict=True))

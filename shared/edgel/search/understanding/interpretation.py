@@ -164,6 +164,7 @@ def _row_set(snapshot: Snapshot, mask: Mask) -> RowSet:
 
 @memoized
 def _recent_sets(snapshot: Snapshot) -> Callable[[bytes], RowSet]:
+    """A function from a mask's packed bits to its set, which keeps the latest sets."""
     pictures = snapshot.pictures  # A cycle through the snapshot would keep its segments mapped.
 
     @lru_cache(_RECENT_SETS)
