@@ -60,6 +60,17 @@ def test_pages_join_up_past_the_reranked_head(large, method):
         assert paths(page) == paths(whole)[offset : offset + 20]
 
 
+@pytest.mark.parametrize("filters", [{}, {"min_bytes": 1_400_000}])
+def test_words_list_each_picture_once_though_their_index_holds_it_twice(large, filters):
+    passing = large.store.snapshot().allowed_set(Filters(**filters))
+    assert len(passing) > EXACT_UP_TO
+    whole = paths(large.search(text="a red circle", top=len(passing), **filters))
+    assert len(set(whole)) == len(passing)
+    for offset in (0, 80, 350, 5750):
+        page = large.search(text="a red circle", offset=offset, top=20, **filters)
+        assert paths(page) == whole[offset : offset + 20]
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_filter_holds_whether_it_passes_many_or_few(large, method):
     many = large.search(scene(999), method=method, min_bytes=1_400_000)
