@@ -99,9 +99,9 @@ def _span(start: float, stop: float, size: int) -> tuple[int, int]:
 
 
 def _match(strengths: set[Strength]) -> Literal["sure", "possible", "none"]:
-    return (
-        "sure" if strengths & {"copy", "strong"} else "possible" if "fair" in strengths else "none"
-    )
+    if strengths & {"copy", "strong"}:
+        return "sure"
+    return "possible" if "fair" in strengths else "none"
 
 
 def _note_on(match: str, plan: Plan, found: bool, shown: bool) -> str:

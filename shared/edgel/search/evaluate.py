@@ -67,9 +67,8 @@ def evaluate(
             for number, (trial, answer) in enumerate(zip(its_trials, answers, strict=True), 1):
                 if answer.method != method.name:
                     raise EmptyLibrary(answer.notes[0])
-                by_class[trial.label].append(
-                    figures := labelled.figures(trial, answer, tops, depth)
-                )
+                figures = labelled.figures(trial, answer, tops, depth)
+                by_class[trial.label].append(figures)
                 by_query |= {} if most else {trial.name: _mean([figures])}
                 report(done + number, total)
         except EmptyLibrary as error:

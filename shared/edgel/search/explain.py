@@ -1,7 +1,6 @@
 """Why a picture matches a query: what decided, and what the descriptors see in each."""
 
 import base64
-from collections.abc import Mapping
 
 import cv2
 import numpy as np
@@ -16,19 +15,18 @@ from edgel.search.as_if_indexed import as_if_indexed
 from edgel.search.assessment import assess
 from edgel.search.methods.papers.aeh import matching_triangles
 from edgel.search.plan import Plan, Tier
-from edgel.search.query.encoder import QueryEncoder, picture_of
+from edgel.search.query.encoder import QueryEncoder, Uploads, picture_of
 from edgel.search.ranking import best_rows, rank_tier
 from edgel.search.run import prepare
-from edgel.search.scoring.scanner import Reason, corners_of, total
+from edgel.search.scoring.boxes import corners_of
+from edgel.search.scoring.scanner import Reason, total
 from edgel.store.segments.columns import Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.row_set import RowSet
 from edgel.store.tables.table import ABSENT
 
 
-def explain(
-    snapshot: Snapshot, request: ExplainRequest, uploads: Mapping[str, bytes]
-) -> Explanation:
+def explain(snapshot: Snapshot, request: ExplainRequest, uploads: Uploads) -> Explanation:
     request = request.replace(result=_best_part(snapshot, request, uploads) or request.result)
     encoder = QueryEncoder(snapshot, request, uploads)
     query = encoder.picture() if request.picture else None
@@ -52,9 +50,7 @@ def explain(
     )
 
 
-def _best_part(
-    snapshot: Snapshot, request: ExplainRequest, uploads: Mapping[str, bytes]
-) -> str | None:
+def _best_part(snapshot: Snapshot, request: ExplainRequest, uploads: Uploads) -> str | None:
     """The id of the part by which a search finds a file, if `result` names a file with parts."""
     if not (request.result and (parts := snapshot.parts.of_file(request.result))):
         return None
@@ -116,9 +112,5 @@ def _triangles(query: Picture, result: Picture, limit: float) -> list[Triangle]:
     gaps = (counts.astype(float) - its_counts).reshape(aeh.TRIANGLES, -1)
     distances = np.linalg.norm(gaps, axis=1).round(2).tolist()
     matches = matching_triangles(counts, its_counts[None], limit)[0].tolist()
-    return [
-        Triangle(corners=corners, distance=distance, matches=match)
-        for corners, distance, match in zip(
-            aeh.triangles().tolist(), distances, matches, strict=True
-        )
-    ]
+    each = zip(aeh.triangles().tolist(), distances, matches, strict=True)
+    return [Triangle(corners=corners, distance=gap, matches=match) for corners, gap, match in each]

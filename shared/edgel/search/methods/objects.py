@@ -11,14 +11,7 @@ from edgel.search.methods.base import Method
 from edgel.search.methods.look import LOOK
 from edgel.search.query.encoder import QueryEncoder
 from edgel.search.scoring.by_window import WindowScanner, whole_cosines
-from edgel.search.scoring.scanner import (
-    ScoredRows,
-    Terms,
-    combined,
-    nearest_examples,
-    probes,
-    total,
-)
+from edgel.search.scoring.scanner import ScoredRows, Terms, total
 from edgel.search.scoring.strengths import Thresholds
 from edgel.search.scoring.window_products import centred_cosines
 from edgel.search.vectors.fusion import Floats, Vectors, shares, unit, window_mean
@@ -47,7 +40,7 @@ class ObjectScanner(WindowScanner):
     def candidates(self, among: RowSet, count: int) -> Iterable[Rows]:
         """By windows alone, since the whole picture counts for little."""
         searcher = searcher_for(self.snapshot, BY_WINDOW, among)
-        return searcher.candidates(probes(self.probes, self.examples), count, self.method.effort)
+        return searcher.candidates(self.lookups(self.probes), count, self.method.effort)
 
     def terms(self, rows: Rows) -> Terms:
         return self.compared(rows, self.probes, self.mean)[0]
@@ -57,7 +50,7 @@ class ObjectScanner(WindowScanner):
 
     def scores_to_locate(self, rows: Rows) -> Floats:
         terms, cosines = self.compared(rows, self.probes, self.mean)
-        return cosines[nearest_examples(terms, self.examples)[0], np.arange(len(rows))]
+        return cosines[self.nearest_examples(terms)[0], np.arange(len(rows))]
 
     def compared(self, rows: Rows, probes: Floats, mean: Floats) -> tuple[Terms, Floats]:
         """The terms, and each window's cosine: `(examples, rows, windows.COUNT)`."""
@@ -81,7 +74,7 @@ def by_expansion(shortlist: ScoredRows) -> Floats:
     probes = scanner.probes.copy()
     probes[scanner.examples.wanted] += trust @ found
     terms, _ = scanner.compared(shortlist.rows, unit(probes), scanner.mean)
-    return np.minimum(combined(total(terms), scanner.examples), 1)
+    return np.minimum(scanner.combined(total(terms)), 1)
 
 
 def _as_window(pictures: Vectors) -> Floats:

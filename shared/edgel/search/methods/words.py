@@ -15,7 +15,7 @@ from edgel.search.methods.base import Method
 from edgel.search.query.encoder import Examples, QueryEncoder
 from edgel.search.scoring.by_window import WindowScanner, whole_cosines
 from edgel.search.scoring.rerank import rescaled
-from edgel.search.scoring.scanner import ScoredRows, Terms, probes
+from edgel.search.scoring.scanner import ScoredRows, Terms
 from edgel.search.scoring.strengths import Thresholds, plain_similarity
 from edgel.search.scoring.window_products import products
 from edgel.search.understanding.subjects import describes_a_photo
@@ -65,6 +65,7 @@ class WordsScanner(WindowScanner):
         if len(tokens) >= siglip.TEXT_TOKENS:
             self.notes.append(_too_long(tokens))
         self.text = siglip.embed_text(tokens)
+        self._words_share = _STEERING if self.query.picture else 1
         self.window_share = 1 / max(len(tokens), 1 / _MOST_WINDOW_SHARE)
         # Some pictures score high with every word. Less the mean word, they no longer do.
         mean_word = fitted.centre("word", MEANING)
@@ -85,13 +86,13 @@ class WordsScanner(WindowScanner):
         return Examples({MEANING: vectors}, turns=1, liked=len(self.query.like), drawn=False)
 
     def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
-        own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
+        own, share = slice(self.examples.turns), self._words_share
         queries = unit(unit(self.examples.vectors[MEANING]) - windows.projection().whole_mean)
         for_wholes = share * (1 - self.window_share) * self._for_wholes
         queries[own] = (1 - share) * queries[own] + for_wholes
         wanted = round(count * (1 + _SURPLUS_FOR_WINDOWS * self.window_share))
         by_meaning = searcher_for(self.snapshot, BY_MEANING, among)
-        yield from by_meaning.candidates(probes(queries, self.examples), wanted, self.method.effort)
+        yield from by_meaning.candidates(self.lookups(queries), wanted, self.method.effort)
         if self.window_share >= _LEAST_SHARE_FOR_WINDOWS:
             by_window = searcher_for(self.snapshot, BY_WINDOW, among)
             yield from by_window.candidates(self.for_windows[None], count, _WINDOW_EFFORT)
@@ -102,7 +103,7 @@ class WordsScanner(WindowScanner):
         whole, by_window = np.zeros((2, len(marked), len(rows)), np.float32)
         if marked.any():
             whole = whole_cosines(marked, stored[MEANING])
-        own, share = slice(self.examples.turns), _STEERING if self.query.picture else 1
+        own, share = slice(self.examples.turns), self._words_share
         axes = np.vstack([self._for_wholes, fitted.writing_axis()])
         described, writing = _UNCENTRED.cosines(MEANING, axes, stored[MEANING])
         described += self._mean_score - self._for_wholes @ windows.projection().whole_mean

@@ -22,6 +22,9 @@ from edgel.store.snapshot import Snapshot
 from edgel.store.tables.table import ABSENT
 from edgel.text import counted
 
+Uploads = Mapping[str, bytes]
+"""The pictures that came with a query, by id."""
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -42,7 +45,7 @@ class Examples:
 class QueryEncoder:
     """Decodes each of a query's pictures at most once, and only if the store does not suffice."""
 
-    def __init__(self, snapshot: Snapshot, query: Query, uploads: Mapping[str, bytes]) -> None:
+    def __init__(self, snapshot: Snapshot, query: Query, uploads: Uploads) -> None:
         self.snapshot = snapshot
         self._uploads = uploads
         self._decoded: dict[tuple[str, Region | None], Picture] = {}
@@ -53,7 +56,8 @@ class QueryEncoder:
             unlike=tuple(each for each in query.unlike if each not in gone),
         )
         """The query, less the marked pictures that have left the library."""
-        self.notes = [_passed_over(len(gone))] if gone else []
+        note = f"Passed over {counted(len(gone), 'marked picture')} that the library no longer has."
+        self.notes = [note] if gone else []
 
     def picture(self) -> Picture:
         """The query's picture, or its region."""
@@ -130,16 +134,15 @@ class QueryEncoder:
 
     def _picture(self, picture_id: str, region: Region | None) -> Picture:
         if (picture_id, region) not in self._decoded:
-            self._decoded[picture_id, region] = picture_of(
-                self.snapshot, picture_id, self._uploads, region
-            )
+            picture = picture_of(self.snapshot, picture_id, self._uploads, region)
+            self._decoded[picture_id, region] = picture
         return self._decoded[picture_id, region]
 
 
 def picture_of(
     snapshot: Snapshot,
     picture_id: str,
-    uploads: Mapping[str, bytes],
+    uploads: Uploads,
     region: Region | None = None,
     scale: float | None = None,
 ) -> Picture:
@@ -177,10 +180,6 @@ def _part(thumbnail: Picture, region: Region, width: int, height: int) -> Pictur
     down = slice(y * rows // height, -(-(y + h) * rows // height))
     across = slice(x * columns // width, -(-(x + w) * columns // width))
     return Picture(thumbnail.pixels[down, across])
-
-
-def _passed_over(count: int) -> str:
-    return f"Passed over {counted(count, 'marked picture')} that the library no longer has."
 
 
 def _refuse_blank(picture: Picture) -> None:

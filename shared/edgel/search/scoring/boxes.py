@@ -54,6 +54,10 @@ def _around_highest(maps: Floats) -> Mask:
     return labels[:, :GRID] == labels[np.arange(len(maps)), down, across, None, None]
 
 
+def corners_of(x: float, y: float, width: float, height: float) -> Floats:
+    return np.array([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], np.float32)
+
+
 def part_named(corners: Floats) -> str:
     """Such as "25% of the picture, at the upper left". `corners` are fractions of the picture."""
     inside = corners.clip(0, 1)

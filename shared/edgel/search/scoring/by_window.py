@@ -5,8 +5,8 @@ from abc import abstractmethod
 from edgel.descriptors import windows
 from edgel.descriptors.meaning import MEANING
 from edgel.descriptors.windows import WINDOWS
-from edgel.search.scoring.boxes import locate
-from edgel.search.scoring.scanner import IndexedScanner, Reason, nearest_examples
+from edgel.search.scoring.boxes import corners_of, locate, part_named
+from edgel.search.scoring.scanner import IndexedScanner, Reason
 from edgel.search.vectors.fusion import Floats, Space
 from edgel.store.segments.columns import Rows
 
@@ -24,8 +24,9 @@ class WindowScanner(IndexedScanner):
         return windows.vectors_at(self.stored(rows)[WINDOWS], places)
 
     def reason(self, row: Rows, score: Floats) -> Reason:
-        [example], _ = nearest_examples(self.terms(row), self.examples)
-        return super().reason(row, score)._replace(example=int(example))
+        [example], _ = self.nearest_examples(self.terms(row))
+        corners = corners_of(*self.boxes(row, score)[0])
+        return Reason(f"The best match is {part_named(corners)}.", corners, int(example))
 
 
 def whole_cosines(wanted: Floats, stored: Floats) -> Floats:

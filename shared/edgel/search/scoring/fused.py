@@ -9,14 +9,7 @@ import numpy as np
 from edgel.descriptors.base import Descriptor
 from edgel.descriptors.embedding import EMBEDDING
 from edgel.search.query.encoder import QueryEncoder
-from edgel.search.scoring.scanner import (
-    IndexedScanner,
-    Reason,
-    Terms,
-    nearest_examples,
-    probes,
-    total,
-)
+from edgel.search.scoring.scanner import IndexedScanner, Reason, Terms, total
 from edgel.search.vectors.fusion import Floats, Space, Vectors, row_weights
 from edgel.search.vectors.indexes import best_index
 from edgel.store.segments.columns import Rows
@@ -40,7 +33,7 @@ class FusedScanner(IndexedScanner):
 
     def split(self, among: RowSet) -> tuple[RowSet, RowSet]:
         """A row with only some of the descriptors is scored by those."""
-        return among.split(*(descriptor.key for descriptor in self.weights), every=False)
+        return among.split(*self.method.keys, every=False)
 
     def candidates(self, among: RowSet, count: int) -> Iterator[Rows]:
         return self._candidates(among, count, self.weights)
@@ -52,7 +45,7 @@ class FusedScanner(IndexedScanner):
         return self._terms(self._prior, self._wanted_in_prior, rows)
 
     def reason(self, row: Rows, score: Floats) -> Reason:
-        [example], terms = nearest_examples(self.fixed_terms(row), self.examples)
+        [example], terms = self.nearest_examples(self.fixed_terms(row))
         weights, by_aspect = row_weights(self.snapshot, self.weights, row), defaultdict(list)
         for descriptor, term in terms.items():
             if weight := weights[descriptor].item():
@@ -80,7 +73,7 @@ class FusedScanner(IndexedScanner):
         index = best_index(self.method.indexes, weights)
         queries = index.queries({d: weight * self._wanted[d] for d, weight in weights.items()})
         searcher = searcher_for(self.snapshot, index, among)
-        yield from searcher.candidates(probes(queries, self.examples), count, self.method.effort)
+        yield from searcher.candidates(self.lookups(queries), count, self.method.effort)
 
     def _terms(self, space: Space, wanted: Vectors, rows: Rows) -> Terms:
         stored = self.stored(rows)

@@ -74,10 +74,8 @@ def verify_on_original(snapshot: Snapshot, query: Picture, picture_id: str) -> V
             page = _gray(file.decode(part, scale))
     except (NotFound, UnreadablePicture):
         return None
-    crop, placements = (
-        query.view(_gray),
-        _placements(query.view(_keypoints), sift_keypoints(page, 0)),
-    )
+    crop = query.view(_gray)
+    placements = _placements(query.view(_keypoints), sift_keypoints(page, 0))
     scored = [(_agreement(crop, page, affine), affine) for affine in placements]
     agreement, affine = max(scored, key=lambda each: each[0], default=(0, None))
     if affine is None:
@@ -137,6 +135,5 @@ def _agreement(crop: Pixels, page: Pixels, affine: Array) -> float:
     strokes, its_strokes = np.diff(placed), np.diff(its)
     inside = np.isfinite(strokes)
     strokes, its_strokes = strokes[inside], its_strokes[inside]
-    return float(
-        strokes @ its_strokes / (np.linalg.norm(strokes) * np.linalg.norm(its_strokes) + 1e-6)
-    )
+    lengths = np.linalg.norm(strokes) * np.linalg.norm(its_strokes)
+    return float(strokes @ its_strokes / (lengths + 1e-6))

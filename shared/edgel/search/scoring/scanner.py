@@ -10,7 +10,6 @@ import numpy as np
 
 from edgel.descriptors.base import Descriptor
 from edgel.search.query.encoder import Examples, QueryEncoder
-from edgel.search.scoring.boxes import part_named
 from edgel.search.scoring.top_k import best_first
 from edgel.search.vectors.fusion import Floats, Vectors, lowest_ids, row_weights, stored_vectors
 from edgel.store.segments.columns import Rows
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from edgel.search.methods.base import Method
 
 # Weight of the nearest liked picture against their mean. Higher: each like finds its own kind.
-_NEAREST_EXAMPLE = 0.5
+_NEAREST_LIKE = 0.5
 _SAME_PICTURE = 0.9999
 _ROWS_AT_ONCE = 4096  # bounds the memory of an exact scan
 
@@ -37,10 +36,6 @@ class Reason(NamedTuple):
     """Of shape `(4, 2)`: the corners of the match, in fractions of the result."""
     example: int = 0
     """The row of `Scanner.examples` that the result is nearest to."""
-
-
-def corners_of(x: float, y: float, width: float, height: float) -> Floats:
-    return np.array([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], np.float32)
 
 
 class Scanner(ABC):
@@ -76,7 +71,7 @@ class Scanner(ABC):
 
     def split(self, among: RowSet) -> tuple[RowSet, RowSet]:
         """The rows that can be scored, and the others. The methods below get only the former."""
-        return among.split(*(descriptor.key for descriptor in self.weights))
+        return among.split(*self.method.keys)
 
     @abstractmethod
     def best(self, among: RowSet, without: Rows, count: int, exact: bool) -> tuple[Rows, Floats]:
@@ -93,13 +88,27 @@ class Scanner(ABC):
         """Where the match lies in each row: x, y, width and height as fractions, or NaN."""
         return np.full((len(rows), 4), np.nan, np.float32)
 
+    @abstractmethod
     def reason(self, row: Rows, score: Floats) -> Reason:
         """Why one row matched, given as an array of one."""
-        [(x, y, width, height)] = self.boxes(row, score)
-        if np.isnan(x):
-            return Reason("The picture as a whole was compared.")
-        corners = corners_of(x, y, width, height)
-        return Reason(f"The best match is {part_named(corners)}.", corners)
+
+    def combined(self, scores: Floats) -> Floats:
+        """One score for each picture, from `scores` of shape `(examples, pictures)`.
+
+        The query counts by its best turn. With likes, the score is half the mean and half the
+        maximum over the query and the liked pictures. A picture that is nearer to an unliked one
+        than that loses the difference, and the unliked ones themselves score -1.
+        """
+        examples = self.examples
+        best = scores[: examples.turns].max(axis=0)
+        if examples.liked:
+            wanted = np.vstack([best, scores[examples.wanted][examples.turns :]])
+            best = _NEAREST_LIKE * wanted.max(axis=0) + (1 - _NEAREST_LIKE) * wanted.mean(axis=0)
+        if len(unliked := scores[examples.wanted.stop :]):
+            nearest = unliked.max(axis=0)
+            best -= np.maximum(nearest - best, 0)
+            best[nearest > _SAME_PICTURE] = -1
+        return best
 
 
 @dataclass(frozen=True)
@@ -127,10 +136,8 @@ class IndexedScanner(Scanner):
             rows = among.rows
         else:
             # The index knows nothing of unliked pictures, which push some of its best rows down.
-            wanted = (count + len(without)) * (
-                2 if self.query.unlike or self.query.unlike_words else 1
-            )
-            rows = _union(self.candidates(among, wanted))
+            factor = 2 if self.query.unlike or self.query.unlike_words else 1
+            rows = _union(self.candidates(among, factor * (count + len(without))))
         scores = np.empty(len(rows), np.float32)
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             some = slice(start, start + _ROWS_AT_ONCE)
@@ -152,10 +159,20 @@ class IndexedScanner(Scanner):
         return self.terms(rows)
 
     def scores(self, rows: Rows) -> Floats:
-        return combined(total(self.terms(rows)), self.examples)
+        return self.combined(total(self.terms(rows)))
 
     def parts(self, rows: Rows) -> dict[Descriptor, Floats]:
-        return nearest_examples(self.fixed_terms(rows), self.examples)[1]
+        return self.nearest_examples(self.fixed_terms(rows))[1]
+
+    def nearest_examples(self, terms: Terms) -> tuple[Rows, dict[Descriptor, Floats]]:
+        """For each row, the wanted example that it is most like, and its terms for that one."""
+        nearest = total(terms)[self.examples.wanted].argmax(axis=0)
+        return nearest, {d: term[nearest, np.arange(len(nearest))] for d, term in terms.items()}
+
+    def lookups(self, queries: Floats) -> Floats:
+        """The vectors to look up in an index: the wanted examples and, with likes, their mean."""
+        wanted = queries[self.examples.wanted]
+        return np.vstack([wanted, wanted.mean(axis=0)]) if self.examples.liked else wanted
 
 
 class NullScanner(Scanner):
@@ -184,33 +201,3 @@ def _union(runs: Iterable[Rows]) -> Rows:
 
 def total(terms: dict[Descriptor, Floats]) -> Floats:
     return np.sum([*terms.values()], axis=0)
-
-
-def nearest_examples(terms: Terms, examples: Examples) -> tuple[Rows, dict[Descriptor, Floats]]:
-    """For each row, the wanted example that it is most like, and its terms for that one."""
-    nearest = total(terms)[examples.wanted].argmax(axis=0)
-    return nearest, {d: term[nearest, np.arange(len(nearest))] for d, term in terms.items()}
-
-
-def probes(queries: Floats, examples: Examples) -> Floats:
-    """The vectors to look up in an index: the wanted examples and, with likes, their mean."""
-    wanted = queries[examples.wanted]
-    return np.vstack([wanted, wanted.mean(axis=0)]) if examples.liked else wanted
-
-
-def combined(scores: Floats, examples: Examples) -> Floats:
-    """One score for each picture, from `scores` of shape `(examples, pictures)`.
-
-    The query counts by its best turn. With likes, the score is half the mean and half the maximum
-    over the query and the liked pictures. A picture that is nearer to an unliked one than that
-    loses the difference, and the unliked ones themselves score -1.
-    """
-    best = scores[: examples.turns].max(axis=0)
-    if examples.liked:
-        wanted = np.vstack([best, scores[examples.wanted][examples.turns :]])
-        best = _NEAREST_EXAMPLE * wanted.max(axis=0) + (1 - _NEAREST_EXAMPLE) * wanted.mean(axis=0)
-    if len(unliked := scores[examples.wanted.stop :]):
-        nearest = unliked.max(axis=0)
-        best -= np.maximum(nearest - best, 0)
-        best[nearest > _SAME_PICTURE] = -1
-    return best

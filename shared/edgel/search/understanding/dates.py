@@ -80,13 +80,6 @@ class DatePhrase(NamedTuple):
     days: Days
 
 
-class _Calendar(NamedTuple):
-    dates: Array
-    years: Array
-    months: Array
-    days: Array
-
-
 def date_phrases(words: Sequence[str], today: datetime.date) -> Iterator[DatePhrase]:
     """The longest phrases among some folded words, from left to right."""
     if not any(word in _KEY_WORDS or word[0].isdigit() for word in words):
@@ -134,7 +127,7 @@ def _as_open_range(words: Sequence[str], found: DatePhrase) -> DatePhrase | None
     word = words[found.start - 1] if found.start else ""
     if not any(map(str.isdigit, found.days.name)):
         return None
-    dates = _calendar().dates
+    dates, *_ = _calendar()
     first, last = dates[found.days.north][[0, -1]]
     for name, its_words, days in (
         ("before", _BEFORE, dates < first),
@@ -200,8 +193,9 @@ def _forms() -> list[re.Pattern[str]]:
 
 
 @cache
-def _calendar() -> _Calendar:
+def _calendar() -> tuple[Array, Array, Array, Array]:
+    """Every date, with its year, its month and its day of the month."""
     dates = np.arange(_FIRST_DAY, _LAST_DAY)
     firsts = dates.astype("M8[M]")
     years, months = np.divmod(firsts.astype(np.int32), 12)
-    return _Calendar(dates, years + 1970, months + 1, (dates - firsts).astype(np.int32) + 1)
+    return dates, years + 1970, months + 1, (dates - firsts).astype(np.int32) + 1

@@ -47,7 +47,7 @@ class Interpretation:
         self.notes += unread_notes(snapshot, query, by_words=bool(text))
         self._evidence: list[tuple[str | None, Rows | Mask]] = []
         """What `matched` says of some files. None stands for the file's name."""
-        self.printed = PrintedText(snapshot, allowed, mentions.subject_words, mentions.quoted)
+        self.printed = PrintedText(snapshot, allowed, mentions)
         as_phrase = self._pictures(self._as_one_phrase(query))
         fitting, fits_all = self._most_fitting()
         printed = self.printed.holding
@@ -119,9 +119,8 @@ class Interpretation:
             labels.append(self._labelled(every(content)))
         labels += [self._labelled(phrase(words)) for words in mentions.quoted]
         by_facts, fits_facts = _fitting_most(self._passing, facts)
-        by_labels, fits_labels = _fitting_most(
-            self._passing if by_facts is None else by_facts, labels
-        )
+        among = self._passing if by_facts is None else by_facts
+        by_labels, fits_labels = _fitting_most(among, labels)
         if by_facts is not None and not fits_facts:
             names = " and ".join(each.value for each in self.understood)
             self.notes.append(f"No file fits {names} at once. The nearest come first.")

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from edgel.schema.lines import Line
+from edgel.search.understanding.mentions import Mentions
 from edgel.search.understanding.subjects import VERY_COMMON, describes_a_photo, is_common
 from edgel.search.understanding.vocabulary import SMALL_WORDS
 from edgel.search.vectors.fusion import Floats
@@ -36,15 +37,9 @@ _MISREAD_CODE_LENGTHS = range(8, 65)
 class PrintedText:
     """Rows are those of `snapshot.pictures`."""
 
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        allowed: RowSet,
-        words: Sequence[str],
-        quoted: Sequence[Sequence[str]],
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, allowed: RowSet, mentions: Mentions) -> None:
         self._snapshot, self._allowed = snapshot, allowed
-        words = words if len(snapshot.text) else []
+        words, quoted = mentions.subject_words if len(snapshot.text) else [], mentions.quoted
         self._words = list(dict.fromkeys(word for word in words if word not in SMALL_WORDS))
         self._phrase = squeezed("".join(words))
         is_code = bool(words) and all(map(_is_code, words))

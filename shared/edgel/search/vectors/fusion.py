@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edgel.descriptors import windows
 from edgel.descriptors.base import Descriptor
@@ -15,8 +14,8 @@ from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.row_set import RowSet
+from edgel.vector_index.spec import Floats as Floats
 
-Floats = NDArray[np.float32]
 Vectors = Mapping[Descriptor, Array]
 """For each descriptor, a row for each of some pictures."""
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from edgel.descriptors.color import COLOR, histograms
 from edgel.descriptors.papers.aeh import AEH
 from edgel.search.methods.base import Method
-from edgel.search.methods.papers.scanner import PaperScanner, Statistic, squared_lengths
+from edgel.search.methods.papers.scanner import PaperScanner, squared_lengths
 from edgel.search.scoring.rerank import rescaled
 from edgel.search.scoring.scanner import ScoredRows
 from edgel.search.scoring.strengths import Thresholds
@@ -66,13 +66,9 @@ class AehScanner(PaperScanner):
             )
         return rows, scores
 
-    def _scores(self, stored: Array, statistic: Statistic) -> Floats:
-        squares = statistic(squared_lengths)
-        distances = [
-            aeh_distances(example, stored, squares=squares)
-            for example in self.examples.vectors[AEH]
-        ]
-        return aeh_scores(np.array(distances))
+    def _scores(self, stored: Array, **statistics: Array) -> Floats:
+        examples = self.examples.vectors[AEH]
+        return aeh_scores(np.array([aeh_distances(e, stored, **statistics) for e in examples]))
 
     def _summary(self, wanted: Array, stored: Array) -> str:
         matching = matching_triangles(wanted, stored, self.query.triangle_distance).sum()

@@ -1,6 +1,5 @@
 """`orientation`: the ranking of Di Sciascio and Celentano, by the angles of straight lines."""
 
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 
 from edgel.descriptors.papers.orientation import DEGREES_PER_BIN, ORIENTATION
 from edgel.search.methods.base import Method
-from edgel.search.methods.papers.scanner import PaperScanner, Statistic, squared_lengths
+from edgel.search.methods.papers.scanner import PaperScanner, squared_lengths
 from edgel.search.scoring.scanner import ScoredRows
 from edgel.search.scoring.strengths import Thresholds
 from edgel.search.vectors.fusion import Floats
@@ -57,16 +56,14 @@ def main_angle_gaps(query: Floats) -> NDArray[np.intp]:
 class OrientationScanner(PaperScanner):
     descriptor = ORIENTATION
 
-    def _scores(self, stored: Array, statistic: Statistic) -> Floats:
-        score = partial(
-            orientation_scores,
-            vectors=stored,
-            coefficient=self.query.coefficient,
-            main_angle=self.query.main_angle,
-            squares=statistic(squared_lengths),
-            mains=statistic(main_orientations),
-        )
-        return np.array([score(example) for example in self.examples.vectors[ORIENTATION]])
+    def _statistics(self, stored: Array) -> dict[str, Array]:
+        return super()._statistics(stored) | {"mains": main_orientations(stored)}
+
+    def _scores(self, stored: Array, **statistics: Array) -> Floats:
+        coefficient, limit = self.query.coefficient, self.query.main_angle
+        examples = self.examples.vectors[ORIENTATION]
+        each = [orientation_scores(e, stored, coefficient, limit, **statistics) for e in examples]
+        return np.array(each)
 
     def _summary(self, wanted: Array, stored: Array) -> str:
         coefficient, limit = self.query.coefficient, self.query.main_angle
