@@ -32,7 +32,7 @@ def die_at_each_write():
             frames = [f for f in stack if Path(f.filename).is_relative_to(CORE)]
             frames = [f for f in frames if not Path(f.filename).is_relative_to(CORE / "system")]
             # A commit's second copy is written in the same way, whoever commits.
-            depth = 3 if any(frame.name == "_mirror" for frame in frames) else 9
+            depth = 3 if any(frame.name == "_mirror" for frame in frames) else 10
             # Windows allows no angle brackets in a name, and "<lambda>" has them.
             place = "-".join(f"{f.name.strip('<>')}{f.lineno}" for f in frames[-depth:])
             if frames and once(place):
