@@ -16,6 +16,8 @@ from edgel.vector_index.spec import Floats, IndexSpec
 _COUNTED_VECTORS = 65_536
 # Lower bounds on the vectors read: a multiple of the rows returned, and a fraction of the maximum.
 _LEAST_READ, _LEAST_BREADTH = 16, 1 / 8
+# So many codes, allowed or not, take about a millisecond, and are always read.
+_CHEAP_CODES = 100_000
 # A shard with no more lists than this is read whole, since its centroids say little of a vector.
 _FEW_LISTS = 16
 # A scan's first k = _ASKED * its share of the wanted rows + _LEAST_ASKED. Lower: each scan is
@@ -92,7 +94,8 @@ class Searcher:
         order = np.argsort(-scores)
         read = np.cumsum(self._sizes[order])
         wanted, most = count * self._parts[0].hits_per_row, effort.breadth * read[-1] ** 0.5
-        least = max(_LEAST_READ * wanted * effort.surplus, _LEAST_BREADTH * most)
+        cheap = _CHEAP_CODES * read[-1] / sum(part.code_count for part in self._parts)
+        least = max(_LEAST_READ * wanted * effort.surplus, _LEAST_BREADTH * most, cheap)
         places = read[:-1].searchsorted([wanted, least, max(least, most)])
         best, highest, lowest = scores[order[places]].tolist()
         return min(max(best - effort.reach * deviation, lowest), highest)
@@ -107,7 +110,7 @@ class _Part:
         self.index, self.rows, self.allowed = shard.index, rows, id_filter(chosen)
         self.projection, self.centroids = shard.projection, shard.centroids
         self.deviations, self._by_scale = shard.deviations, shard.lists_by_scale
-        codes_per_row = shard.lists.shape[1]
+        self.code_count, codes_per_row = shard.lists.size, shard.lists.shape[1]
         self.hits_per_row: float = codes_per_row**0.5
         """A guess at how often a good row is found, since each window and each copy is a hit."""
         lists = shard.lists.take(places[: _COUNTED_VECTORS // codes_per_row], 0).ravel()

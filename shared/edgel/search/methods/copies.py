@@ -167,7 +167,7 @@ COPY = Method(
     scanner=CopyScanner,
     index=BY_FIRST_PASS,
     # High, since a crop's source may be far down the list, and verifying takes far longer.
-    effort=Effort(surplus=4, reach=10, breadth=400),
+    effort=Effort(surplus=4, reach=12, breadth=700),
     reranker=by_geometry,
     shortlist=600,
     strength=_strengths,

@@ -18,7 +18,7 @@ POSE = Method(
     weights={EMBEDDING: 1, LAYOUT: 0.5, EDGES: 0.4, ORIENTATION: 0.05},
     index=BY_FIRST_PASS,
     # Lower than usual, since with no re-ranker a miss far down the list changes nothing above it.
-    effort=Effort(surplus=3, reach=7.5, breadth=400),
+    effort=Effort(surplus=3, reach=10, breadth=600),
     strength=Thresholds(fair=0.359, strong=0.544, copy=0.908),
     fallback=CLASSIC,
 )

@@ -100,7 +100,7 @@ SKETCH = Method(
 ).with_siglip(
     weights=_WEIGHTS,
     index=FusedIndex(_WEIGHTS, depth=448, fine=96),
-    effort=Effort(surplus=4.5, reach=4.5, breadth=700),
+    effort=Effort(surplus=6, reach=6, breadth=800),
     reranker=by_window_layout,
     strength=Thresholds(fair=0.207, strong=0.31),
 )
