@@ -1,18 +1,18 @@
-"""Edgel finds pictures by example, by sketch or by a part of a picture."""
+"""Edgel finds photos, videos and PDFs by words, by an example or by a sketch."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from edgel.errors import EdgelError
+
 if TYPE_CHECKING:
-    from edgel.errors import EdgelError
     from edgel.library import Library
 
 __all__ = ["EdgelError", "Library"]
-_MODULES = {"EdgelError": "edgel.errors", "Library": "edgel.library"}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `edgel --help` loads nothing heavy."""
-    if name not in _MODULES:
+    if name != "Library":
         raise AttributeError(f"module 'edgel' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    return import_module("edgel.library").Library
