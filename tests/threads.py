@@ -8,8 +8,8 @@ from edgel.runners.child import reason_for
 from edgel.runners.driver import Driver
 from edgel.store.store import Store
 
-# A step is written to have a process to itself.
-_one_at_a_time = threading.Lock()
+# A step is written to have a process to itself. A test may hold this to pause every job.
+one_step_at_a_time = threading.Lock()
 _test_has_ended = threading.Event()
 
 
@@ -21,7 +21,7 @@ class ChildInThisProcess:
 
     def run(self, step):
         try:
-            with _one_at_a_time:
+            with one_step_at_a_time:
                 if _test_has_ended.is_set():
                     raise JobFailed("The test has ended.")
                 run_step(self._store, step)

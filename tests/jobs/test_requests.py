@@ -20,6 +20,7 @@ from tests.jobs.stepping import run_to_the_end
 from tests.pictures import encoded, scene, write_scenes
 from tests.processes import edgel, edgel_json, with_mounts
 from tests.stores import assert_holds, begun, catalogue
+from tests.threads import one_step_at_a_time
 
 
 def test_a_double_click_describes_nothing_twice(library, store, tmp_path):
@@ -32,13 +33,20 @@ def test_a_double_click_describes_nothing_twice(library, store, tmp_path):
 def test_a_request_that_joins_a_job_gets_its_own_file_indexed(local, tmp_path):
     files = [(f"{n}.jpg", encoded(scene(n, (48, 36)))) for n in range(40)]
     threads_before, most_threads, names = threading.active_count(), 0, {}
-    for name, data in files:
-        names.setdefault(local.add([(name, data)], model=False).id, []).append(name)
-        most_threads = max(most_threads, threading.active_count())
+
+    def add(some):
+        nonlocal most_threads
+        for name, data in some:
+            names.setdefault(local.add([(name, data)], model=False).id, []).append(name)
+            most_threads = max(most_threads, threading.active_count())
+
+    with one_step_at_a_time:
+        add(files[:20])
+    assert len(names) <= 2, "One job has begun, and all later requests join the next."
+    add(files[20:])
     for job in sorted(names):
         local.wait(job)
         assert {os.path.basename(path) for path in catalogue(local)} >= {*names[job]}
-    assert len(names) < len(files) / 2
     assert most_threads - threads_before < 12
 
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from edgel import system
+from tests.jobs.stepping import without_runner
 from tests.pictures import write_scenes
 from tests.processes import until
 from tests.web.served import id_of
@@ -113,13 +114,12 @@ def test_searches_past_the_queue_are_refused_until_it_drains(client_of, filled, 
     assert [each.result().status_code for each in waiting] + [search().status_code] == [200] * 3
 
 
-def test_long_tasks_are_bounded(client, filled):
-    held = filled.runner = HeldRunner(filled.runner)
+def test_jobs_past_the_limit_are_refused_until_one_ends(client, filled):
+    without_runner(filled)  # A job that ran could end, and make room, before the last request.
     started = [client.post("/api/v1/groups", json={"count": n}) for n in range(1, 10)]
-    held.go.set()
     assert [response.status_code for response in started] == [202] * 8 + [429]
-    for response in started[:-1]:
-        until(lambda r=response: client.get(r.location).json["state"] == "done")
+    client.post(f"{started[0].location}/cancel")
+    assert client.post("/api/v1/groups", json={"count": 9}).status_code == 202
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from PIL import Image
 from edgel.jobs.requests import request_result
 from tests.images.tagged import png_text
 from tests.images.twins import ORIGINAL, stored_as
+from tests.jobs.stepping import without_runner
 from tests.metadata import xmp
 from tests.pictures import encoded, write_scenes
 from tests.web.served import ODD_FOLDER, ODD_NAME, PICTURES, id_of
@@ -115,7 +116,7 @@ def test_a_folder_is_added_rescanned_and_forgotten(client_of, local, tmp_path):
 
 def test_a_job_is_cancelled(client_of, local, tmp_path):
     write_scenes(tmp_path / "home", 2)
-    client = client_of(local)
+    client = client_of(without_runner(local))
     job = client.post("/api/v1/folders", json={"path": str(tmp_path / "home")}).json["id"]
     assert client.post(f"/api/v1/jobs/{job}/cancel").json["state"] == "cancelled"
     assert client.post("/api/v1/jobs/999/cancel").status_code == 404
