@@ -37,8 +37,8 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 class TiffImage(Tiff.TiffImageFile):
     def load_prepare(self) -> None:
         """Edgel's limit on pixels has been checked, and stands in for Pillow's in this one file."""
-        if self._im is None:
-            self.im = Image.new(self.mode, self._tile_size, None).im
+        stored_size = self.tag_v2[Tiff.IMAGEWIDTH], self.tag_v2[Tiff.IMAGELENGTH]
+        self.im = Image.new(self.mode, stored_size, None).im
         super().load_prepare()
 
 

@@ -4,7 +4,7 @@ import io
 from contextlib import suppress
 from typing import BinaryIO
 
-from PIL import ExifTags
+from PIL import ExifTags, TiffTags
 from PIL import TiffImagePlugin as Tiff
 
 from edgel.media.file import read_at
@@ -36,10 +36,9 @@ def tiff_metadata(stream: BinaryIO, tags: Directory) -> Metadata:
     with suppress(TypeError, ValueError):
         orientation = int(tags.get(ExifTags.Base.Orientation, 1))
     # Photoshop types IPTC as numbers, so these are taken as they are stored.
-    xmp, resources, iptc = (
-        bytes_of(tags._tagdata.get(tag))
-        for tag in (Tiff.XMP, Tiff.PHOTOSHOP_CHUNK, Tiff.IPTC_NAA_CHUNK)
-    )
+    blocks = Tiff.XMP, Tiff.PHOTOSHOP_CHUNK, Tiff.IPTC_NAA_CHUNK
+    tags.tagtype |= dict.fromkeys(blocks, TiffTags.BYTE)
+    xmp, resources, iptc = (bytes_of(tags.get(tag)) for tag in blocks)
     exif = exif_from(tags, stream)
     return Metadata(
         orientation, exif, xmp, photoshop_resources(resources) | photoshop_resources(iptc)
