@@ -146,15 +146,17 @@ def test_a_camcorder_keeps_its_date_inside_the_stream(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "codec", "recordings"),
+    ("suffix", "codec", "recordings", "zeros"),
     [
-        ("mts", "libx264", [(0, 9), (0, 9)]),
-        ("ts", "mpeg2video", [(0, 3), (0, 66), (0, 6)]),
-        ("ts", "libx264", [(600, 63), (0, 3), (9000, 6)]),
+        ("mts", "libx264", [(0, 9), (0, 9)], 0),
+        ("ts", "mpeg2video", [(0, 3), (0, 66), (0, 6)], 0),
+        ("ts", "libx264", [(600, 63), (0, 3), (9000, 6)], 0),
+        ("ts", "libx264", [(0, 6), (0, 66), (0, 6)], 188 * 2000),
+        ("mts", "mpeg2video", [(0, 9), (0, 9)], 192 * 2000),
     ],
 )
 def test_recordings_that_were_joined_with_cat_follow_each_other(
-    tmp_path, suffix, codec, recordings
+    tmp_path, suffix, codec, recordings, zeros
 ):
     """Each is the second at which its clock starts, and its length. A shot lasts three seconds."""
     joined, seeds = b"", 0
@@ -162,11 +164,13 @@ def test_recordings_that_were_joined_with_cat_follow_each_other(
         frames = [frame for seed in range(seconds // 3) for frame in shot(seeds + seed, 3)]
         times, seeds = range(start * RATE, (start + seconds) * RATE), seeds + seconds // 3
         joined += write_video(tmp_path / f"a.{suffix}", frames, codec, times=times).read_bytes()
+        joined += bytes(zeros)
     (path := tmp_path / "joined.mts").write_bytes(joined)
     found = views(path)
     assert {int((time + 0.3) // 3) for time in found} == set(range(seeds))
     with media.open(path) as file:
-        assert (file.facts().duration, file.truncated) == (pytest.approx(3 * seeds, abs=0.3), False)
+        assert file.facts().duration == pytest.approx(3 * seeds, abs=0.3)
+        assert zeros or not file.truncated
         for time, picture in found.items():
             assert gap_between(file.decode(Part(time=time)), picture.pixels) < 1
         for seed in range(seeds):

@@ -5,7 +5,6 @@ Joining files with `cat` makes such a stream. FFmpeg's duration and seeking assu
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import av
@@ -38,21 +37,24 @@ class Recordings:
         self._starts: list[int] = []
         self._shifts: list[int] = []
         """For each recording, its first byte and the ticks to add to its times."""
-        first, last, end = self._probe(0), None, 0
+        self._gaps: list[range] = []
+        """The bytes before each. They may hold a frame or two, which zeros hide from a probe."""
+        first, last, end = self._probe(0, self._length), None, 0
         while first and len(self._starts) < _MAX_RECORDINGS:
             # Hours into a recording, a step of the search is so long that it passes for a join.
             if not (last and first.follows(last)):
                 self._shifts.append(end - first.ticks if last else 0)
                 self._starts.append(first.position)
+                self._gaps.append(range(last.position + 1 if last else 0, first.position))
             last = self._last_of(first)
             end = last.ticks + self._shifts[-1] + (last.duration or _USUAL_FRAME)
-            first = self._probe(last.position + 1)
+            first = self._probe(last.position + 1, self._length)
         self.end = end / _TICKS_PER_SECOND
         self.are_several = len(self._starts) > 1
 
     def position_at(self, seconds: float) -> int:
         def seconds_at(position: int) -> float:
-            found = self._probe(position)
+            found = self._probe(position, self._length)
             ticks = found and found.ticks + self._shift_at(found.position)
             return self.end if ticks is None else ticks / _TICKS_PER_SECOND
 
@@ -62,6 +64,8 @@ class Recordings:
         shift = 0
         for packet in packets:
             if packet.pos is not None:
+                if any(packet.pos in gap for gap in self._gaps):
+                    continue  # Its time would be one of the next recording's.
                 shift = self._shift_at(packet.pos)
             if packet.pts is not None:
                 packet.pts += shift
@@ -73,22 +77,38 @@ class Recordings:
         return self._shifts[max(0, bisect_right(self._starts, position) - 1)]
 
     def _last_of(self, first: _Probe) -> _Probe:
-        """Growing steps as long as the clock runs on, and then a bisection."""
+        """The last packet before the clock jumps, or before a run of zeros."""
         last, stop = first, self._length
         while last.position + 1 < stop:
-            step = _FIRST_STEP_BYTES + int(_GROWTH * (last.position - first.position))
-            at = min(last.position + step, (last.position + stop) // 2)
-            if (found := self._probe(at)) and found.follows(last):
+            at = _next_position(first.position, last.position, stop)
+            if (found := self._probe(at, at + 1)) and found.follows(last):
                 last = found
             else:
                 stop = at
         return last
 
-    def _probe(self, position: int) -> _Probe | None:
-        """The first video packet from this byte on."""
-        with suppress(av.FFmpegError):
-            self._container.seek(position, unsupported_byte_offset=True)
-            for packet in self._container.demux(self._stream):
-                if packet.dts is not None and packet.pos is not None and packet.pos >= position:
-                    return _Probe(packet.pos, packet.dts, packet.duration or 0)
+    def _probe(self, position: int, stop: int) -> _Probe | None:
+        """The first video packet from this byte on. The end of any zeros is sought up to `stop`."""
+        found, at, in_zeros = None, position, position - 1
+        while in_zeros + 1 < stop:
+            try:
+                found, stop = self._packet_from(at), at
+            except av.BlockingIOError:  # FFmpeg has read 64 kB with no packet.
+                in_zeros = at
+            except av.FFmpegError:
+                stop = at
+            at = _next_position(position, in_zeros, stop)
+        return found
+
+    def _packet_from(self, position: int) -> _Probe | None:
+        self._container.seek(position, unsupported_byte_offset=True)
+        for packet in self._container.demux(self._stream):
+            if packet.dts is not None and packet.pos is not None and packet.pos >= position:
+                return _Probe(packet.pos, packet.dts, packet.duration or 0)
         return None
+
+
+def _next_position(start: int, reached: int, stop: int) -> int:
+    """In a search for the end of a stretch: growing steps, and then a bisection."""
+    step = _FIRST_STEP_BYTES + int(_GROWTH * (reached - start))
+    return min(reached + step, (reached + stop) // 2)
