@@ -32,9 +32,9 @@ def due(state: State, snapshot: Snapshot, job: Job) -> Due:
     """The rows of `pictures` to read now. Those of offline folders wait."""
     if not (wanted := asking("text", state, job.paths)):
         return NOTHING_DUE
-    settled = np.append(~_to_read_again(snapshot, job.retry_failed), False)  # ABSENT is the last.
+    settled = snapshot.text.current & ~_to_read_again(snapshot, job.retry_failed)
     missing = snapshot.live & snapshot.pictures.having(MEANING.key, WINDOWS.key)
-    missing &= ~settled[snapshot.pictures.rows_in(snapshot.text)]
+    missing &= ~snapshot.pictures.among(snapshot.text, settled)
     return due_in(state, snapshot, wanted, missing, online=True)
 
 

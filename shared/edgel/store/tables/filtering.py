@@ -67,7 +67,7 @@ def parts_with_text(snapshot: "Snapshot", text: str) -> Mask:
     with_all = np.logical_and.reduce(each)
     bettered = snapshot.shown_by(snapshot.held_in(snapshot.text, with_all), snapshot.text)
     kept = with_all | (np.logical_or.reduce(each) & ~bettered)
-    return np.append(kept, False)[snapshot.pictures.rows_in(snapshot.text)]  # ABSENT is the last.
+    return snapshot.pictures.among(snapshot.text, kept)
 
 
 def _printing_each(snapshot: "Snapshot", text: str) -> list[Mask]:

@@ -8,6 +8,7 @@ from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask
 from edgel.store.segments.segment import Segment
 from edgel.store.snapshot import Snapshot
+from edgel.store.tables.filtering import passing
 from edgel.store.tables.text import Origin
 from edgel.text import counted
 
@@ -37,8 +38,9 @@ def unextracted(snapshot: Snapshot) -> Mask:
 @memoized
 def without_text(snapshot: Snapshot) -> Mask:
     """The rows of the catalogue with a picture, extracted or not, that awaits the text pass."""
-    awaiting = np.append(snapshot.text.column("origin") == Origin.PARTLY_READ, True)
-    unread = awaiting[snapshot.pictures.rows_in(snapshot.text)]  # ABSENT is the last.
+    text = snapshot.text
+    settled = text.current & (text.column("origin") != Origin.PARTLY_READ)
+    unread = ~snapshot.pictures.among(text, settled)
     return snapshot.held_in(snapshot.pictures, unread) | unextracted(snapshot)
 
 
@@ -51,7 +53,8 @@ def unread_notes(snapshot: Snapshot, filters: Filters, by_words: bool = False) -
             "A rescan reads them."
         )
     if filters.has_text:
-        others = snapshot.passing(filters.replace(has_text=None))
+        # Not `snapshot.passing`, which would forget the result of the search's own filters.
+        others = passing(snapshot, filters.replace(has_text=None))
         if count := int(np.count_nonzero(others & without_text(snapshot))):
             notes.append(
                 f"The text of {counted(count, 'file')} is not read, so some may be missed."
