@@ -127,9 +127,10 @@ def _compare(large: View, small: View) -> Comparison | None:
         Doubt.GRAIN: not likeliest.is_within_loss,
         Doubt.ORDER: len(derived) != 1,
         Doubt.PRINT: max(in_print) > 1,
-        Doubt.FINER_COLOR: has_finer_color(likeliest),
     }
     doubt = next((doubt for doubt, holds in doubts.items() if holds), None)
+    if not doubt and has_finer_color(likeliest):  # Last, since it blurs at full size.
+        doubt = Doubt.FINER_COLOR
     return Comparison(doubt=doubt) if doubt else Comparison((likeliest.copy.file,))
 
 
