@@ -7,6 +7,7 @@ from typing import Unpack
 
 from edgel.collection.verdicts import MATCHERS
 from edgel.errors import BadInput, NotFound
+from edgel.operations.base import declared_in
 from edgel.operations.browsing import Browsing
 from edgel.operations.jobs import Jobs
 from edgel.operations.query_input import listed
@@ -54,8 +55,8 @@ class Collection(Jobs, Browsing):
         """Begin to look for duplicates, and return at once."""
         folders, protected = map(self._indexed_folders, (filters.get("folders"), protect))
         fields = {"folders": folders, "versions": versions, "protect": protected}
-        request = DuplicatesRequest.checked(self._with_known_folders(filters) | fields).model_dump()
-        return self._start_with_result("duplicates", request | {"matchers": MATCHERS})
+        request = DuplicatesRequest.checked(declared_in(filters, FilterArguments) | fields)
+        return self._start_with_result("duplicates", request.model_dump() | {"matchers": MATCHERS})
 
     def found_duplicates(
         self, job: int, *, keep: Paths = (), leave_out: Paths = (), most_files: int | None = None
