@@ -19,7 +19,6 @@ def read_text(
     snapshot: Snapshot, picture_id: str, effort: int, alive: Callable[[], None] = lambda: None
 ) -> list[Line]:
     """Raises `NotFound` if no file has the picture now, or it changed while it was read."""
-    alive()
     with opened_original(snapshot, picture_id) as (file, part):
         try:
             if not (layer := file.text_layer(part)):

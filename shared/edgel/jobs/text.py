@@ -1,7 +1,5 @@
 """The text pass as a job. Its plan settles the photos that are skipped, and opens no file."""
 
-from contextlib import ExitStack
-
 from edgel.errors import MissingDecoder, ModelUnavailable, NotFound, StoreError
 from edgel.indexing import text_pass
 from edgel.indexing.asking import asked_among
@@ -87,15 +85,10 @@ def _read(
     # Loaded now, so that no file is blamed for an error or a kill during the loading.
     networks.detector()
     networks.recognizer()
-    with ExitStack() as watched:
-
-        def alive() -> None:
-            """The time limit holds for each step, since a long page has thousands of lines."""
-            watched.close()
-            watched.enter_context(work.attempt.at("read", position))
-
+    with work.attempt.at("read", position):
         try:
-            return read_text(snapshot, picture_id, effort, alive)
+            # The time limit holds for each step, since a long page has thousands of lines.
+            return read_text(snapshot, picture_id, effort, work.attempt.renew)
         except (ModelUnavailable, StoreError):
             raise
         except Exception as error:  # The errors of OpenCV and ONNX Runtime share no base class.
