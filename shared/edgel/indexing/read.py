@@ -76,13 +76,19 @@ def read(
         return FileRow(path, FileStatus.UNREAD, reason=f"cannot be read: {error.strerror}")
 
 
-def refusal(path: bytes, stamp: Stamp, error: Exception) -> FileRow:
+def is_transient(error: Exception) -> bool:
+    """Whether another try at the same file may succeed."""
     cause = error.__cause__ or error
-    passing = isinstance(cause, MemoryError) or isinstance(error, MissingDecoder)
-    passing |= isinstance(cause, OSError) and cause.errno in PASSING_ERRORS
+    if isinstance(cause, MemoryError) or isinstance(error, MissingDecoder):
+        return True
+    return isinstance(cause, OSError) and cause.errno in PASSING_ERRORS
+
+
+def refusal(path: bytes, stamp: Stamp, error: Exception) -> FileRow:
+    status = FileStatus.UNREAD if is_transient(error) else FileStatus.BROKEN
     known = isinstance(error, UnreadablePicture)
     reason = str(error) if known else f"cannot be described: {error!r}"
-    return FileRow(path, FileStatus.UNREAD if passing else FileStatus.BROKEN, stamp, reason=reason)
+    return FileRow(path, status, stamp, reason=reason)
 
 
 def _if_unchanged(known: Content) -> Content | None:

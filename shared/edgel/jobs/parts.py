@@ -11,7 +11,7 @@ from edgel.descriptors.registry import ALL, MODEL_FREE
 from edgel.errors import ModelUnavailable, UnreadablePicture
 from edgel.indexing.parts.due import due_chunks
 from edgel.indexing.parts.extraction import Extraction
-from edgel.indexing.read import Content, Unfinished, refusal
+from edgel.indexing.read import Content, Unfinished, is_transient
 from edgel.jobs.kind import JobPlan, Outcome, Work
 from edgel.jobs.passes import end_of_pass
 from edgel.media.chunks import CHUNK_PAGES, CHUNK_SECONDS
@@ -20,7 +20,7 @@ from edgel.store.segments.columns import Rows
 from edgel.store.segments.keys import hex_ids, id_keys
 from edgel.store.snapshot import Snapshot
 from edgel.store.tables.parts import PartStatus
-from edgel.store.tables.rows import FileStatus, Stamp
+from edgel.store.tables.rows import Stamp
 from edgel.store.unchanged import stamp_of, unchanged_files_of
 
 # A batch is one full chunk, or at most this many short files.
@@ -82,7 +82,7 @@ def _extracted(
             with work.attempt.at("decode", position), content.opened() as file:
                 status = found.extract(file, file_id, chunk, descriptors, work.attempt.renew)
         except UnreadablePicture as error:
-            if refusal(b"", content.stamp, error).status == FileStatus.UNREAD:
+            if is_transient(error):
                 raise Unfinished from error
             status = PartStatus.FAILED
     found.record(file_id, chunk, status)
