@@ -19,8 +19,7 @@ from edgel.paths import composed, resolved
 from edgel.store.segments.columns import Mask, Rows
 from edgel.store.segments.keys import hex_ids, id_keys
 from edgel.store.snapshot import Snapshot
-from edgel.store.tables.catalogue import EPOCH, Catalogue
-from edgel.store.tables.rows import NOT_TAKEN
+from edgel.store.tables.catalogue import Catalogue, taken_at
 from edgel.store.unchanged import is_unchanged, recorded_stamps
 from edgel.system import remote_mounts
 
@@ -98,10 +97,7 @@ def on_disk(
     rows = snapshot.catalogue.rows_showing(id_keys(ids))
     asked = set(rows[listed[rows]].tolist())
     seconds = snapshot.pictures.take("taken", snapshot.pictures.rows_of(ids)).tolist()
-    taken = {
-        picture: None if time == NOT_TAKEN else EPOCH + datetime.timedelta(seconds=time)
-        for picture, time in zip(ids, seconds, strict=True)
-    }
+    taken = dict(zip(ids, map(taken_at, seconds), strict=True))
     folders, remote, found = Folders(), remote_mounts(), defaultdict(list)
     for file in _unchanged(snapshot.catalogue, rows):
         with suppress(OSError):

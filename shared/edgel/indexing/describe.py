@@ -1,6 +1,5 @@
 """Describing the contents that the store does not know yet."""
 
-import datetime
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -15,7 +14,7 @@ from edgel.media.thumbnail import thumbnail
 from edgel.schema.facts import Facts
 from edgel.store.segments.keys import id_keys
 from edgel.store.snapshot import Snapshot
-from edgel.store.tables.catalogue import EPOCH, seconds
+from edgel.store.tables.catalogue import seconds, taken_at
 from edgel.store.tables.rows import NOT_TAKEN, PictureRow
 from edgel.store.tables.table import ABSENT
 
@@ -97,7 +96,7 @@ class Describer:
         with suppress(UnreadablePicture), content.opened() as file:
             facts = file.facts()
             return Described(*size, truncated or file.truncated, file.metadata, facts)
-        taken = None if known.taken == NOT_TAKEN else EPOCH + datetime.timedelta(0, known.taken)
+        taken = taken_at(known.taken)
         return Described(*size, truncated, Metadata(container_date=taken), Facts(), False)
 
 

@@ -15,7 +15,7 @@ from edgel.store.memo import memoized
 from edgel.store.segments.columns import Array, Mask, Rows
 from edgel.store.segments.keys import path_keys, prefixes
 from edgel.store.segments.segment import Segment
-from edgel.store.tables.rows import LAST_KEY_WITHOUT_FACTS, FileStatus, facts_in
+from edgel.store.tables.rows import LAST_KEY_WITHOUT_FACTS, NOT_TAKEN, FileStatus, facts_in
 from edgel.store.tables.table import ABSENT, Table
 
 EPOCH = datetime.datetime(1970, 1, 1)
@@ -134,6 +134,11 @@ def folders_of(segment: Segment) -> tuple[list[str], Array]:
 def seconds(moment: datetime.datetime) -> int:
     """A local time as the store keeps it."""
     return (moment - EPOCH) // datetime.timedelta(seconds=1)
+
+
+def taken_at(stored: int) -> datetime.datetime | None:
+    """The inverse of `seconds`, for a picture's column `taken`."""
+    return None if stored == NOT_TAKEN else EPOCH + datetime.timedelta(seconds=stored)
 
 
 def _iso(date: int) -> str:
