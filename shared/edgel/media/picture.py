@@ -44,8 +44,7 @@ class Picture:
 
 def working_pixels(picture: Picture) -> Pixels:
     """The picture with a longer side of 256 pixels and its aspect ratio kept."""
-    height, width = picture.pixels.shape[:2]
-    return resized(picture.pixels, scaled((width, height), WORKING_SIDE / max(width, height)))
+    return with_longer_side(picture.pixels, WORKING_SIDE)
 
 
 def working_gray(picture: Picture) -> Pixels:
@@ -54,6 +53,16 @@ def working_gray(picture: Picture) -> Pixels:
 
 def scaled(size: tuple[int, int], factor: float) -> tuple[int, int]:
     return max(1, round(size[0] * factor)), max(1, round(size[1] * factor))
+
+
+def scaled_span(start: int, stop: int, factor: float) -> slice:
+    """Of at least one pixel."""
+    return slice(int(start * factor), max(int(start * factor) + 1, round(stop * factor)))
+
+
+def with_longer_side(pixels: Pixels, side: int) -> Pixels:
+    height, width = pixels.shape[:2]
+    return resized(pixels, scaled((width, height), side / max(width, height)))
 
 
 def resized(pixels: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:

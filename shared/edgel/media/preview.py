@@ -5,7 +5,7 @@ import simplejpeg
 
 from edgel import media
 from edgel.media.file import WHOLE, Part
-from edgel.media.picture import resized, scaled
+from edgel.media.picture import with_longer_side
 
 # High, and with full color resolution, since previews are compared for small differences.
 QUALITY = 92
@@ -15,9 +15,8 @@ def preview(source: media.Input, side: int, part: Part = WHOLE) -> bytes:
     """An upright sRGB JPEG with a longer side of at most `side`. It is never enlarged."""
     with media.open(source) as file:
         pixels = file.decode(part, min(1, side / max(file.size_of(part)))).pixels
-    height, width = pixels.shape[:2]
-    if max(width, height) > side:
-        pixels = resized(pixels, scaled((width, height), side / max(width, height)))
+    if max(pixels.shape[:2]) > side:
+        pixels = with_longer_side(pixels, side)
     return simplejpeg.encode_jpeg(np.ascontiguousarray(pixels), QUALITY, colorsubsampling="444")
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from edgel.media.images.bands import Band, Box, Samples
-from edgel.media.picture import resized
+from edgel.media.picture import resized, scaled_span
 
 # Below this factor, a box filter before the resizing costs more time than it saves.
 _MIN_REDUCTION = 3
@@ -25,15 +25,12 @@ def shrink(bands: Iterable[Band], width: int, box: Box, size: tuple[int, int]) -
         if stop <= start:
             continue
         values, cmyk = _samples(band.pixels, (right - left) / size[0] / width)
-        rows = _span(first - band.top, last - band.top, len(values) / (band.bottom - band.top))
-        values = values[rows, _span(left, right, values.shape[1] / width)]
+        factor = len(values) / (band.bottom - band.top)
+        rows = scaled_span(first - band.top, last - band.top, factor)
+        values = values[rows, scaled_span(left, right, values.shape[1] / width)]
         part = min(size[0], values.shape[1]), min(stop - start, len(values))
         parts.append(np.atleast_3d(resized(values, part)))
     return Samples(parts[0] if len(parts) == 1 else np.concatenate(parts), cmyk)
-
-
-def _span(start: int, stop: int, scale: float) -> slice:
-    return slice(int(start * scale), max(int(start * scale) + 1, round(stop * scale)))
 
 
 def reduction_factor(ratio: float) -> int:

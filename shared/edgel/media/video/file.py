@@ -15,7 +15,7 @@ from edgel.media.images.cicp import Cicp, color_space
 from edgel.media.images.file import needed_scale
 from edgel.media.images.render import render
 from edgel.media.orientation import Turn
-from edgel.media.picture import Picture, scaled
+from edgel.media.picture import Picture, scaled, scaled_span
 from edgel.media.video.tags import HEAD_BYTES, video_metadata, video_position
 from edgel.media.video.track import MIN_GAP, Sample, Track
 from edgel.media.video.views import is_blank, is_same_view, miniature
@@ -114,10 +114,7 @@ class VideoFile(MediaFile):
         if space:
             samples = Samples(pixels.astype(np.float32))
             pixels = render(samples, samples, space)
-        down, across = (
-            slice(int(a * factor), max(int(a * factor) + 1, round(b * factor)))
-            for a, b in ((top, bottom), (left, right))
-        )
+        down, across = scaled_span(top, bottom, factor), scaled_span(left, right, factor)
         return Picture(pixels[down, across], *self.size)
 
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgel.media.picture import Pixels, resized, scaled
+from edgel.media.picture import Pixels, with_longer_side
 
 Floats = NDArray[np.float32]
 
@@ -24,9 +24,7 @@ _FAINT = 3
 
 
 def miniature(pixels: Pixels) -> Floats:
-    height, width = pixels.shape[:2]
-    size = scaled((width, height), _SIDE / max(width, height))
-    return resized(pixels, size).astype(np.float32)
+    return with_longer_side(pixels, _SIDE).astype(np.float32)
 
 
 def is_blank(frame: Floats) -> bool:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edgel.media.picture import Picture, Pixels, resized, scaled
+from edgel.media.picture import Picture, Pixels, resized, with_longer_side
 
 _READING_SIDE = 512
 _DRAWN_SIDE = 256
@@ -38,9 +38,7 @@ def renderings(picture: Picture) -> list[Picture]:
 
 def _ink(pixels: Pixels) -> Pixels:
     """255 where a stroke is, whatever the paper's tint, the light, or the table around it."""
-    height, width = pixels.shape[:2]
-    size = scaled((width, height), _READING_SIDE / max(width, height))
-    gray = np.asarray(cv2.cvtColor(resized(pixels, size), cv2.COLOR_RGB2GRAY))
+    gray = np.asarray(cv2.cvtColor(with_longer_side(pixels, _READING_SIDE), cv2.COLOR_RGB2GRAY))
     contrast = gray.astype(np.float32) - cv2.medianBlur(gray, 31)
     if np.median(gray) < 128 and (contrast**3).sum() > 0:  # Chalk on a dark board.
         gray = 255 - gray
