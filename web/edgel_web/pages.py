@@ -9,6 +9,8 @@ from werkzeug import Response
 
 from edgel.indexing.clutter import SYSTEM_FOLDERS
 from edgel.media.formats import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from edgel.schema.passes import is_wanted
+from edgel.schema.root import Root
 from edgel.search.methods import METHODS, Method
 from edgel_web.api.forms import MOST_MARKED, SearchForm
 from edgel_web.api.library import FolderPath
@@ -24,7 +26,7 @@ PLAIN_QUERY_SIDE = 320
 @routes.get("/")
 def home() -> str:
     settings, passes = site().settings, site().folders.passes
-    words = passes["model"] and passes["words"] is not False
+    new = Root(path="", **{name: value for name, value in passes.items() if value is not None})
     defaults = [(name, field.default) for name, field in SearchForm.model_fields.items()]
     for_script = {
         "methods": {name: _described(method) for name, method in METHODS.items()},
@@ -32,10 +34,10 @@ def home() -> str:
         "pictureSuffixes": _dotted(PICTURE_SUFFIXES),
         "systemFolders": sorted(name.decode() for name in SYSTEM_FOLDERS),
         "newFolders": {
-            "words": words,
-            "ocr": words and passes["ocr"] is not False,
-            "videos": True,
-            "documents": True,
+            "words": is_wanted("describe", new),
+            "ocr": is_wanted("text", new),
+            "videos": new.videos,
+            "documents": new.documents,
         },
         "maxUploadBytes": settings.max_upload_bytes,
         "maxTop": settings.max_top,
