@@ -21,6 +21,11 @@ def begun(library, folder):
     return request_index(library.store, lambda _: [root], adds_roots=True, unattended=others)
 
 
+def all_bytes(store):
+    """Of every file of the store, to look for traces in."""
+    return b"".join(path.read_bytes() for path in store.rglob("*") if path.is_file())
+
+
 def catalogue(library):
     """Each indexed path's id. No path may be listed twice."""
     files = library.browse(limit=10**6).files

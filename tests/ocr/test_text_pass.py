@@ -13,6 +13,7 @@ from tests.jobs.stepping import run_one_step, without_runner
 from tests.ocr.pages import page, write_page
 from tests.parts.files import prose, text_pdf
 from tests.processes import edgel
+from tests.stores import all_bytes
 
 
 def texts(library, path, **options):
@@ -138,17 +139,14 @@ def test_a_file_that_changes_before_it_is_read_gives_no_text_to_its_old_content(
 
 @pytest.mark.parametrize("read_first", [True, False])
 def test_a_forgotten_picture_s_text_is_in_no_file_of_the_store(read_first, local, note):
-    def stored():
-        return b"".join(path.read_bytes() for path in local.path.rglob("*") if path.is_file())
-
     up_to_the_batch(local, note.parent)
     step = next(due_steps(local.jobs()[0], local.store.state()))
     if read_first:
         local.wait(step.job)
-        assert b"kettle4729" in stored()
+        assert b"kettle4729" in all_bytes(local.path)
     local.forget(note.parent)
     run_step(local.store, step)
-    assert b"kettle4729" not in stored()
+    assert b"kettle4729" not in all_bytes(local.path)
     with pytest.raises(NotFound):
         local.text(note)
 

@@ -6,13 +6,13 @@ import pytest
 
 from edgel import Library
 from edgel.jobs.lifecycle import cancel
-from edgel.jobs.steps import due_steps, run_step
 from edgel.media.chunks import CHUNK_PAGES
 from edgel.store.log.state import Commit
+from tests.jobs.stepping import run_one_step
 from tests.parts.files import prose, shot, text_pdf, write_album, write_video
 from tests.pictures import scene, write_scenes
 from tests.processes import edgel
-from tests.stores import begun, changes, flip_a_bit
+from tests.stores import all_bytes, begun, changes, flip_a_bit
 
 
 def positions(library, name):
@@ -24,6 +24,14 @@ def long_video(path):
     """Three chunks, with a new scene every 40 seconds."""
     frames = [frame for seed in range(4) for frame in shot(seed, 40, rate=1)]
     return write_video(path, frames, gap=2, rate=1)
+
+
+def up_to_the_first_chunk(library, folder):
+    job = begun(library, folder)
+    while not (job.kind == "parts" and job.files_done):
+        run_one_step(library)
+        job = library.job(library.job(job.id).next or job.id)
+    return job
 
 
 def test_both_runners_extract_once(library, tmp_path):
@@ -43,10 +51,7 @@ def test_both_runners_extract_once(library, tmp_path):
 
 def test_a_cancelled_file_is_resumed_in_its_middle(local, tmp_path):
     long_video(tmp_path / "files/film.mkv")
-    job = begun(local, tmp_path / "files")
-    while not (job.kind == "parts" and job.files_done):
-        run_step(local.store, next(due_steps(job, local.store.state())))
-        job = local.job(local.job(job.id).next or job.id)
+    job = up_to_the_first_chunk(local, tmp_path / "files")
     cancel(local.store, job.id)
     assert positions(local, "film.mkv") == [0, 40]
     resumed = local.wait(local.resume(job.id).id)
@@ -57,10 +62,7 @@ def test_a_cancelled_file_is_resumed_in_its_middle(local, tmp_path):
 def test_a_half_extracted_document_does_not_pass_for_read(local, tmp_path):
     book = tmp_path / "book.pdf"
     book.write_bytes(text_pdf([[f"page {n}"] for n in range(CHUNK_PAGES + 1)]))
-    job = begun(local, tmp_path)
-    while not (job.kind == "parts" and job.files_done):
-        run_step(local.store, next(due_steps(job, local.store.state())))
-        job = local.job(local.job(job.id).next or job.id)
+    job = up_to_the_first_chunk(local, tmp_path)
     assert (local.text(book).state, local.text(book, page=1).state) == ("unread", "read")
     assert local.status().without_text == 1
     local.wait(job.id)
@@ -84,9 +86,9 @@ def test_photos_are_indexed_first(local, tmp_path):
     for number in range(16):
         (tmp_path / f"a{number}.pdf").write_bytes(text_pdf([[str(number)]]))
     [photo] = write_scenes(tmp_path / "z", 1)
-    job = begun(local, tmp_path)
+    begun(local, tmp_path)
     for _ in ("plan", "batch"):
-        run_step(local.store, next(due_steps(local.job(job.id), local.store.state())))
+        run_one_step(local)
     paths = [file.path for file in local.list_files()]
     assert str(photo) in paths
     assert len(paths) < 17
@@ -102,7 +104,7 @@ def test_a_forgotten_file_leaves_nothing(local, tmp_path):
     traces = [b"xylophone", *(bytes.fromhex(p.id) for file in gone for p in local.parts(file.id))]
 
     def held():
-        data = b"".join(path.read_bytes() for path in local.store.path.rglob("*") if path.is_file())
+        data = all_bytes(local.path)
         return [trace in data for trace in traces]
 
     assert held() == [True] * 7

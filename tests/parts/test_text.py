@@ -9,6 +9,7 @@ from PIL import Image
 from tests.metadata import bag, xmp
 from tests.ocr.pages import page
 from tests.parts.files import shot, write_video
+from tests.stores import all_bytes
 
 PLACES = {
     "QX4471": ("talk.mp4", 4, None),
@@ -35,7 +36,7 @@ def write_files(folder):
 
 def traces_in(store, words):
     """In any file's bytes, or among the terms of a text index, which shortens them."""
-    held = b"".join(path.read_bytes() for path in store.rglob("*") if path.is_file()).lower()
+    held = all_bytes(store).lower()
     for path in store.rglob("*.sqlite"):
         with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as index:
             for table in ("words", "label_words"):

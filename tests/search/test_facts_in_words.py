@@ -17,7 +17,7 @@ from edgel.store.tables.filtering import RULES
 from tests.pictures import write_scenes
 from tests.processes import edgel_json
 from tests.search.household import PHOTOS, SCREENS, XMP, write_household
-from tests.stores import flip_a_bit
+from tests.stores import all_bytes, flip_a_bit
 
 BOOKING, CHAT = SCREENS
 ALL = len(PHOTOS) + len(SCREENS)
@@ -247,5 +247,4 @@ def test_an_index_on_disk_is_made_again_and_leaves_with_its_files(folder, local)
         assert Library(local.path).browse(keyword="Biscuit").total == 1
         assert local.verify().ok
         local.forget(folder)
-    stored = (path.read_bytes().lower() for path in local.path.rglob("*") if path.is_file())
-    assert not any(b"biscuit" in data for data in stored)
+    assert b"biscuit" not in all_bytes(local.path).lower()

@@ -21,7 +21,7 @@ from edgel.store.segments.segment import write_segment
 from tests.images.raw_files import dng
 from tests.metadata import bag, exif, gps, xmp
 from tests.pictures import encoded, scene
-from tests.stores import changes
+from tests.stores import all_bytes, changes
 
 KEYWORDS = ["=HYPERLINK(1)", "<b>Zoë</b>", "007"]
 FIELDS = {
@@ -86,7 +86,7 @@ def test_a_rescan_follows_a_sidecar_and_forgetting_leaves_no_trace(local, folder
         assert [file.keywords for file in local.list_files()] == [[word, *KEYWORDS]]
 
     def traces():
-        held = b"".join(p.read_bytes() for p in local.store.path.rglob("*") if p.is_file()).lower()
+        held = all_bytes(local.path).lower()
         return [word in held for word in (b"quince", b"marmalade", b"strasbourg", b"nikon")]
 
     assert traces()[0]

@@ -15,7 +15,7 @@ from edgel.store.tables.rows import write_facts, write_pairs, write_vectors
 from edgel.store.tables.table import ABSENT
 from edgel.store.tables.text import write_text
 from tests.pictures import write_scenes
-from tests.stores import ids_of
+from tests.stores import all_bytes, ids_of
 
 
 def add(library, entries):
@@ -127,5 +127,5 @@ def test_text_survives_a_merge_and_leaves_every_file_with_its_picture(local, ids
     del snapshot  # Or Windows could not delete its segments.
 
     local.forget(tmp_path / "private")
-    stored = b"".join(p.read_bytes() for p in local.store.path.rglob("*") if p.is_file())
+    stored = all_bytes(local.path)
     assert [n for n in range(10) if b"secret%d" % n in stored] == [1, 2, 3, 4, 5, 6, 7]
