@@ -64,9 +64,11 @@ def evaluate(
             trial = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             stack.callback(gc.collect)  # Windows deletes no file that is mapped.
             library = shared.Location(Path(trial)).open()
+            # A trial computes only what its methods need, unless more is asked for.
             ocr = bool(ocr)
             if not (words or ocr or needed.intersection(SECOND_PASS)):
-                no_model, words = no_model or needed.issubset(MODEL_FREE), False
+                words = False
+                no_model = no_model or needed.issubset(MODEL_FREE)
         if not is_within(absolute(folder), library.roots()):
             with JobProgress() as progress:
                 library.index(folder, model=not no_model, words=words, ocr=ocr, progress=progress)

@@ -79,6 +79,7 @@ class AllowedFolders:
         before = known.links_within if known else ()
         within = None if before is None else [*{*before, *self.roots} - {path}]
         options: dict[str, Any] = {**self.passes, **asked, "links_within": within}
+        # Asking for words turns the models on, even under --no-model.
         options["model"] = self.passes["model"] or bool(asked.get("words"))
         return self._library.start_index(path, **options)
 

@@ -121,7 +121,7 @@ def duplicates(
     if matches.postponed:
         pairs = counted(len(matches.postponed), "pair")
         gaps.append(f"Not compared, since a file was too large or could not be read: {pairs}.")
-    notes = [*scope.unread_note(snapshot, search.request)]
+    notes = [*scope.failed_files_note(snapshot, search.request)]
     if search.without_model:
         notes.append("Some pictures were indexed without the model, so a few crops may be missed.")
     return Duplicates(

@@ -49,7 +49,7 @@ def gaps(
         yield "Pictures were indexed after this search began. Search again to compare them."
 
 
-def unread_note(snapshot: Snapshot, request: DuplicatesRequest) -> Iterator[str]:
+def failed_files_note(snapshot: Snapshot, request: DuplicatesRequest) -> Iterator[str]:
     catalogue = snapshot.catalogue
     failed = catalogue.listed & ~catalogue.indexed
     if request.folders and failed.any():

@@ -143,7 +143,8 @@ def _areas_around(
     for strip in strips:
         cv2.fillConvexPoly(marked, strip.scaled(1 / cell).corners().astype(np.int32), (1,))
     # A line that was only partly seen goes on to its sides.
-    groups = cv2.findContours(cv2.dilate(marked, np.ones((3, 5), np.uint8)), cv2.RETR_EXTERNAL, 1)
+    widened = cv2.dilate(marked, np.ones((3, 5), np.uint8))
+    groups = cv2.findContours(widened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     room = share * marked.size
     for x, y, across, down in sorted(map(cv2.boundingRect, groups[0]), key=lambda b: b[2] * b[3]):
         left, top, right, bottom = (math.ceil(cell * n) for n in (x, y, x + across, y + down))

@@ -57,7 +57,7 @@ class Browsing(Gathering):
         """Every file that passes the filters, as the library stands at this call."""
         listing = self._listing(filters, order=order, reverse=reverse, distinct=distinct)
         files = FileList(self.store.snapshot(), listing)
-        self._gatherer(copy_to, link_to)(files)
+        self._gatherer_if_asked(copy_to, link_to)(files)
         return iter(files)
 
     def suggest(self, typed: str, most: int = 10) -> list[LabelCount]:

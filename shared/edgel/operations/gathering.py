@@ -26,7 +26,7 @@ class Gathering(LibraryBase):
         Identical files come once, and what the folder already holds is not added again. The
         folder is checked before the first of `files` is asked for.
         """
-        return self._adder(copy_to, link_to)(files)
+        return self._gatherer_into(copy_to, link_to)(files)
 
     def zipped(
         self, ids: Iterable[str], may_read: Callable[[str], bool] | None = None
@@ -55,11 +55,12 @@ class Gathering(LibraryBase):
             raise NotFound("These files are offline, have changed, or may not be read.")
         return files
 
-    def _gatherer(
+    def _gatherer_if_asked(
         self, copy_to: PathLike | None, link_to: PathLike | None
     ) -> Callable[[Iterable[File]], None]:
         """For the calls that gather what they find, if they are given a folder."""
-        add = None if copy_to is link_to is None else self._adder(copy_to, link_to)
+        is_asked = copy_to is not None or link_to is not None
+        add = self._gatherer_into(copy_to, link_to) if is_asked else None
 
         def gather(files: Iterable[File]) -> None:
             if add and (missing := add(files).missing):
@@ -70,7 +71,7 @@ class Gathering(LibraryBase):
 
         return gather
 
-    def _adder(self, copy_to: PathLike | None, link_to: PathLike | None) -> Adder:
+    def _gatherer_into(self, copy_to: PathLike | None, link_to: PathLike | None) -> Adder:
         from edgel.gathering.folder import TargetFolder
         from edgel.gathering.sources import sources_of
 

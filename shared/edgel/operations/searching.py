@@ -44,7 +44,7 @@ class Searching(Gathering):
         `like` takes pictures, and `unlike` words too. `edgel.schema.query.Options` has the rest.
         With `copy_to` or `link_to`, the results are also gathered in that folder.
         """
-        template, gather = self._template(options), self._gatherer(copy_to, link_to)
+        template, gather = self._template(options), self._gatherer_if_asked(copy_to, link_to)
         answer = self._search(template.interpreted(image), template)
         gather(answer.results)
         return answer
@@ -66,7 +66,7 @@ class Searching(Gathering):
         queries = with_folders_expanded(
             map(template.interpreted, [images] if isinstance(images, str | os.PathLike) else images)
         )
-        return self._answers(queries, template, on_error, self._gatherer(copy_to, link_to))
+        return self._answers(queries, template, on_error, self._gatherer_if_asked(copy_to, link_to))
 
     def explain(
         self,

@@ -152,7 +152,7 @@ def _query(given: Upload | str) -> Upload | File:
 
 @lru_cache(256)  # The lookup would be a third of a cached search.
 def _stored(picture_id: str, revision: str) -> File:
-    """A part keeps its own id, and has its file's size."""
+    """A part keeps its own id, and has its file's size. `revision` only keys the cache."""
     return site().library.files(picture_id, most=1)[0].replace(id=picture_id)
 
 

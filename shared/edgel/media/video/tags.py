@@ -54,7 +54,8 @@ def _first(tags: Mapping[str, str], names: tuple[str, ...]) -> str:
 def _avchd_tags(head: bytes) -> dict[str, str]:
     """AVCHD keeps these in the H.264 stream, where FFmpeg does not look. A field has five bytes."""
     data = head.partition(b"MDPM")[2][:1024].replace(b"\0\0\3", b"\0\0")
-    fields = {data[at]: data[at + 1 : at + 5] for at in range(1, len(data), 5)[: sum(data[:1])]}
+    count = data[0] if data else 0
+    fields = {data[at]: data[at + 1 : at + 5] for at in range(1, len(data), 5)[:count]}
     digits = (fields.get(_AVCHD_DATE, b"")[1:] + fields.get(_AVCHD_TIME, b"")).hex()
     model = b"".join(fields.get(number, b"") for number in _AVCHD_MODEL)
     return {

@@ -56,7 +56,7 @@ class Track:
         self.stream = max(streams, key=lambda stream: stream.width * stream.height)
         self._decoder = self.stream.codec_context
         self._decoder.thread_count = 1
-        self._is_at_start = True
+        self._is_at_start = True  # Nothing has been read since the file was opened.
         self._origin = (self.container.start_time or 0) / av.time_base
         check_pixels(self.stream.width or 1, self.stream.height or 1)
         self._joined: Recordings | None = None
@@ -130,7 +130,8 @@ class Track:
             if (time := self._time_of(packet)) > stop + MAX_GAP:
                 break
             if packet.is_keyframe and time >= last + MIN_GAP:
-                yield from drained(time) if newest or held else ()
+                if newest or held:
+                    yield from drained(time)
                 self._decoder.flush_buffers()
                 held, newest, key_frame_due = [], None, time >= last + MIN_GAP
             held.append(packet)
@@ -153,7 +154,9 @@ class Track:
 
     def _packets_from(self, time: float, every_track: bool = False) -> Iterator[Packet]:
         """From a key frame at or before `time`. Some formats seek to just any packet."""
-        back, is_at_start, self._is_at_start = 0, self._is_at_start and time <= 0, False
+        is_at_start = self._is_at_start and time <= 0
+        self._is_at_start = False
+        back = 0
         while time - back > 0:
             with suppress(av.FFmpegError):
                 self._seek(self._origin + time - back)
